@@ -1,0 +1,51 @@
+// Package fit holds estimators for y = f(x, w) + noise. They work on real data
+// as well as inside a simulation.
+//
+// Throughout, n is the number of observations, p the number of coefficients,
+// and β the variance of the noise (not its precision, as in Bishop's PRML).
+package fit
+
+// An Estimator fits one data set at a time. It need not be safe for concurrent
+// use, must not change the data, and may reuse the memory of an Estimate in its
+// next call.
+type Estimator interface {
+	Fit(Data) (Estimate, error)
+}
+
+// Func adapts a function to the Estimator interface.
+type Func func(Data) (Estimate, error)
+
+// Fit calls f.
+func (f Func) Fit(d Data) (Estimate, error) { return f(d) }
+
+// Data is one data set and the curve to fit to it.
+type Data struct {
+	X, Y []float64
+	// Degree is that of the polynomial in X.
+	Degree int
+	// Level is the confidence level of intervals. Zero means 0.95.
+	Level float64
+
+	// MoreX holds further predictors, one slice each. They enter linearly
+	// after the powers of X, or are the further variables of a formula.
+	MoreX [][]float64
+	// NoIntercept leaves out the constant term.
+	NoIntercept bool
+}
+
+// An Estimate is what an Estimator found. Only W is required.
+type Estimate struct {
+	// W holds the coefficients, lowest power first.
+	W []float64
+	// Beta is the estimate of the noise variance, or nil if there is none.
+	Beta *float64
+	// SE holds the standard errors of W.
+	SE []float64
+	// DF makes the intervals formed from SE t intervals. Zero gives z intervals.
+	DF float64
+	// Lower and Upper are interval limits for W. They take precedence over SE.
+	Lower, Upper []float64
+	// Tied reports that other coefficients fit equally well, so that W
+	// depends on how the tie was broken.
+	Tied bool
+}
