@@ -1,0 +1,210 @@
+// Package atomicfile writes files so that a reader, or a crash, finds either
+// the old contents or the new, and never a part.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Write replaces the file at path with what write produces. On any error the
+// old file stays as it was.
+func Write(path string, write func(io.Writer) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Abort()
+	if err := write(f); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// Check reports whether path could be written, and changes nothing. Asking
+// before a long run saves finding out after it.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && isStream(info) {
+		return nil // opening a pipe would block, and closing it would end its reader
+	}
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	f.Abort()
+	return nil
+}
+
+// A File is a buffered replacement for a file, which takes effect on Commit.
+type File struct {
+	path   string // as the user gave it, for messages
+	target string // what Commit replaces; empty when writing straight to a stream
+	file   *os.File
+	buf    *bufio.Writer
+	closed bool
+}
+
+// Create starts a replacement for path. An old file keeps its permissions, a
+// symbolic link is followed, and a device or pipe is written to directly.
+func Create(path string) (*File, error) {
+	f := &File{path: path}
+	if err := f.open(); err != nil {
+		return nil, f.explain(err)
+	}
+	f.buf = bufio.NewWriterSize(f.file, 64<<10)
+	return f, nil
+}
+
+func (f *File) open() error {
+	if f.path == "" {
+		return errors.New("the name is empty")
+	}
+	old, err := os.Stat(f.path)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case err == nil && old.IsDir(), os.IsPathSeparator(f.path[len(f.path)-1]):
+		return errors.New("it names a folder; give the name of a file")
+	case err == nil && (isStream(old) || isOwnOutput(f.path)):
+		f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+		return err
+	case err == nil && old.Mode().Perm()&0o222 == 0:
+		return errors.New("the file is read-only")
+	}
+	f.target = followLinks(f.path)
+	f.file, err = os.OpenFile(tempPrefix(f.target)+rand.Text()[:tempIDLength]+tempSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the folder %s does not exist", filepath.Dir(f.target))
+	}
+	if err == nil && old != nil {
+		_ = f.file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
+	}
+	return err
+}
+
+// Write adds p to the new contents.
+func (f *File) Write(p []byte) (int, error) {
+	if f.closed {
+		return 0, f.explain(fs.ErrClosed)
+	}
+	n, err := f.buf.Write(p)
+	return n, f.explain(err)
+}
+
+// Commit makes the new contents durable and puts them in place.
+func (f *File) Commit() error {
+	if f.closed {
+		return f.explain(fs.ErrClosed)
+	}
+	defer f.Abort()
+	if err := f.buf.Flush(); err != nil {
+		return f.explain(err)
+	}
+	if f.target == "" {
+		f.closed = true
+		return f.explain(f.file.Close())
+	}
+	if err := f.file.Sync(); err != nil {
+		return f.explain(err)
+	}
+	if err := f.file.Close(); err != nil {
+		return f.explain(err)
+	}
+	if err := os.Rename(f.file.Name(), f.target); err != nil {
+		return f.explain(err)
+	}
+	f.closed = true
+	syncDir(filepath.Dir(f.target))
+	return nil
+}
+
+// Abort discards the new contents. After Commit it does nothing, so it can be
+// deferred.
+func (f *File) Abort() {
+	if f.closed {
+		return
+	}
+	f.closed = true
+	f.file.Close()
+	if f.target != "" {
+		os.Remove(f.file.Name())
+	}
+}
+
+// Sweep removes the temporary files that killed writers of path left behind.
+// The caller must know that nobody is writing path now.
+func Sweep(path string) {
+	dir, prefix := filepath.Split(tempPrefix(followLinks(path)))
+	entries, _ := os.ReadDir(dir + ".")
+	for _, e := range entries {
+		rest, ok := strings.CutPrefix(e.Name(), prefix)
+		if ok && len(rest) == tempIDLength+len(tempSuffix) && strings.HasSuffix(rest, tempSuffix) {
+			os.Remove(dir + e.Name())
+		}
+	}
+}
+
+const (
+	tempIDLength = 10
+	tempSuffix   = ".tmp"
+)
+
+// tempPrefix starts the name of a hidden file beside target, short enough to
+// stay within the usual limit of 255 bytes.
+func tempPrefix(target string) string {
+	dir, name := filepath.Split(target)
+	return dir + "." + strings.ToValidUTF8(name[:min(len(name), 200)], "") + "."
+}
+
+// followLinks returns the file that path leads to, which need not exist yet.
+func followLinks(path string) string {
+	for range 40 { // a loop of links has already failed in os.Stat
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			dir, _ := filepath.Split(path)
+			next = dir + next // not Join: ".." must be resolved by the system, after any link in dir
+		}
+		path = next
+	}
+	return path
+}
+
+func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.IsDir() }
+
+// isOwnOutput recognises descriptors that the shell opened. They may lead to a
+// regular file, which must be added to and not replaced.
+func isOwnOutput(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/")
+}
+
+// syncDir makes a rename durable. Windows and some network file systems cannot
+// sync a folder, and the contents are already safe, so failure is ignored.
+func syncDir(dir string) {
+	if d, err := os.Open(dir); err == nil {
+		d.Sync()
+		d.Close()
+	}
+}
+
+// explain names the user's file in place of the temporary one.
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
