@@ -1,0 +1,106 @@
+// Package external runs an estimator that lives in another program.
+//
+// The program reads one JSON request per line on its standard input and writes
+// one JSON reply per line, in the same order, on its standard output:
+//
+//	-> {"id":0,"degree":1,"level":0.95,"x":[0.0,1.0,2.0],"y":[1.0,0.0,2.0]}
+//	<- {"id":0,"w":[0.5,0.5],"beta":0.5}
+//
+// docs/protocol.md has the details.
+package external
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mlesim/mlesim/sim/fit"
+)
+
+// DefaultTimeout is the Timeout of a Program that sets none.
+const DefaultTimeout = time.Minute
+
+// A Program is a command that speaks the estimator protocol. It is safe for
+// concurrent use, and must not be copied after its first.
+type Program struct {
+	// Command is the program and its arguments. No shell is involved.
+	Command []string
+	// Dir is the working directory. Empty means the current one.
+	Dir string
+	// Timeout is how long the program may go without taking a request or
+	// giving a reply.
+	Timeout time.Duration
+	// Warn, if set, hears once of each kind of harmless oddity.
+	Warn func(string)
+
+	mu     sync.Mutex
+	warned [oddities]bool
+}
+
+// FitBatch starts one process, sends it data(0) to data(count-1), and calls
+// reply for each in order. The err given to reply is that trial's failure: an
+// error reply, or NaN. FitBatch's own error means that the work could not be
+// done: a crash, a timeout, a broken reply, or the end of ctx.
+//
+// Both functions are called on the caller's goroutine, but data may run any
+// distance ahead of reply. It may reuse its memory, and reply may keep what it
+// is given. When FitBatch returns, the process and its children are gone.
+func (p *Program) FitBatch(ctx context.Context, count int, data func(i int) fit.Data, reply func(i int, e fit.Estimate, err error)) error {
+	if len(p.Command) == 0 || p.Command[0] == "" {
+		return errors.New("the estimator's command is empty")
+	}
+	if err := ctx.Err(); err != nil || count <= 0 {
+		return err
+	}
+	// Linux ties the child's life to the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	proc, err := start(p.Command, p.Dir)
+	if err != nil {
+		return fmt.Errorf("cannot start %s: %w", p.name(), err)
+	}
+	defer proc.stop()
+	b := batch{program: p, proc: proc, count: count, data: data, reply: reply}
+	err = b.run(ctx)
+	if err == nil {
+		return nil
+	}
+	proc.stop() // completes the tail of stderr
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%s %w%s%s", p.name(), err, b.skippedNote(), proc.stderr.quote())
+}
+
+func (p *Program) name() string {
+	return "estimator `" + excerpt(strings.Join(p.Command, " ")) + "`"
+}
+
+func (p *Program) timeout() time.Duration {
+	return cmp.Or(max(p.Timeout, 0), DefaultTimeout)
+}
+
+// An oddity is a kind of warning.
+type oddity int
+
+const (
+	strayLine oddity = iota
+	unknownKey
+	lingering
+	oddities
+)
+
+func (p *Program) warn(kind oddity, text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.Warn != nil && !p.warned[kind] {
+		p.warned[kind] = true
+		p.Warn(p.name() + " " + text)
+	}
+}

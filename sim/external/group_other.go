@@ -1,0 +1,9 @@
+//go:build unix && !linux
+
+package external
+
+import "syscall"
+
+func groupAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true}
+}
