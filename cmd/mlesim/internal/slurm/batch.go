@@ -1,0 +1,265 @@
+// Package slurm hands the shards of a study to Slurm as a job array, followed
+// by a job that merges them. It keeps no record of its own: the queue says what
+// is under way, and the study's folder says what is done.
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+)
+
+// A Batch is a study split into shards, with a folder that every node can see.
+type Batch struct {
+	// Dir is absolute and free of symbolic links, since jobs are recognised by
+	// the paths of their scripts.
+	Dir    string
+	Shards int
+	// Run is the command that runs the study in Dir. Each task adds its shard,
+	// workers, checkpoint and output to it. Merge is the command of the last job.
+	Run, Merge []string
+	// Options are the user's own options for sbatch.
+	Options []string
+}
+
+// Folders within Batch.Dir.
+const (
+	LogFolder        = "logs"
+	CheckpointFolder = "checkpoints"
+)
+
+// Check refuses a folder or an option with which the jobs could not work.
+func (b Batch) Check() error {
+	if strings.ContainsFunc(b.Dir, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+		return fmt.Errorf("%q has a backslash or a control character, which Slurm cannot write logs under: choose another folder", b.Dir)
+	}
+	if len(b.Options) > 0 && !strings.HasPrefix(b.Options[0], "-") {
+		return fmt.Errorf("%q is not an option: only options for sbatch, such as --time=2:00:00, go after --", b.Options[0])
+	}
+	for _, own := range []struct{ long, short, fix string }{
+		{"--array", "-a", "use --shards"},
+		{"--wait", "-W", "put --wait before the --"},
+		{"--test-only", "", "use --dry-run"},
+		{"--wrap", "", "leave it out"},
+	} {
+		if _, given := b.option(own.long, own.short); given {
+			return fmt.Errorf("sbatch's %s cannot be passed on: %s", own.long, own.fix)
+		}
+	}
+	return nil
+}
+
+// option finds one of the user's options, in any of the ways to write it.
+func (b Batch) option(long, short string) (value string, given bool) {
+	for i, o := range b.Options {
+		switch {
+		case o == long, o == short && short != "":
+			if i+1 < len(b.Options) {
+				value = b.Options[i+1]
+			}
+			return value, true
+		case strings.HasPrefix(o, long+"="):
+			return o[len(long)+1:], true
+		case short != "" && strings.HasPrefix(o, short):
+			return o[len(short):], true
+		}
+	}
+	return "", false
+}
+
+// A Submission says what Submit found and did.
+type Submission struct {
+	Finished, Queued, Submitted []int // shards
+	Arrays                      []string
+	MergeJob                    string
+}
+
+// Submit queues the shards that are neither finished nor under way, and a
+// merge after all of them. The caller keeps others from submitting meanwhile.
+func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error)) (Submission, error) {
+	// The queue is read before the folder: a task that ends in between is then
+	// seen in at least one of them.
+	queue, err := b.settledQueue(ctx)
+	if err != nil {
+		return Submission{}, err
+	}
+	s, err := b.sort(queue, finished)
+	if err != nil {
+		return s, err
+	}
+	for _, folder := range []string{LogFolder, CheckpointFolder} {
+		if err := os.MkdirAll(filepath.Join(b.Dir, folder), 0o777); err != nil {
+			return s, err
+		}
+	}
+	for _, j := range b.arrayJobs(s.Submitted, arrayLimit(ctx)) {
+		id, err := j.submit(ctx)
+		if err != nil {
+			return s, err
+		}
+		s.Arrays = append(s.Arrays, id)
+	}
+	s.MergeJob, err = b.queueMerge(ctx, queue, s.Arrays)
+	return s, err
+}
+
+func (b Batch) sort(queue []task, finished func(int) (bool, error)) (Submission, error) {
+	queued := make(map[int]bool)
+	for _, t := range queue {
+		queued[t.shard] = true
+	}
+	var s Submission
+	for shard := 1; shard <= b.Shards; shard++ {
+		switch done, err := finished(shard); {
+		case err != nil:
+			return s, err
+		case done:
+			s.Finished = append(s.Finished, shard)
+		case queued[shard]:
+			s.Queued = append(s.Queued, shard)
+		default:
+			s.Submitted = append(s.Submitted, shard)
+		}
+	}
+	return s, nil
+}
+
+// queueMerge leaves exactly one merge job waiting for the old and new arrays.
+func (b Batch) queueMerge(ctx context.Context, queue []task, arrays []string) (string, error) {
+	after := slices.Clone(arrays)
+	for _, t := range queue {
+		switch {
+		case t.shard != 0:
+			after = append(after, t.job)
+		case len(arrays) == 0:
+			return t.job, nil
+		default:
+			// It would start too early. Should it have done so already, it only reports missing shards.
+			_, _ = call(ctx, "scancel", append(b.cluster(), t.job)...)
+		}
+	}
+	slices.Sort(after)
+	return b.mergeJob(slices.Compact(after)).submit(ctx)
+}
+
+// Print writes the commands and scripts for the unfinished shards. It needs no
+// Slurm and changes nothing.
+func (b Batch) Print(ctx context.Context, w io.Writer, finished func(shard int) (bool, error)) error {
+	queue, _ := b.queue(ctx)
+	s, err := b.sort(queue, finished)
+	if err != nil {
+		return err
+	}
+	jobs := b.arrayJobs(s.Submitted, arrayLimit(ctx))
+	var after []string
+	if len(jobs)+len(s.Queued) > 0 {
+		after = []string{"ARRAY_JOB_ID"}
+	}
+	var texts []string
+	for _, j := range append(jobs, b.mergeJob(after)) {
+		texts = append(texts, fmt.Sprintf("# sbatch %s\n%s", shellquote.Join(j.args()...), j.script))
+	}
+	_, err = io.WriteString(w, strings.Join(texts, "\n"))
+	return err
+}
+
+// A job is one call of sbatch.
+type job struct {
+	path, script string
+	options      []string
+}
+
+func (j job) args() []string {
+	return slices.Concat([]string{"--parsable"}, j.options, []string{j.path})
+}
+
+func (j job) submit(ctx context.Context) (id string, err error) {
+	err = atomicfile.Write(j.path, func(w io.Writer) error {
+		_, err := io.WriteString(w, j.script)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	out, err := call(ctx, "sbatch", j.args()...)
+	if err != nil {
+		return "", err
+	}
+	// Sites wrap sbatch in scripts that print notices first.
+	for _, line := range slices.Backward(strings.Split(out, "\n")) {
+		id, _, _ = strings.Cut(strings.TrimSpace(line), ";")
+		if _, err := strconv.ParseUint(id, 10, 64); err == nil {
+			return id, nil
+		}
+	}
+	return "", errors.New("sbatch gave no job number: " + cmp.Or(oneLine(out), "it printed nothing"))
+}
+
+// arrayJobs covers the shards with arrays whose indexes go up to limit at most.
+func (b Batch) arrayJobs(shards []int, limit int) []job {
+	var jobs []job
+	for len(shards) > 0 {
+		offset := (shards[0] - 1) / limit * limit
+		var indexes []int
+		for len(shards) > 0 && shards[0] <= offset+limit {
+			indexes, shards = append(indexes, shards[0]-offset), shards[1:]
+		}
+		log := "shard-%a.log"
+		if offset > 0 {
+			log = fmt.Sprintf("shard-%d+%%a.log", offset)
+		}
+		jobs = append(jobs, job{
+			path:   filepath.Join(b.Dir, fmt.Sprintf(arrayScriptName, offset+1)),
+			script: b.arrayScript(offset),
+			options: slices.Concat(b.defaults("mlesim", log), []string{"--requeue", "--signal=B:USR1@30"},
+				b.Options, []string{"--array=" + Ranges(indexes)}),
+		})
+	}
+	return jobs
+}
+
+func (b Batch) mergeJob(after []string) job {
+	options := slices.Concat(b.defaults("mlesim-merge", "merge.log"), b.Options)
+	if len(after) > 0 {
+		// With afterok the job would wait for ever once a task had failed.
+		options = append(options, "--dependency=afterany:"+strings.Join(after, ":"))
+	}
+	return job{path: filepath.Join(b.Dir, mergeScriptName), script: b.mergeScript(), options: options}
+}
+
+// defaults go before the user's options, which therefore win. They are not
+// #SBATCH lines because those have no safe way to quote a path.
+func (b Batch) defaults(name, log string) []string {
+	logs := strings.ReplaceAll(filepath.Join(b.Dir, LogFolder), "%", "%%")
+	// By default a requeued task would truncate its log.
+	return []string{"--job-name=" + name, "--chdir=" + b.Dir, "--output=" + filepath.Join(logs, log), "--open-mode=append"}
+}
+
+// Ranges writes ascending numbers as Slurm does: 1-3,7.
+func Ranges(numbers []int) string {
+	var parts []string
+	for first := 0; first < len(numbers); {
+		last := first
+		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+			last++
+		}
+		part := strconv.Itoa(numbers[first])
+		if last > first {
+			part += "-" + strconv.Itoa(numbers[last])
+		}
+		parts, first = append(parts, part), last+1
+	}
+	return strings.Join(parts, ",")
+}
