@@ -5,6 +5,8 @@
 // and β the variance of the noise (not its precision, as in Bishop's PRML).
 package fit
 
+import "github.com/mlesim/mlesim/sim/model"
+
 // An Estimator fits one data set at a time. It need not be safe for concurrent
 // use, must not change the data, and may reuse the memory of an Estimate in its
 // next call.
@@ -31,6 +33,12 @@ type Data struct {
 	MoreX [][]float64
 	// NoIntercept leaves out the constant term.
 	NoIntercept bool
+
+	// Model, if not nil, is the curve to fit in place of the polynomial, and
+	// Start the coefficients from which the search begins. Its variables are X
+	// and then MoreX.
+	Model *model.Formula
+	Start []float64
 }
 
 // An Estimate is what an Estimator found. Only W is required.
@@ -48,4 +56,16 @@ type Estimate struct {
 	// Tied reports that other coefficients fit equally well, so that W
 	// depends on how the tie was broken.
 	Tied bool
+
+	// LogLik is the maximum of the log-likelihood, or nil if the estimator has
+	// none. It is +Inf for a fit without residuals.
+	LogLik *float64
+	// Scale is the fitted scale of Laplace or t noise, which is not its
+	// standard deviation. It is zero for least squares.
+	Scale float64
+	// Nu is the degrees of freedom ν of t noise, whether given or estimated.
+	Nu float64
+	// NuAtLimit reports that the likelihood is highest at an end of the range
+	// searched for ν: the least value allowed, or +Inf, which is normal noise.
+	NuAtLimit bool
 }
