@@ -1,0 +1,165 @@
+// Package studyfile reads studies written in TOML. It does not know the
+// settings: keys are matched with a command's flags, and values are parsed by
+// those flags, so a file and a command line cannot come to mean different things.
+package studyfile
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// MaxSize is the size of the largest study file, in bytes.
+const MaxSize = 16 << 20
+
+// A File is a parsed study file.
+type File struct {
+	Path string
+	// Top holds the keys before the first table.
+	Top Table
+	// Scenarios and Estimators hold the [[scenario]] and [[estimator]] tables.
+	Scenarios, Estimators []Table
+}
+
+// A Table is a group of settings that starts at Line.
+type Table struct {
+	Line     int
+	Settings []Setting
+}
+
+// A Setting is a key and its value, as a command line would spell them.
+type Setting struct {
+	Key    string
+	Line   int
+	Values []string
+	// List says that the value was written in brackets.
+	List bool
+}
+
+// Find returns the setting with the given key, or nil.
+func (t Table) Find(key string) *Setting {
+	if i := slices.IndexFunc(t.Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
+		return &t.Settings[i]
+	}
+	return nil
+}
+
+// Read parses the study file that r holds. Path names it in errors, and is what
+// paths in it are relative to.
+func Read(path string, r io.Reader) (*File, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB for a study file: use lists in place of tables", path, MaxSize>>20)
+	}
+	f := &File{Path: path}
+	if err := f.parse(data); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Errorf returns an error that points at a line of the file.
+func (f *File) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s, line %d: %w", f.Path, line, fmt.Errorf(format, args...))
+}
+
+// Apply sets the flags that t names, but for those that skip picks out. A flag
+// marked with cobra.MarkFlagFilename takes paths relative to the file.
+func (f *File) Apply(t Table, flags *pflag.FlagSet, skip func(key string) bool) error {
+	for _, s := range t.Settings {
+		flag := flags.Lookup(s.Key)
+		if flag == nil {
+			var names []string
+			flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+			return f.unknown(s, names)
+		}
+		if skip(s.Key) {
+			continue
+		}
+		values, err := f.spell(s, flag)
+		if err != nil {
+			return err
+		}
+		for _, value := range values {
+			if err := flag.Value.Set(value); err != nil {
+				return f.Errorf(s.Line, "%s cannot be %.60q: %s", s.Key, value, cause(flag, s, err))
+			}
+		}
+		flag.Changed = true
+	}
+	return nil
+}
+
+// spell returns the arguments with which the flag would be given, once for each.
+func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
+	if len(s.Values) == 0 {
+		return nil, f.Errorf(s.Line, "%s is an empty list: give a value, or leave the line out", s.Key)
+	}
+	values := slices.Clone(s.Values)
+	if _, isPath := flag.Annotations[cobra.BashCompFilenameExt]; isPath {
+		for i := range values {
+			if err := f.checkEscapes(s, values[i]); err != nil {
+				return nil, err
+			}
+			values[i] = f.resolve(values[i])
+		}
+	}
+	switch kind := flag.Value.Type(); {
+	case kind == "stringArray":
+		return values, nil
+	case kind == "string" && len(values) > 1:
+		return nil, f.Errorf(s.Line, "%s takes one value, not a list", s.Key)
+	}
+	return []string{strings.Join(values, ",")}, nil
+}
+
+// cause rewords the errors of pflag's own types, which name Go functions.
+func cause(flag *pflag.Flag, s Setting, err error) string {
+	switch kind := flag.Value.Type(); {
+	case !strings.HasPrefix(err.Error(), "strconv."):
+		return err.Error()
+	case len(s.Values) > 1 && !strings.HasSuffix(kind, "Slice"):
+		return "it takes one value, not a list"
+	case kind == "bool":
+		return "write true or false"
+	case strings.HasPrefix(kind, "uint"):
+		return "write a whole number, 0 or more"
+	case strings.HasPrefix(kind, "int"):
+		return "write a whole number"
+	}
+	return "write a number"
+}
+
+// checkEscapes catches "data\trial.csv", in which TOML reads \t as a tab.
+func (f *File) checkEscapes(s Setting, path string) error {
+	if strings.ContainsAny(path, "\b\t\n\f\r\x1b") {
+		return f.Errorf(s.Line, "%s holds the control character in %.60q: %s", s.Key, path, backslashAdvice)
+	}
+	return nil
+}
+
+// resolve makes a path relative to the file. One written on Windows works
+// elsewhere too.
+func (f *File) resolve(path string) string {
+	if path == "" || path == "-" || filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return path
+	}
+	dir := filepath.Dir(f.Path)
+	if _, err := os.Stat(filepath.Join(dir, path)); err != nil {
+		path = strings.ReplaceAll(path, `\`, "/")
+	}
+	return filepath.Join(dir, path)
+}
+
+func (f *File) unknown(s Setting, names []string) error {
+	return f.Errorf(s.Line, "unknown key %.60q: did you mean %q?", s.Key, nearest(s.Key, names))
+}
