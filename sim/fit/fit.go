@@ -5,7 +5,15 @@
 // and β the variance of the noise (not its precision, as in Bishop's PRML).
 package fit
 
-import "github.com/mlesim/mlesim/sim/model"
+import (
+	"errors"
+
+	"github.com/mlesim/mlesim/sim/model"
+)
+
+// ErrNoConvergence is wrapped by the error of a fit that found no optimum,
+// though its input was valid.
+var ErrNoConvergence = errors.New("the fit did not converge")
 
 // An Estimator fits one data set at a time. It need not be safe for concurrent
 // use, must not change the data, and may reuse the memory of an Estimate in its
