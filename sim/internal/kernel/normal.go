@@ -12,7 +12,7 @@ const layers = 1024
 func Normals(k Key, first int64, z []float64) {
 	require(len(z)%Lanes == 0, "z must hold whole rows")
 	var s streams
-	s.start(&k, first)
+	k.start(&s, first)
 	for i := 0; i < len(z); i += pieceRows * Lanes {
 		normals(&s, piece(z, i))
 	}
@@ -20,7 +20,7 @@ func Normals(k Key, first int64, z []float64) {
 
 func normalsGo(s *streams, z []float64) {
 	for l := range Lanes {
-		a, b, c, counter := s.a[l], s.b[l], s.c[l], s.counter
+		a, b, c, counter := s[l], s[atB+l], s[atC+l], s[atCounter]
 		for i := l; i < len(z); i += Lanes {
 			var word uint64
 			word, a, b, c = sfc64(a, b, c, counter)
@@ -31,9 +31,9 @@ func normalsGo(s *streams, z []float64) {
 			}
 			z[i] = x
 		}
-		s.a[l], s.b[l], s.c[l] = a, b, c
+		s[l], s[atB+l], s[atC+l] = a, b, c
 	}
-	s.counter += uint64(len(z) / Lanes)
+	s[atCounter] += uint64(len(z) / Lanes)
 }
 
 // propose picks a layer with the low 10 bits of a word and a point across it with the top 51, and reports whether the

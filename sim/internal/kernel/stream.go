@@ -46,19 +46,18 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// streams holds the SFC64 states of Lanes trials. They advance together, so one counter serves all.
-type streams struct {
-	a, b, c [Lanes]uint64
-	counter uint64
-}
+// streams holds the SFC64 states of Lanes trials: every a, every b, every c, and the counter that they share.
+type streams = [3*Lanes + 1]uint64
 
-func (s *streams) start(k *Key, first int64) {
+const atB, atC, atCounter = Lanes, 2 * Lanes, 3 * Lanes
+
+func (k *Key) start(s *streams, first int64) {
 	step := uint64(first) * gamma
 	for l := range Lanes {
-		s.a[l], s.b[l], s.c[l] = mix(k.words[0]+step), mix(k.words[1]+step), mix(k.words[2]+step)
+		s[l], s[atB+l], s[atC+l] = mix(k.words[0]+step), mix(k.words[1]+step), mix(k.words[2]+step)
 		step += gamma
 	}
-	s.counter = 1
+	s[atCounter] = 1
 }
 
 // sfc64 takes one step.
@@ -76,7 +75,7 @@ func unit(word uint64) float64 {
 func Uniforms(k Key, first int64, lo, hi float64, x []float64) {
 	require(len(x)%Lanes == 0, "x must hold whole rows")
 	var s streams
-	s.start(&k, first)
+	k.start(&s, first)
 	for i := 0; i < len(x); i += pieceRows * Lanes {
 		uniforms(&s, lo, hi-lo, piece(x, i))
 	}
@@ -84,14 +83,14 @@ func Uniforms(k Key, first int64, lo, hi float64, x []float64) {
 
 func uniformsGo(s *streams, lo, width float64, x []float64) {
 	for l := range Lanes {
-		a, b, c, counter := s.a[l], s.b[l], s.c[l], s.counter
+		a, b, c, counter := s[l], s[atB+l], s[atC+l], s[atCounter]
 		for i := l; i < len(x); i += Lanes {
 			var word uint64
 			word, a, b, c = sfc64(a, b, c, counter)
 			counter++
 			x[i] = math.FMA(unit(word), width, lo)
 		}
-		s.a[l], s.b[l], s.c[l] = a, b, c
+		s[l], s[atB+l], s[atC+l] = a, b, c
 	}
-	s.counter += uint64(len(x) / Lanes)
+	s[atCounter] += uint64(len(x) / Lanes)
 }

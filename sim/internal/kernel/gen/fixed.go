@@ -1,0 +1,119 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func observe() {
+	regs := begin("observe", "(mean []float64, sigma float64, z []float64)")
+	sigma, y := regs.param("sigma"), regs.pair()
+	mean := base("mean")
+	z, stop := span("z")
+	loop(z, stop, U8(rowBytes), func() {
+		for h, v := range y {
+			VBROADCASTSD(at(mean), v)
+			VFMADD231PD(half(at(z), 0, h), sigma, v)
+		}
+		y.store(at(z))
+		ADDQ(U8(8), mean)
+	})
+	end()
+}
+
+// project emits one pass over y for every six columns, whose sums fill twelve registers.
+func project() {
+	regs := begin("project", "(q [][]float64, from int, y, c []float64)")
+	v, weight := regs.pair(), regs.one()
+	q, left, c := base("q"), length("q"), base("c")
+	_, stop := span("y")
+	inGroups(left, 6, func(size int) {
+		regs := regs
+		sums := regs.zeros(size)
+		columns := make([]reg.Register, size)
+		for j := range columns {
+			columns[j] = copyOf(at(q).Offset(j * headerBytes))
+		}
+		y, i := base("y"), scalar("from")
+		loop(y, stop, U8(rowBytes), func() {
+			v.load(at(y))
+			for j, sum := range sums {
+				VBROADCASTSD(indexed(columns[j], i, 8), weight)
+				for h := range sum {
+					VFMADD231PD(v[h], weight, sum[h])
+				}
+			}
+			INCQ(i)
+		})
+		for j, sum := range sums {
+			sum.addTo(half(at(c), j, 0))
+		}
+		ADDQ(U32(size*headerBytes), q)
+		ADDQ(U32(size*rowBytes), c)
+	})
+	end()
+}
+
+// residuals keeps up to five rows of residuals in registers while it runs through the columns.
+func residuals() {
+	regs := begin("residuals", "(q [][]float64, from int, y, c []float64, rss *[8]float64)")
+	sum, coordinate, weight := regs.zeros(1)[0], regs.pair(), regs.one()
+	y, left, i := base("y"), length("y"), scalar("from")
+	SHRQ(U8(3), left)
+	firstQ, firstC := base("q"), base("c")
+	stop := length("q")
+	IMUL3Q(U8(headerBytes), stop, stop)
+	ADDQ(firstQ, stop)
+	inGroups(left, 5, func(size int) {
+		regs := regs
+		rows := make([]pair, size)
+		for k := range rows {
+			rows[k] = regs.pair()
+			rows[k].load(half(at(y), k, 0))
+		}
+		q, c := copyOf(firstQ), copyOf(firstC)
+		loop(q, stop, U8(headerBytes), func() {
+			column := indexed(copyOf(at(q)), i, 8)
+			coordinate.load(at(c))
+			for k, r := range rows {
+				VBROADCASTSD(column.Offset(8*k), weight)
+				for h := range r {
+					VFNMADD231PD(coordinate[h], weight, r[h])
+				}
+			}
+			ADDQ(U8(rowBytes), c)
+		})
+		for _, r := range rows {
+			for h := range r {
+				VFMADD231PD(r[h], r[h], sum[h])
+			}
+		}
+		ADDQ(U32(size*rowBytes), y)
+		ADDQ(U8(size), i)
+	})
+	sum.addTo(at(scalar("rss")))
+	end()
+}
+
+func transform() {
+	regs := begin("transform", "(t [][]float64, c []float64, w [][]float64, at int)")
+	weight := regs.one()
+	t, w, trial := base("t"), base("w"), scalar("at")
+	first, stop := span("c")
+	loop(zero(), length("t"), U8(1), func() {
+		sum := regs.zeros(1)[0]
+		weights, c := copyOf(at(t)), copyOf(first)
+		loop(c, stop, U8(rowBytes), func() {
+			VBROADCASTSD(at(weights), weight)
+			for h := range sum {
+				VFMADD231PD(half(at(c), 0, h), weight, sum[h])
+			}
+			ADDQ(U8(8), weights)
+		})
+		sum.store(indexed(copyOf(at(w)), trial, 8))
+		ADDQ(U8(headerBytes), t)
+		ADDQ(U8(headerBytes), w)
+	})
+	end()
+}

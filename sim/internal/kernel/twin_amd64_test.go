@@ -1,0 +1,208 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// rowCounts covers every remainder of the unrolled loops, and both sides of the ends of a panel and of a piece.
+var rowCounts = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 31, 33, 127, 128, 129, 132, 133, 142, 255, 256, 257, 260, 261, 515}
+
+var columnCounts = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17, 31}
+
+// An arena hands out slices at random alignments, with sentinels on both sides.
+type arena struct {
+	random *rand.Rand
+	blocks [][]float64
+}
+
+const (
+	sentinel = -7.25e300
+	padding  = 2 * Lanes
+)
+
+// take returns size random values.
+func (a *arena) take(size int) []float64 {
+	shift := a.random.IntN(4)
+	block := slices.Repeat([]float64{sentinel}, shift+size+2*padding)[shift:]
+	a.blocks = append(a.blocks, block)
+	v := block[padding : padding+size : padding+size]
+	for i := range v {
+		v[i] = a.random.Float64()*2 - 1
+	}
+	return v
+}
+
+func (a *arena) matrix(columns, size int) [][]float64 {
+	m := make([][]float64, columns)
+	for j := range m {
+		m[j] = a.take(size)
+	}
+	return m
+}
+
+func (a *arena) columns(p, trials int) *Columns {
+	return &Columns{W: a.matrix(p, trials), RSS: a.take(trials), Var: a.matrix(p, trials)}
+}
+
+func (a *arena) keep(values ...float64) { copy(a.take(len(values)), values) }
+
+// twins runs a job on both paths, and returns an error unless all that it took from the arena ends with the same bits
+// and with its sentinels whole.
+func twins(job func(a *arena)) error {
+	defer func(was bool) { useAVX2 = was }(useAVX2)
+	var sides [2]arena
+	for i := range sides {
+		useAVX2, sides[i].random = i == 1, rand.New(rand.NewPCG(1, 2))
+		job(&sides[i])
+	}
+	for b, want := range sides[0].blocks {
+		for i, got := range sides[1].blocks[b] {
+			if (i < padding || i >= len(want)-padding) && got != sentinel {
+				return fmt.Errorf("slice %d: stray write at %d", b, i-padding)
+			}
+			if math.Float64bits(got) != math.Float64bits(want[i]) && !(math.IsNaN(got) && math.IsNaN(want[i])) {
+				return fmt.Errorf("slice %d, element %d: AVX2 gives %v, portable %v", b, i-padding, got, want[i])
+			}
+		}
+	}
+	return nil
+}
+
+func needAVX2(t *testing.T) {
+	if !useAVX2 {
+		t.Skip("AVX2 is absent or switched off")
+	}
+}
+
+func TestTwinsDraw(t *testing.T) {
+	needAVX2(t)
+	for _, n := range append([]int{0, 20_000}, rowCounts...) {
+		err := twins(func(a *arena) {
+			Normals(NewKey(3, n, "normal"), 1<<40, a.take(n*Lanes))
+			Uniforms(NewKey(3, n, "x"), 16, -3, 1990.5, a.take(n*Lanes))
+		})
+		if err != nil {
+			t.Errorf("n = %d: %v", n, err)
+		}
+	}
+}
+
+func TestTwinsFit(t *testing.T) {
+	needAVX2(t)
+	for _, n := range rowCounts {
+		for _, p := range columnCounts {
+			if p > n {
+				break
+			}
+			err := twins(func(a *arena) {
+				Polynomial(a.take(p), 0.3, a.take(n*Lanes+p%Lanes), a.take(n*Lanes+p%Lanes))
+
+				f := Fixed{q: a.matrix(p, n), toUser: a.matrix(p, p), mean: a.take(n), sigma: 0.3}
+				f.Fit(a.take(n*Lanes), &Scratch{a.take(p * Lanes)}, a.columns(p, 3*Lanes), Lanes)
+
+				r := NewRedrawn(n, p, -1, 1.25)
+				r.panel, r.factor, r.inverse, r.work = a.take(len(r.panel)), a.take(len(r.factor)), a.take(p*Lanes), a.take(p*Lanes)
+				x := a.take(n * Lanes)
+				for i := range n {
+					x[i*Lanes+5] = 0.3 // a singular lane
+				}
+				r.Fit(x, a.take(n*Lanes), a.columns(p, 2*Lanes), Lanes)
+			})
+			if err != nil {
+				t.Errorf("n = %d, p = %d: %v", n, p, err)
+			}
+		}
+	}
+}
+
+func TestTwinsSum(t *testing.T) {
+	needAVX2(t)
+	for _, size := range append([]int{2047, 2048, 2049, 2056, 10_001}, rowCounts...) {
+		err := twins(func(a *arena) {
+			w, rss, variance := a.take(size), a.take(size), a.take(size)
+			a.keep(Central(w, 0.1))
+			w[0], w[size/3], w[size/2], rss[size-1] = -0.25, 0.5, math.NaN(), math.NaN()
+			a.keep(float64(CountCovered(w, 0.1, 2, rss, nil)), float64(CountCovered(w, 0.1, 2, rss, variance)))
+			a.keep(float64(CountBetween(w, -0.25, 0.5)))
+		})
+		if err != nil {
+			t.Errorf("%d values: %v", size, err)
+		}
+	}
+}
+
+func TestTwinsCatchPlantedFaults(t *testing.T) {
+	for name, plant := range map[string]func(a *arena, v []float64){
+		"last bit":    func(_ *arena, v []float64) { v[3] = math.Nextafter(v[3], 2) },
+		"stray write": func(a *arena, v []float64) { a.blocks[0][padding+len(v)] = 0 },
+	} {
+		err := twins(func(a *arena) {
+			if v := a.take(Lanes); useAVX2 {
+				plant(a, v)
+			}
+		})
+		if err == nil {
+			t.Errorf("%s: not caught", name)
+		}
+	}
+}
+
+func TestAssemblyNeedsNoAVX512(t *testing.T) {
+	avx512 := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|Z\d+|K[0-7])\b|AVX512`)
+	if !avx512.MatchString("VADDPD Y1, Y16, Y2") || avx512.MatchString("VADDPD Y1, Y15, Y2") {
+		t.Fatal("the pattern does not tell Y16 from Y15")
+	}
+	text, err := os.ReadFile("avx2_amd64.s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := avx512.Find(text); found != nil {
+		t.Errorf("the assembly uses %s", found)
+	}
+}
+
+func TestAssemblyIsUpToDate(t *testing.T) {
+	if os.Getenv("MLESIM_LONG") == "" {
+		t.Skip("builds the generator; set MLESIM_LONG=1")
+	}
+	fresh := filepath.Join(t.TempDir(), "fresh.s")
+	if out, err := exec.Command("go", "run", "-C", "gen", ".", "-out", fresh, "-pkg", "kernel").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	body := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, rest, _ := strings.Cut(string(text), "\n") // the first line holds the command
+		return rest
+	}
+	if body(fresh) != body("avx2_amd64.s") {
+		t.Error("avx2_amd64.s is stale: run go generate")
+	}
+}
+
+func TestGODEBUGSwitchesAssemblyOff(t *testing.T) {
+	if os.Getenv("GODEBUG") == "cpu.avx2=off" {
+		if Path() != "portable" {
+			t.Fatalf("Path() = %q", Path())
+		}
+		return
+	}
+	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "GODEBUG=cpu.avx2=off")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
