@@ -1,0 +1,239 @@
+package datafile
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Data is a response and its predictors, loaded whole.
+type Data struct {
+	// XNames and YName are spelled as they were asked for. A default column has
+	// its name in the header; with no header they are x (or x1, x2, ...) and y.
+	XNames  []string
+	YName   string
+	X       [][]float64 // one slice for each column
+	Y       []float64
+	Dropped int // rows left out for an empty or NA cell
+}
+
+// ReadXY loads the named columns from a file, or from standard input for "-".
+// By default they are those named x and y, else the first and the last of two.
+func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, error) {
+	wanted := slices.Clone(xColumns)
+	if yColumn != "" {
+		wanted = append(wanted, yColumn)
+	}
+	if len(wanted) == 0 {
+		wanted = []string{"x", "y"}
+	}
+	t, err := open(path, wanted, maxBytes, o)
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	at, names, err := t.chooseXY(xColumns, yColumn)
+	if err != nil {
+		return nil, err
+	}
+	values, dropped, err := t.load(at)
+	if err != nil {
+		return nil, err
+	}
+	y := len(at) - 1
+	return &Data{XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped}, nil
+}
+
+// chooseXY returns the places and names of the x columns, followed by y's.
+func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []string, err error) {
+	names = slices.Concat(xColumns, []string{yColumn})
+	if len(xColumns) == 0 {
+		names = []string{"", yColumn}
+	}
+	at = make([]int, len(names))
+	y := len(names) - 1
+	for i, name := range names {
+		at[i] = -1
+		if name == "" && i == y && len(matches(t.names, "y")) > 0 {
+			names[i] = "y"
+		} else if name == "" && i < y && len(matches(t.names, "x")) > 0 {
+			names[i] = "x"
+		}
+		if names[i] != "" {
+			if at[i], err = t.find(names[i]); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	if slices.Contains(at, -1) {
+		if len(t.columns) != 2 || y != 1 {
+			return nil, nil, t.cannotChoose(at)
+		}
+		first, last := t.columns[0], t.columns[1]
+		if at[0] == last || at[1] == first {
+			first, last = last, first
+		}
+		at[0], at[1] = first, last
+	}
+	for i, j := range at {
+		if slices.Index(at, j) < i {
+			return nil, nil, fmt.Errorf("%s: column %s is chosen twice; give --x-col and --y-col different columns", t.name, show(names[i]))
+		}
+		names[i] = t.variableName(names[i], j, i, y)
+	}
+	return at, names, nil
+}
+
+// variableName names the column at j, which is the ith of xs predictors, or y after them.
+func (t *Table) variableName(asked string, j, i, xs int) string {
+	switch {
+	case asked != "" && len(matches(t.names, asked)) > 0:
+		return strings.TrimSpace(asked)
+	case t.names != nil && t.names[j] != "":
+		return t.names[j]
+	case i == xs:
+		return "y"
+	case xs == 1:
+		return "x"
+	}
+	return "x" + strconv.Itoa(i+1)
+}
+
+func (t *Table) cannotChoose(at []int) error {
+	if len(t.columns) < 2 {
+		return fmt.Errorf("%s: a fit needs an x and a y column, but %s; separate the cells with commas, semicolons, tabs or spaces", t.name, t.describe())
+	}
+	var flags []string
+	if at[0] < 0 {
+		flags = append(flags, "--x-col")
+	}
+	if at[len(at)-1] < 0 {
+		flags = append(flags, "--y-col")
+	}
+	return fmt.Errorf("%s: %s; choose with %s", t.name, t.describe(), strings.Join(flags, " and "))
+}
+
+// ReadX loads one column: by default the one named x, else the only one, else the first of two.
+func ReadX(path, column string, stdin io.Reader, warn func(string)) ([]float64, error) {
+	return Options{Stdin: stdin, Warn: warn}.ReadX(path, column)
+}
+
+// ReadX is the function of that name, with options.
+func (o Options) ReadX(path, column string) ([]float64, error) {
+	name := column
+	if name == "" {
+		name = "x"
+	}
+	t, err := open(path, []string{name}, maxBytes, o)
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	var j int
+	switch {
+	case column != "" || len(matches(t.names, name)) > 0:
+		j, err = t.find(name)
+	case t.maybeComma && o.Decimal == "":
+		err = fmt.Errorf("%s: line %d is ambiguous: its comma could separate two columns or be a decimal comma; %s", t.name, t.firstLine,
+			o.fix("give --x-col 1 for the first, or --decimal comma for the second", "add a header, x,y or x"))
+	case len(t.columns) == 2 && len(matches(t.names[:min(len(t.names), t.columns[0]+1)], "y")) > 0:
+		j = t.columns[1]
+	case len(t.columns) == 1 || len(t.columns) == 2:
+		j = t.columns[0]
+	default:
+		err = fmt.Errorf("%s: %s; choose with --x-col", t.name, t.describe())
+	}
+	if err != nil {
+		return nil, err
+	}
+	values, _, err := t.load([]int{j})
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+// maxRows is the largest n that anything downstream takes.
+const maxRows = 10_000_000
+
+func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
+	values = make([][]float64, len(at))
+	rows := min(t.lines+1, maxRows, int(t.source.bytes.Size())/(2*len(at))+1)
+	for i := range values {
+		values[i] = make([]float64, 0, rows)
+	}
+	dropped, err = t.scan(make([]Column, len(at)), at, func(row *Row) error {
+		if len(values[0]) == maxRows {
+			return fmt.Errorf("%s: it has more than the limit of 10 million rows; use a sample of them", t.name)
+		}
+		for i, v := range row.Numbers {
+			values[i] = append(values[i], v)
+		}
+		return nil
+	})
+	return values, dropped, err
+}
+
+// Has reports whether the header has a column of that name.
+func (t *Table) Has(name string) bool { return len(matches(t.names, name)) > 0 }
+
+// find returns the place of the column with that name, or at that position from 1.
+func (t *Table) find(name string) (int, error) {
+	found := matches(t.names, name)
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	if len(found) > 1 {
+		return 0, fmt.Errorf("%s: columns %d and %d are both named %s; rename one, or choose it by its number", t.name, found[0]+1, found[1]+1, show(name))
+	}
+	if position, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && position >= 1 && position <= t.width {
+		return position - 1, nil
+	}
+	return 0, fmt.Errorf("%s: there is no column %s; %s", t.name, show(name), t.describe())
+}
+
+func (t *Table) describe() string {
+	if t.names == nil {
+		if t.width == 1 {
+			return "it has one column, and no header"
+		}
+		return fmt.Sprintf("it has no header, so its columns go by number, 1 to %d", t.width)
+	}
+	var names []string
+	for _, j := range t.columns {
+		names = append(names, t.names[j])
+	}
+	if len(names) == 1 {
+		return "its only column is " + show(names[0])
+	}
+	return "its columns are " + showAll(names)
+}
+
+// matches returns the places of name in names: spelled exactly if there are
+// any, else without regard to letter case, spacing and the form of accents.
+func matches(names []string, name string) []int {
+	name = strings.TrimSpace(name)
+	folded := fold(name)
+	var exact, loose []int
+	for j, have := range names {
+		switch {
+		case have == "":
+		case have == name:
+			exact = append(exact, j)
+		case strings.EqualFold(fold(have), folded):
+			loose = append(loose, j)
+		}
+	}
+	if exact != nil {
+		return exact
+	}
+	return loose
+}
+
+func fold(name string) string {
+	return strings.Join(strings.Fields(norm.NFKC.String(name)), " ")
+}

@@ -1,0 +1,92 @@
+package datafile
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// A sighting is the first cell of some kind in a column.
+type sighting struct {
+	line int // 0 if there was none
+	text string
+}
+
+// marks remembers how a column writes its decimals, indexed by markIndex.
+// A number like 1,234 is read as a decimal at first, and the whole file then has
+// to bear that out, so that no row is read twice.
+type marks struct{ certain, open [2]sighting }
+
+func markIndex(mark byte) int { return btoi(mark == ',') }
+
+var markNames = [2]string{"point", "comma"}
+
+// resolve returns the value of n, which cell spells, and takes note of its mark.
+func (s *scan) resolve(i int, n numeral, cell []byte) (float64, error) {
+	if n.mark == 0 {
+		return n.value, nil
+	}
+	m := markIndex(n.mark)
+	if told := s.options.Decimal; told != "" {
+		switch {
+		case told == markNames[m]:
+			return n.value, nil
+		case s.workbook != nil && n.mark == '.' && n.open:
+			return 0, s.cellError(s.row.Line, i, string(cell), "could be a number or text with thousands; make the column's cells numbers, and leave out --decimal")
+		case s.workbook != nil && n.mark == '.':
+			return n.value, nil // a workbook stores true numbers with a point
+		case n.open:
+			return math.Round(n.value * 1000), nil
+		}
+		return 0, s.cellError(s.row.Line, i, string(cell), fmt.Sprintf("has a decimal %s, but --decimal is %s; correct one of them", markNames[m], told))
+	}
+	seen := &s.marks[i].certain[m]
+	if n.open {
+		seen = &s.marks[i].open[m]
+	}
+	if seen.line == 0 {
+		*seen = sighting{s.row.Line, string(cell)}
+	}
+	return n.value, nil
+}
+
+// checkMarks refuses a column with both marks, and an open number that nothing bears out.
+func (s *scan) checkMarks() error {
+	var anywhere [2]bool
+	for _, column := range s.marks {
+		for m, seen := range column.certain {
+			anywhere[m] = anywhere[m] || seen.line > 0
+		}
+	}
+	// Semicolons separate cells where the comma is the decimal mark.
+	usual := btoi(s.separator == ';')
+	for i, column := range s.marks {
+		for m, seen := range column.open {
+			byColumn := column.certain[m].line > 0 && column.certain[1-m].line == 0
+			byFile := !anywhere[1-m] && (anywhere[m] || m == usual)
+			if seen.line > 0 && !byColumn && !byFile {
+				return s.cellError(seen.line, i, seen.text, s.ambiguous(seen.text, m))
+			}
+		}
+		if point, comma := column.certain[0], column.certain[1]; point.line > 0 && comma.line > 0 {
+			first, later, m := point, comma, 1
+			if comma.line < point.line {
+				first, later, m = comma, point, 0
+			}
+			return s.cellError(later.line, i, later.text, fmt.Sprintf("has a decimal %s, but %s on line %d has a decimal %s; use one of them throughout",
+				markNames[m], show(first.text), first.line, markNames[1-m]))
+		}
+	}
+	return nil
+}
+
+func (s *scan) ambiguous(text string, m int) string {
+	mark := ".,"[m : m+1]
+	whole, decimal := strings.Replace(text, mark, "", 1), strings.Replace(text, mark, ".", 1)
+	if strings.HasSuffix(decimal, "0") {
+		decimal = strings.TrimSuffix(strings.TrimRight(decimal, "0"), ".")
+	}
+	flags := fmt.Sprintf("give --decimal %s for the first, or --decimal %s for the second", markNames[1-m], markNames[m])
+	return fmt.Sprintf("is ambiguous: it could be %s or %s; %s", whole, decimal,
+		s.options.fix(flags, "save the file with decimal points, commas between cells, and no thousands separators"))
+}
