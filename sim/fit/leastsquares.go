@@ -25,6 +25,7 @@ func (d divisor) value(n, p int) float64 {
 type leastSquares struct {
 	divisor divisor
 	linear  linearSolver
+	curve   curveSolver
 
 	se           []float64
 	beta, logLik float64
@@ -35,7 +36,11 @@ func newLeastSquares(d divisor) func(string) (Estimator, error) {
 }
 
 func (e *leastSquares) Fit(d Data) (Estimate, error) {
-	s, err := e.linear.solve(d)
+	solve := e.linear.solve
+	if d.Model != nil {
+		solve = e.curve.solve
+	}
+	s, err := solve(d)
 	if err != nil {
 		return Estimate{}, err
 	}

@@ -1,0 +1,105 @@
+package fit
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mlesim/mlesim/sim/fit/internal/trust"
+	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/model"
+)
+
+// ErrNoConvergence is wrapped by the error of a search that found no optimum,
+// as opposed to one that was given bad data.
+var ErrNoConvergence = errors.New("the fit did not converge")
+
+// searchErrors are made once, since a simulation may meet them in many trials.
+var searchErrors = [...]error{
+	trust.Converged: nil,
+	trust.Redundant: fmt.Errorf("%w to one answer: the data cannot tell some coefficients apart", ErrNoConvergence),
+	trust.Undefined: errors.New("the formula or its slope is not finite, or is too large, at the starting values"),
+	trust.Flat:      fmt.Errorf("%w: the search ended where a coefficient has lost its effect on the curve", ErrNoConvergence),
+	trust.Stalled:   fmt.Errorf("%w: no step improves it, yet it is not at a smooth minimum", ErrNoConvergence),
+	trust.Exhausted: fmt.Errorf("%w: the coefficients were still moving when the steps ran out", ErrNoConvergence),
+}
+
+// A curveSolver fits formulas by least squares. The zero value is ready.
+type curveSolver struct {
+	// formula and n are what the memory below was made for.
+	formula   *model.Formula
+	n         int
+	evaluator *model.Evaluator
+	search    *trust.Solver
+	x         [][]float64
+	variance  []float64
+}
+
+func (s *curveSolver) solve(d Data) (solution, error) {
+	w, status, err := s.minimise(d)
+	if err != nil {
+		return solution{}, err
+	}
+	if status != trust.Converged {
+		return solution{}, searchErrors[status]
+	}
+	rss := s.search.Summarise(s.variance)
+	return solution{w: w, variance: s.variance, rss: rss}, nil
+}
+
+// minimise returns where the search ended, and how. Its error is about the data.
+func (s *curveSolver) minimise(d Data) ([]float64, trust.Status, error) {
+	if s.formula != d.Model || s.n != len(d.Y) || len(s.x) != 1+len(d.MoreX) {
+		if err := s.resize(d); err != nil {
+			return nil, 0, err
+		}
+	}
+	s.x[0] = d.X
+	copy(s.x[1:], d.MoreX)
+	if err := s.check(d); err != nil {
+		return nil, 0, err
+	}
+	w, status := s.search.Solve(trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y}, d.Start)
+	return w, status, nil
+}
+
+func (s *curveSolver) resize(d Data) error {
+	n, p, variables := len(d.Y), d.Model.NumCoefficients(), len(d.Model.Variables())
+	switch {
+	case p == 0:
+		return errors.New("the formula has nothing to fit; write its unknowns as w0, w1, ...")
+	case n < p:
+		return fmt.Errorf("%d coefficients need at least %d observations, not %d; add data or simplify the formula", p, p, n)
+	case variables != 1+len(d.MoreX):
+		return fmt.Errorf("the formula has %d variables and the data %d; they must match", variables, 1+len(d.MoreX))
+	}
+	*s = curveSolver{
+		formula: d.Model, n: n, evaluator: d.Model.NewEvaluator(), search: trust.NewSolver(n, p),
+		x: make([][]float64, variables), variance: make([]float64, p),
+	}
+	return nil
+}
+
+func (s *curveSolver) check(d Data) error {
+	if p := len(s.variance); len(d.Start) != p {
+		return fmt.Errorf("the formula needs one starting value for each coefficient: %d, not %d", p, len(d.Start))
+	}
+	if j := basis.FirstNonFinite(d.Start); j >= 0 {
+		return fmt.Errorf("the starting value of w%d is %v; it must be finite", j, d.Start[j])
+	}
+	for _, x := range s.x {
+		if err := checkColumn("x", x, s.n); err != nil {
+			return err
+		}
+	}
+	return checkColumn("y", d.Y, s.n)
+}
+
+func checkColumn(name string, column []float64, n int) error {
+	if len(column) != n {
+		return fmt.Errorf("%s has %d values and y has %d; they must match", name, len(column), n)
+	}
+	if i := basis.FirstNonFinite(column); i >= 0 {
+		return fmt.Errorf("%s is %v at observation %d; every value must be finite", name, column[i], i+1)
+	}
+	return nil
+}
