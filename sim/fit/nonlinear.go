@@ -9,10 +9,6 @@ import (
 	"github.com/mlesim/mlesim/sim/model"
 )
 
-// ErrNoConvergence is wrapped by the error of a search that found no optimum,
-// as opposed to one that was given bad data.
-var ErrNoConvergence = errors.New("the fit did not converge")
-
 // searchErrors are made once, since a simulation may meet them in many trials.
 var searchErrors = [...]error{
 	trust.Converged: nil,

@@ -1,0 +1,99 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mlesim/mlesim/sim/fit/internal/dd"
+	"github.com/mlesim/mlesim/sim/fit/internal/trust"
+	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/model"
+)
+
+// A formulaDesign is the Jacobian at w, with its columns scaled to about unit length.
+type formulaDesign struct {
+	evaluator *model.Evaluator
+	w, scales []float64
+	// x, jac and value hold one point.
+	x, jac [][]float64
+	value  [1]float64
+}
+
+func (f *formulaDesign) row(dst []dd.Number, point []float64) {
+	for k, v := range point {
+		f.x[k][0] = v
+	}
+	f.evaluator.Jacobian(f.value[:], f.jac, f.x, f.w)
+	for j, scale := range f.scales {
+		dst[j] = dd.Of(f.jac[j][0] * scale)
+	}
+}
+
+// curve returns the value that row has just found.
+func (f *formulaDesign) curve([]dd.Number, []float64) dd.Number { return dd.Of(f.value[0]) }
+
+func (f *formulaDesign) toUser() dd.Upper {
+	u := dd.NewUpper(len(f.w))
+	for j, scale := range f.scales {
+		u[j][j] = dd.Of(scale)
+	}
+	return u
+}
+
+func analyzeFormula(d Data) (*Analysis, *factored, error) {
+	var s curveSolver
+	w, status, err := s.minimise(d)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case status == trust.Undefined:
+		return nil, nil, s.explainUndefined(d)
+	case status != trust.Converged && status != trust.Redundant:
+		return nil, nil, explainFailure(status, w)
+	}
+	des := &formulaDesign{evaluator: s.evaluator, w: slices.Clone(w), x: trust.Matrix(1, len(s.x)), jac: trust.Matrix(1, len(w))}
+	for _, length := range s.search.Lengths() {
+		des.scales = append(des.scales, unitScale(length))
+	}
+	f, err := factor(d, des)
+	if err != nil {
+		return nil, nil, err
+	}
+	if status == trust.Redundant && f.rank() == len(w) {
+		// The search gave up on a direction that is all but lost, though not quite.
+		return nil, nil, explainFailure(status, w)
+	}
+	a := &Analysis{W: slices.Clone(w), Residuals: make([]float64, len(d.Y))}
+	s.evaluator.Values(a.Residuals, s.x, w)
+	floats.SubTo(a.Residuals, d.Y, a.Residuals)
+	return a, f, nil
+}
+
+func explainFailure(status trust.Status, w []float64) error {
+	values := make([]string, len(w))
+	for j, v := range w {
+		values[j] = fmt.Sprintf("w%d = %.4g", j, v)
+	}
+	return fmt.Errorf("%w (%s); try other starting values, or a formula with fewer coefficients", searchErrors[status], strings.Join(values, ", "))
+}
+
+// explainUndefined names the first observation at which the search cannot start.
+func (s *curveSolver) explainUndefined(d Data) error {
+	columns := trust.Matrix(s.n, 1+len(d.Start))
+	s.evaluator.Jacobian(columns[0], columns[1:], s.x, d.Start)
+	for k, column := range columns {
+		i := basis.FirstNonFinite(column)
+		if i < 0 {
+			continue
+		}
+		what := "the formula"
+		if k > 0 {
+			what = fmt.Sprintf("the formula's slope in w%d", k-1)
+		}
+		return fmt.Errorf("with the starting values, %s is %v at observation %d, where x is %v; change them or the formula", what, column[i], i+1, d.X[i])
+	}
+	return fmt.Errorf("%w; change them", searchErrors[trust.Undefined])
+}
