@@ -14,6 +14,9 @@ var builtins = []struct {
 	{"mle", newLeastSquares(divideByN)},
 	{"unbiased", newLeastSquares(divideByDF)},
 	{"min-mse", newLeastSquares(divideByDFPlus2)},
+	{"laplace", newLaplace},
+	{"t:NU", newStudent},
+	{"t", newFreeStudent},
 }
 
 // ByName returns a fresh instance of a built-in estimator:
@@ -21,6 +24,13 @@ var builtins = []struct {
 //	mle       least squares; β = RSS/n, z intervals
 //	unbiased  least squares; β = RSS/(n−p), t intervals; only W when n = p
 //	min-mse   least squares; β = RSS/(n−p+2), z intervals
+//	laplace   maximum likelihood for Laplace noise: least absolute deviations
+//	t:NU      maximum likelihood for Student t noise with ν = NU, as in t:4
+//	t         the same with ν estimated, from max(1, 2p/(n−p)) to ∞
+//
+// The last three give z intervals, and the β that their scale implies, which t
+// noise has only for ν > 2. The t estimators have a method Check(n, p int) error,
+// which refuses in advance a size at which their likelihood has no maximum.
 //
 // An instance keeps its factorization while the design stays the same, and
 // allocates nothing once it has seen data of a given size.

@@ -232,3 +232,11 @@ func Dot(a, b []float64) float64 {
 }
 
 func norm(v []float64) float64 { return math.Sqrt(Dot(v, v)) }
+
+// Sized returns a slice of length n, in the memory of s if that is large enough.
+func Sized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}

@@ -1,0 +1,63 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mlesim/mlesim/sim/fit/internal/lad"
+)
+
+// laplace maximises the likelihood of noise with density exp(−|r|/b)/2b. That
+// means least absolute deviations for w, and their mean for the scale b.
+type laplace struct {
+	solver absoluteSolver
+
+	se           []float64
+	beta, logLik float64
+}
+
+func newLaplace(string) (Estimator, error) { return new(laplace), nil }
+
+func (e *laplace) Fit(d Data) (Estimate, error) {
+	s, err := e.solver.solve(d)
+	if err != nil {
+		return Estimate{}, err
+	}
+	n := float64(len(d.Y))
+	scale := s.Sum / n
+	e.beta, e.logLik = 2*scale*scale, -n*(math.Log(2*scale)+1)
+	// The likelihood has no curvature to observe, so these come from the
+	// expected information, XᵀX/b².
+	e.se = standardErrors(e.se, scale, s.variance)
+	return Estimate{W: s.w, Beta: &e.beta, SE: e.se, Tied: s.Tied, LogLik: &e.logLik, Scale: scale}, nil
+}
+
+// An absoluteSolution is a fit by least absolute deviations.
+type absoluteSolution struct {
+	lad.Solution
+	w, variance []float64
+}
+
+// An absoluteSolver fits by least absolute deviations. The zero value is ready.
+type absoluteSolver struct {
+	linear  linearSolver
+	simplex lad.Solver
+	w       []float64
+}
+
+// solve also leaves the least-squares fit in s.linear.
+func (s *absoluteSolver) solve(d Data) (absoluteSolution, error) {
+	if _, err := s.linear.solve(d); err != nil {
+		return absoluteSolution{}, err
+	}
+	b := &s.linear.basis
+	sol, err := s.simplex.Solve(b.Q, d.Y, s.linear.residuals)
+	if err != nil {
+		return absoluteSolution{}, notConverged(err)
+	}
+	s.w = sized(s.w, b.P)
+	b.Coefficients(s.w, sol.Coords)
+	return absoluteSolution{sol, s.w, b.Variance}, nil
+}
+
+func notConverged(cause error) error { return fmt.Errorf("%w: %w", ErrNoConvergence, cause) }
