@@ -1,0 +1,28 @@
+package experiments
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// A Number is a figure that may be undefined: NaN in Go, and null in JSON.
+type Number float64
+
+// Defined reports whether the number is finite.
+func (n Number) Defined() bool { return n-n == 0 }
+
+var undefined = Number(math.NaN())
+
+// MarshalJSON writes null for a number that is not defined.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Defined() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads null as NaN.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	*n = undefined
+	return json.Unmarshal(data, (*float64)(n))
+}

@@ -1,0 +1,57 @@
+package experiments
+
+// resultFormat names the version of the stored form of a Result.
+const resultFormat = "mlesim-result/1"
+
+// A Result is what every kind of study ends in. Its JSON form is the stored
+// result that later versions keep reading.
+type Result struct {
+	Format string `json:"format"`
+	// Kind names the command whose result this is: "run", "verify", "test", ...
+	Kind  string `json:"kind"`
+	Study Study  `json:"study"`
+	// Verdict is Fail if any row fails, else Pass if any passes, else None.
+	Verdict Verdict `json:"verdict"`
+	// Tests counts the distinct facts that share Study.Alpha.
+	Tests int `json:"tests"`
+	// Partial says that not all trials were run. Rows cover those that were.
+	Partial bool `json:"partial,omitempty"`
+	// Warnings are what a reader must know before trusting any figure.
+	Warnings []string `json:"warnings,omitempty"`
+	// Outcomes has one entry for each of Study.Scenarios, in the same order.
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	Rows     []Row     `json:"rows"`
+	Run      RunInfo   `json:"run"`
+}
+
+// An Outcome is what holds for one scenario as a whole.
+type Outcome struct {
+	Scenario Label `json:"scenario"`
+	// Trials counts the finished trials. With fewer than 2 there are no rows.
+	Trials  int64   `json:"trials"`
+	Verdict Verdict `json:"verdict"`
+	// Misfit is the sum of squares of the part of the true curve that the fitted
+	// one cannot follow: 0 when the model is right, undefined when it is wrong
+	// and x is redrawn.
+	Misfit Number `json:"misfit"`
+	// DetectableBeta is the smallest error in an estimate of β, as a fraction of
+	// its expected value, that this run would have caught 99 times in 100.
+	// DetectableW is the same for the bias of a coefficient, as a fraction of its
+	// SD. Each is undefined where there was no such test.
+	DetectableBeta Number `json:"detectable_beta"`
+	DetectableW    Number `json:"detectable_w"`
+}
+
+// RunInfo holds all that may differ between two runs of the same study.
+type RunInfo struct {
+	Version string `json:"version"`
+	// Platform is the operating system and architecture, as in "linux/amd64".
+	Platform string `json:"platform"`
+	// CPUPath names the kernels that ran: "avx2" or "portable".
+	CPUPath string  `json:"cpu_path"`
+	Workers int     `json:"workers"`
+	Started string  `json:"started"`
+	Seconds float64 `json:"seconds"`
+	// Command holds the words of the command line, if there was one.
+	Command []string `json:"command,omitempty"`
+}

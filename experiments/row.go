@@ -1,0 +1,72 @@
+package experiments
+
+// A Verdict says whether a figure agrees with theory.
+type Verdict string
+
+// The verdicts. A biased estimator passes if its bias is what theory says.
+const (
+	Pass Verdict = "pass"
+	Fail Verdict = "fail"
+	None Verdict = "none" // there are no grounds for a test
+)
+
+// A Measure names a property of an estimator. The names follow Morris, White
+// and Crowther (2019), Statistics in Medicine 38:2074–2102, in meaning.
+type Measure string
+
+// The measures. Shares and relative measures are fractions, not percentages.
+const (
+	Mean              Measure = "mean"
+	Bias              Measure = "bias"
+	RelativeBias      Measure = "relative_bias"
+	SD                Measure = "sd"
+	MSE               Measure = "mse"
+	RMSE              Measure = "rmse"
+	Coverage          Measure = "coverage"
+	Failures          Measure = "failures"
+	RelativePrecision Measure = "relative_precision"
+	ModelSE           Measure = "model_se"
+	RelativeSEError   Measure = "relative_se_error"
+	CoverageDebiased  Measure = "coverage_debiased"
+	Power             Measure = "power"
+)
+
+// A Row is one measured figure beside its theory. Claim, Scenario, Estimator,
+// Target and Measure together identify it.
+type Row struct {
+	Claim     string `json:"claim,omitempty"`
+	Scenario  Label  `json:"scenario"`
+	Estimator string `json:"estimator"`
+	// Target is what is estimated: "beta", "w0", "w1", ...
+	Target  string  `json:"target"`
+	Measure Measure `json:"measure"`
+	// Trials counts the trials behind this figure.
+	Trials int64 `json:"trials"`
+
+	// Truth is the true value of the target. Under a misspecified fit it is the
+	// coefficient of the best approximation to the true curve.
+	Truth Number `json:"truth"`
+	Value Number `json:"value"`
+	// MCSE is the Monte Carlo standard error of Value.
+	MCSE   Number `json:"mcse"`
+	Theory Number `json:"theory"`
+	// Approximate says that Theory holds only as n grows, and so is not tested.
+	Approximate bool `json:"approximate,omitempty"`
+
+	// Test names the fact that PValue tests. Rows of one claim and scenario
+	// with the same Test are one fact, and share one part of alpha.
+	Test string `json:"test,omitempty"`
+	// PValue is two-sided unless Test says otherwise.
+	PValue  Number  `json:"p_value"`
+	Verdict Verdict `json:"verdict"`
+	// Note gives the reason for whatever is undefined, approximate or conditional.
+	Note string `json:"note,omitempty"`
+}
+
+// NewRow returns a row with every figure undefined and no verdict.
+func NewRow(scenario Label, estimator, target string, measure Measure) Row {
+	return Row{
+		Scenario: scenario, Estimator: estimator, Target: target, Measure: measure,
+		Truth: undefined, Value: undefined, MCSE: undefined, Theory: undefined, PValue: undefined, Verdict: None,
+	}
+}

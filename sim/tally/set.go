@@ -1,0 +1,87 @@
+// Package tally holds summaries of ranges of trials that can be merged without
+// loss. Merging follows one fixed tree, so a total has the same bits however
+// the trials were shared among workers, shards or restarts.
+package tally
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Set summarises the trials First to First+Trials−1 of one job. Every Set of
+// a job has the same quantities in the same order. Sets share memory, so one
+// that has been handed over must not be changed.
+type Set struct {
+	First, Trials int64
+	Quantities    []Quantity
+}
+
+// A Quantity is all that is kept about one estimator's estimates of one target.
+type Quantity struct {
+	Estimator, Target string
+
+	// Errors holds estimate − truth, for the trials that gave an estimate.
+	Errors Moments
+	// Paired holds this estimator's errors (A) beside the first estimator's
+	// (B) on the same data. It is nil where there is nothing to compare.
+	Paired *Pair
+
+	// Failed counts the trials whose fit failed, and Reason is the first one's error.
+	Failed int64
+	Reason string
+	// Tied counts the estimates that depend on a tie-break.
+	Tied int64
+
+	// Intervals counts the confidence intervals, and Covered those that held
+	// the truth. FromZ and FromT count those that were formed from a standard
+	// error with a normal or a t quantile.
+	Intervals, Covered int64
+	FromZ, FromT       int64
+
+	// Sample[i] is the estimate in trial First+i, and Limits[i] its interval,
+	// with NaN for none. They are kept for a job's leading trials only.
+	Sample []float64
+	Limits [][2]float64
+}
+
+// End returns the number of the first trial after the Set.
+func (s Set) End() int64 { return s.First + s.Trials }
+
+// Find returns the named quantity, or nil.
+func (s Set) Find(estimator, target string) *Quantity {
+	for i := range s.Quantities {
+		if q := &s.Quantities[i]; q.Estimator == estimator && q.Target == target {
+			return q
+		}
+	}
+	return nil
+}
+
+// merge joins s with a Set of later trials.
+func (s Set) merge(later Set) Set {
+	merged := Set{First: s.First, Trials: s.Trials + later.Trials, Quantities: slices.Clone(s.Quantities)}
+	for i := range merged.Quantities {
+		merged.Quantities[i].absorb(&later.Quantities[i])
+	}
+	return merged
+}
+
+func (q *Quantity) absorb(later *Quantity) {
+	q.Errors = q.Errors.Merge(later.Errors)
+	if q.Paired != nil && later.Paired != nil {
+		q.Paired = new(q.Paired.Merge(*later.Paired))
+	}
+	q.Failed += later.Failed
+	q.Reason = cmp.Or(q.Reason, later.Reason)
+	q.Tied += later.Tied
+	q.Intervals += later.Intervals
+	q.Covered += later.Covered
+	q.FromZ += later.FromZ
+	q.FromT += later.FromT
+	if len(later.Sample) > 0 {
+		q.Sample = slices.Concat(q.Sample, later.Sample)
+	}
+	if len(later.Limits) > 0 {
+		q.Limits = slices.Concat(q.Limits, later.Limits)
+	}
+}
