@@ -1,0 +1,181 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/kernel"
+	"github.com/mlesim/mlesim/sim/model"
+)
+
+const lanes = kernel.Lanes
+
+// A population is what all samplers of one scenario share.
+type population struct {
+	Scenario
+	engine         Engine
+	noise          model.Noise
+	curve          *model.Formula // nil for a polynomial
+	powers         []float64      // the polynomial's coefficients
+	sigma          float64
+	x, mean        []float64 // nil when x is redrawn
+	noiseKey, xKey kernel.Key
+}
+
+func newPopulation(s Scenario, seed uint64, engine Engine) (*population, error) {
+	p := &population{Scenario: s, engine: engine, sigma: math.Sqrt(s.Beta), x: s.Points()}
+	var err error
+	if p.noise, err = model.ParseNoise(s.Noise); err != nil {
+		return nil, err
+	}
+	if p.curve, err = s.formula(); err != nil {
+		return nil, err
+	}
+	if p.curve == nil {
+		p.powers, _ = s.terms()
+	}
+	prefix := ""
+	if engine == Reference {
+		prefix = "reference/"
+	}
+	p.noiseKey, p.xKey = kernel.NewKey(seed, s.N, prefix+s.Noise), kernel.NewKey(seed, s.N, prefix+"x")
+	if p.redrawn() {
+		_, err = s.Mean(model.Chebyshev.Points(101, s.XRange[0], s.XRange[1]))
+	} else {
+		p.mean, err = s.Mean(p.x)
+	}
+	return p, err
+}
+
+func (p *population) redrawn() bool { return p.Design == model.Uniform }
+
+// A Sampler gives the very data sets that a simulation fits. A trial's noise
+// depends only on the seed, n, the noise law, the engine and the trial's number.
+type Sampler struct {
+	of *population
+	source       source
+	drawNoise    func() float64
+	drawX        func() float64
+	evaluator    *model.Evaluator
+	first, count int64
+
+	// One group of trials, interleaved as the kernels want them. With x fixed,
+	// z holds the unit noise; with x redrawn, it holds y.
+	z, laneX, laneMean []float64
+	laneColumns        [][]float64
+	// One trial.
+	trialX, trialY []float64
+}
+
+// NewSampler returns a Sampler for use in one goroutine.
+func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
+	s, err := s.Resolve()
+	if err = cmp.Or(err, engine.check()); err != nil {
+		return nil, err
+	}
+	p, err := newPopulation(s, seed, engine)
+	if err != nil {
+		return nil, err
+	}
+	return p.newSampler(), nil
+}
+
+func (p *population) newSampler() *Sampler {
+	s := &Sampler{of: p, z: make([]float64, p.N*lanes)}
+	if p.engine == Reference || !p.noise.IsNormal() {
+		s.drawNoise = p.noise.Sampler(&s.source)
+	}
+	if !p.redrawn() {
+		return s
+	}
+	s.laneX = make([]float64, p.N*lanes)
+	if p.engine == Reference {
+		s.drawX = distuv.Uniform{Min: p.XRange[0], Max: p.XRange[1], Src: &s.source}.Rand
+	}
+	if p.curve != nil {
+		s.evaluator, s.laneMean, s.laneColumns = p.curve.NewEvaluator(), make([]float64, p.N*lanes), [][]float64{s.laneX}
+	}
+	return s
+}
+
+// Trial returns the data of one trial, counted from 0. They are valid until
+// the next call, and must not be changed.
+func (s *Sampler) Trial(trial int64) (fit.Data, error) {
+	if trial < 0 {
+		return fit.Data{}, fmt.Errorf("there is no trial %d: count them from 0", trial)
+	}
+	if trial < s.first || trial >= s.first+s.count {
+		if err := s.draw(trial - trial%lanes); err != nil {
+			return fit.Data{}, err
+		}
+	}
+	return s.lane(int(trial - s.first)), nil
+}
+
+// draw fills the lanes with the group of trials that starts at first.
+func (s *Sampler) draw(first int64) error {
+	s.first, s.count = first, lanes
+	if s.drawNoise == nil {
+		kernel.Normals(s.of.noiseKey, first, s.z)
+	} else {
+		s.fill(s.z, s.of.noiseKey, s.drawNoise)
+	}
+	if !s.of.redrawn() {
+		return nil
+	}
+	if s.drawX == nil {
+		kernel.Uniforms(s.of.xKey, first, s.of.XRange[0], s.of.XRange[1], s.laneX)
+	} else {
+		s.fill(s.laneX, s.of.xKey, s.drawX)
+	}
+	if s.of.curve == nil {
+		kernel.Polynomial(s.of.powers, s.of.sigma, s.laneX, s.z)
+		return nil
+	}
+	s.evaluator.Values(s.laneMean, s.laneColumns, s.of.W)
+	for i, mean := range s.laneMean {
+		s.z[i] = math.FMA(s.of.sigma, s.z[i], mean)
+	}
+	if err := checkCurve(s.laneX, s.laneMean); err != nil {
+		s.count = 0
+		return err
+	}
+	return nil
+}
+
+func (s *Sampler) fill(dst []float64, key kernel.Key, draw func() float64) {
+	for lane := range lanes {
+		s.source.start(key, s.first+int64(lane))
+		for i := lane; i < len(dst); i += lanes {
+			dst[i] = draw()
+		}
+	}
+}
+
+// lane gathers one trial of the group that was drawn last.
+func (s *Sampler) lane(lane int) fit.Data {
+	if s.trialY == nil {
+		s.trialX, s.trialY = s.of.x, make([]float64, s.of.N)
+		if s.of.redrawn() {
+			s.trialX = make([]float64, s.of.N)
+		}
+	}
+	for i := range s.trialY {
+		if at := i*lanes + lane; s.laneX != nil {
+			s.trialX[i], s.trialY[i] = s.laneX[at], s.z[at]
+		} else {
+			s.trialY[i] = math.FMA(s.of.sigma, s.z[at], s.of.mean[i])
+		}
+	}
+	d := fit.Data{X: s.trialX, Y: s.trialY, MoreX: s.of.MoreX, NoIntercept: s.of.NoIntercept}
+	if s.of.Model != "" {
+		d.Model, d.Start = s.of.curve, s.of.W
+	} else {
+		d.Degree = *s.of.Degree
+	}
+	return d
+}
