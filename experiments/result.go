@@ -1,5 +1,14 @@
 package experiments
 
+import (
+	"cmp"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/mlesim/mlesim/sim"
+)
+
 // resultFormat names the version of the stored form of a Result.
 const resultFormat = "mlesim-result/1"
 
@@ -54,4 +63,29 @@ type RunInfo struct {
 	Seconds float64 `json:"seconds"`
 	// Command holds the words of the command line, if there was one.
 	Command []string `json:"command,omitempty"`
+}
+
+// NewResult returns an empty Result of the given kind, for a run that started
+// at the given time and ends now.
+func NewResult(kind string, study Study, workers int, started time.Time) *Result {
+	return &Result{Format: resultFormat, Kind: kind, Study: study, Verdict: None, Rows: []Row{}, Run: RunInfo{
+		Version: Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, CPUPath: sim.CPUPath(),
+		Workers: cmp.Or(workers, runtime.GOMAXPROCS(0)),
+		Started: started.UTC().Format(time.RFC3339), Seconds: time.Since(started).Seconds(),
+	}}
+}
+
+// version is set by the linker in a release archive.
+var version string
+
+// Version returns the version of mlesim that is running.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		for _, module := range append([]*debug.Module{&info.Main}, info.Deps...) {
+			if module.Path == "github.com/mlesim/mlesim" && module.Version != "(devel)" {
+				return cmp.Or(module.Version, "devel")
+			}
+		}
+	}
+	return cmp.Or(version, "devel")
 }

@@ -61,8 +61,8 @@ type Scenario struct {
 	NoIntercept bool `json:"no_intercept,omitempty"`
 }
 
-// ErrTooFewPoints marks a scenario with fewer observations than coefficients.
-var ErrTooFewPoints = errors.New("too few observations")
+// ErrTooFewPoints marks a scenario with fewer distinct x than coefficients.
+var ErrTooFewPoints = errors.New("too few points")
 
 // Resolve checks the scenario and returns it with every default filled in.
 // Resolving it again changes nothing.
@@ -123,7 +123,7 @@ func resolveDesign(s *Scenario) error {
 	s.N, s.Design, s.XRange = cmp.Or(s.N, 20), cmp.Or(s.Design, model.Even), cmp.Or(s.XRange, [2]float64{0, 1})
 	designs := []string{string(model.Even), string(model.Chebyshev), string(model.Uniform)}
 	if !slices.Contains(designs, string(s.Design)) {
-		return fmt.Errorf("unknown design %q: %suse even, chebyshev or uniform", s.Design, suggest.Hint(string(s.Design), designs))
+		return suggest.Unknown("design", string(s.Design), designs)
 	}
 	if lo, hi := s.XRange[0], s.XRange[1]; !(lo < hi) || !finite(hi-lo) {
 		return fmt.Errorf("x-range is %g,%g: give two finite numbers, the lower one first", lo, hi)
@@ -248,7 +248,7 @@ func checkSize(s *Scenario) error {
 		return nil
 	}
 	if have := s.distinctPoints(p); have < p {
-		return fmt.Errorf("%d coefficients need %d distinct x, and there are %d: spread the points or fit fewer coefficients", p, p, have)
+		return fmt.Errorf("%w: %d coefficients need %d distinct x, and there are %d; spread the points or fit fewer coefficients", ErrTooFewPoints, p, p, have)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (e Engine) check() error {
 	if e == "" || e == Fast || e == Reference {
 		return nil
 	}
-	return fmt.Errorf("unknown engine %q: %suse fast or reference", e, suggest.Hint(string(e), []string{string(Fast), string(Reference)}))
+	return suggest.Unknown("engine", string(e), []string{string(Fast), string(Reference)})
 }
 
 // CPUPath names the kernels that this machine runs: "avx2" or "portable".

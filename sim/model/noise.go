@@ -52,10 +52,9 @@ func NoiseNames() []string {
 // ParseNoise reads the name of a law, such as "normal" or "t:5".
 func ParseNoise(text string) (Noise, error) {
 	words := strings.Split(strings.ToLower(strings.TrimSpace(text)), ":")
-	var known []string
 	for _, f := range families {
 		form := strings.Split(f.usage, ":")
-		if known = append(known, form[0]); form[0] != words[0] {
+		if form[0] != words[0] {
 			continue
 		}
 		if len(words) != len(form) {
@@ -76,7 +75,7 @@ func ParseNoise(text string) (Noise, error) {
 		}
 		return Noise{name: strings.Join(words, ":"), law: l}, nil
 	}
-	return Noise{}, fmt.Errorf("unknown noise %q: %suse one of %s", text, suggest.Hint(words[0], known), strings.Join(NoiseNames(), ", "))
+	return Noise{}, suggest.Unknown("noise", text, NoiseNames())
 }
 
 // String returns the law's name in its standard spelling.

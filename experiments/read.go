@@ -1,0 +1,62 @@
+package experiments
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadResult reads a Result that was stored as JSON, by this version or an
+// earlier one. It runs nothing that the file names.
+func ReadResult(r io.Reader) (*Result, error) {
+	// Windows shells add a byte order mark, or save as UTF-16.
+	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	var result Result
+	err := decoder.Decode(&result)
+	if err == nil && decoder.More() {
+		err = errors.New("more text follows its end")
+	}
+	switch {
+	case result.Format == resultFormat && err == nil:
+		if err = result.checkWhole(); err == nil {
+			return &result, nil
+		}
+	case result.Format == resultFormat:
+	case strings.HasPrefix(result.Format, "mlesim-result/"):
+		return nil, fmt.Errorf("its format %q is newer than this mlesim's %q: upgrade mlesim", result.Format, resultFormat)
+	case err == nil || err == io.EOF:
+		return nil, errors.New("it is not a result of mlesim: save one with --out FILE.json")
+	}
+	return nil, fmt.Errorf("it is damaged, or no result in JSON (%v): save it again with --out FILE.json", err)
+}
+
+func (v Verdict) known() bool { return v == Pass || v == Fail || v == None }
+
+// checkWhole looks for damage that leaves the JSON well formed.
+func (r *Result) checkWhole() error {
+	if r.Rows == nil || r.Kind == "" || !r.Verdict.known() {
+		return errors.New("its kind, verdict or rows are missing")
+	}
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.Measure == "" || !row.Verdict.known() {
+			return fmt.Errorf("row %d has no measure or no verdict", i+1)
+		}
+	}
+	if len(r.Outcomes) > 0 && len(r.Study.Scenarios) > 0 && len(r.Outcomes) != len(r.Study.Scenarios) {
+		return errors.New("its scenarios and outcomes do not match")
+	}
+	return nil
+}
+
+// UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
+func (r *Row) UnmarshalJSON(data []byte) error {
+	type fields Row
+	*r = NewRow(nil, "", "", "")
+	r.Verdict = ""
+	return json.Unmarshal(data, (*fields)(r))
+}
