@@ -56,7 +56,7 @@ func (p *population) redrawn() bool { return p.Design == model.Uniform }
 // A Sampler gives the very data sets that a simulation fits. A trial's noise
 // depends only on the seed, n, the noise law, the engine and the trial's number.
 type Sampler struct {
-	of *population
+	of           *population
 	source       source
 	drawNoise    func() float64
 	drawX        func() float64
