@@ -1,0 +1,140 @@
+package stored
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// An object is a study, or a scenario or estimator in one. Its keys are not
+// known here, so that a new setting can never be left out of the comparison.
+type object map[string]json.RawMessage
+
+// Changes names the settings in which two studies differ, as in "n is 10, 20
+// there and 10, 30 here". It returns "" if there are none, but for the ignored.
+func Changes(there, here Header, ignored ...string) string {
+	switch {
+	case there.Kind != here.Kind:
+		return change("the command", there.Kind, here.Kind)
+	case bytes.Equal(there.Study, here.Study):
+		return ""
+	}
+	changes := compare("study", there.Study, here.Study, ignored)
+	if len(changes) > 4 {
+		changes = append(changes[:4], "and more")
+	}
+	return strings.Join(changes, "; ")
+}
+
+func change(name, there, here string) string {
+	// Long values are shown from just before the place where they part.
+	same := 0
+	for same < min(len(there), len(here)) && there[same] == here[same] {
+		same++
+	}
+	show := func(text string) string {
+		if same > 40 {
+			text = "…" + strings.ToValidUTF8(text[same-12:], "")
+		}
+		if runes := []rune(text); len(runes) > 60 {
+			text = string(runes[:60]) + "…"
+		}
+		return cmp.Or(text, "not set")
+	}
+	return fmt.Sprintf("%s is %s there and %s here", strings.ReplaceAll(name, "_", "-"), show(there), show(here))
+}
+
+func compare(name string, there, here json.RawMessage, ignored []string) []string {
+	if bytes.Equal(there, here) {
+		return nil
+	}
+	var a, b object
+	if json.Unmarshal(there, &a) == nil && json.Unmarshal(here, &b) == nil {
+		var changes []string
+		for _, key := range keys(a, b) {
+			if !slices.Contains(ignored, key) {
+				changes = append(changes, compare(key, a[key], b[key], nil)...)
+			}
+		}
+		return changes
+	}
+	var as, bs []object
+	if json.Unmarshal(there, &as) == nil && json.Unmarshal(here, &bs) == nil {
+		return compareLists(name, as, bs)
+	}
+	return []string{change(name, plain(there), plain(here))}
+}
+
+// compareLists undoes the grid: it names a setting by the values that it takes
+// over all scenarios, which is how the user wrote it.
+func compareLists(name string, there, here []object) []string {
+	var changes, rearranged []string
+	for _, key := range keys(slices.Concat(there, here)...) {
+		a, b := column(there, key), column(here, key)
+		// Where a program starts from is no part of a study: shards may run in different checkouts.
+		if key == "dir" || slices.Equal(a, b) {
+			continue
+		}
+		if key == "name" {
+			return []string{change(name, strings.Join(a, ", "), strings.Join(b, ", "))}
+		}
+		if a, b := distinct(a), distinct(b); a != b {
+			changes = append(changes, change(key, a, b))
+		}
+		rearranged = append(rearranged, key)
+	}
+	switch {
+	case len(changes) > 0 || len(rearranged) == 0:
+		return changes
+	case len(there) != len(here):
+		return []string{change("the number of "+name, fmt.Sprint(len(there)), fmt.Sprint(len(here)))}
+	}
+	return []string{fmt.Sprintf("the %s combine their values of %s in another way", name, strings.Join(rearranged, ", "))}
+}
+
+// keys puts short names first, which brings n before what follows from it.
+func keys(objects ...object) []string {
+	all := object{}
+	for _, o := range objects {
+		maps.Copy(all, o)
+	}
+	return slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+}
+
+func column(objects []object, key string) []string {
+	values := make([]string, len(objects))
+	for i, o := range objects {
+		values[i] = plain(o[key])
+	}
+	return values
+}
+
+func distinct(values []string) string {
+	seen := map[string]bool{"": true}
+	var kept []string
+	for _, v := range values {
+		if !seen[v] {
+			seen[v], kept = true, append(kept, v)
+		}
+	}
+	return strings.Join(kept, ", ")
+}
+
+// plain takes the quotes off text. Its escapes stay, so it is safe to print.
+func plain(value json.RawMessage) string {
+	if len(value) > 2 && value[0] == '"' {
+		return string(value[1 : len(value)-1])
+	}
+	return string(value)
+}
+
+// trials returns the number of trials that the study asks for.
+func (h Header) trials() int64 {
+	var study struct{ Trials int64 }
+	_ = json.Unmarshal(h.Study, &study) // a study without the number compares as one of 0 trials
+	return study.Trials
+}

@@ -1,0 +1,159 @@
+// Package stored keeps the tallies of unfinished work on disk, bit for bit: a
+// checkpoint to go on from, and shards to merge. It serves every kind of study,
+// since it only compares their settings and adds their trees.
+package stored
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/sim/schedule"
+	"github.com/mlesim/mlesim/sim/tally"
+)
+
+// The kinds of file. Both have the same layout; a shard is finished.
+const (
+	checkpointFile = "checkpoint"
+	shardFile      = "shard"
+	formatVersion  = "1"
+)
+
+// A Header says what tallies are of, and what made them.
+type Header struct {
+	// Kind names the command, as in a result.
+	Kind string `json:"kind"`
+	// Shard and Shards are 0 for a study that is not split.
+	Shard  int `json:"shard"`
+	Shards int `json:"shards"`
+	// Version and Platform are those of the program.
+	Version  string `json:"version"`
+	Platform string `json:"platform"`
+	// Study is the resolved study, as in a result.
+	Study json.RawMessage `json:"study"`
+}
+
+// Part returns the share of the study that the tallies are of.
+func (h Header) Part() schedule.Shard { return schedule.Shard{Index: h.Shard, Count: h.Shards} }
+
+// otherProgram returns a warning if h was made by another program than own.
+func (h Header) otherProgram(path string, own Header) string {
+	if h.Version == own.Version && h.Platform == own.Platform {
+		return ""
+	}
+	return fmt.Sprintf("%s was made by mlesim %q on %q, and this is %s on %s: the rows will agree with those of one run to rounding, not bit for bit",
+		path, h.Version, h.Platform, own.Version, own.Platform)
+}
+
+// An envelope is a file's outermost object.
+type envelope struct {
+	Format string `json:"format"`
+	// SHA256 is that of Contents without white space between its tokens.
+	SHA256   string          `json:"sha256"`
+	Contents json.RawMessage `json:"contents"`
+}
+
+type contents struct {
+	Header
+	// Tallies holds one encoded tree for each job.
+	Tallies [][]byte `json:"tallies"`
+}
+
+func write(path, file string, h Header, trees []tally.Tree) error {
+	c := contents{Header: h, Tallies: make([][]byte, len(trees))}
+	for i, tree := range trees {
+		c.Tallies[i] = encodeTree(tree)
+	}
+	body, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		// By hand, because json.Marshal would scan and copy the body once more.
+		head := fmt.Sprintf(`{"format":"mlesim-%s/%s","sha256":"%x","contents":`, file, formatVersion, sha256.Sum256(body))
+		_, err := io.Copy(w, io.MultiReader(bytes.NewBufferString(head), bytes.NewReader(body), bytes.NewBufferString("}\n")))
+		return err
+	})
+}
+
+// ErrDamaged marks a file that is cut short or changed.
+var ErrDamaged = errors.New("damaged")
+
+// A foreignError says that a file is not of the kind that was asked for.
+type foreignError struct {
+	path, wanted string
+	found        string // the kind of mlesim file that it is, if any
+}
+
+func (e *foreignError) Error() string {
+	if e.found != "" {
+		return fmt.Sprintf("%s is a %s, not a %s", e.path, e.found, e.wanted)
+	}
+	return fmt.Sprintf("%s is not a %s, or is damaged", e.path, e.wanted)
+}
+
+var formatName = regexp.MustCompile(`^(?:\x{feff})?\s*\{\s*"format"\s*:\s*"mlesim-([a-z]+)/(\d+)"`)
+
+// read returns the checked contents of a file. It looks at the start first, so
+// that a large file of another kind is not read.
+func read(path, file string) (Header, []tally.Tree, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return Header{}, nil, err
+	}
+	defer f.Close()
+	start := make([]byte, 256)
+	n, err := f.ReadAt(start, 0)
+	if err != nil && err != io.EOF {
+		return Header{}, nil, err
+	}
+	switch format := formatName.FindStringSubmatch(string(start[:n])); {
+	case format == nil:
+		return Header{}, nil, &foreignError{path: path, wanted: file}
+	case format[1] != file:
+		return Header{}, nil, &foreignError{path: path, wanted: file, found: format[1]}
+	case format[2] != formatVersion:
+		return Header{}, nil, fmt.Errorf("%s has version %s of the %s format, and this mlesim reads version %s: upgrade mlesim", path, format[2], file, formatVersion)
+	}
+	data, err := io.ReadAll(f)
+	if err != nil {
+		return Header{}, nil, err
+	}
+	h, trees, err := decode(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if err != nil {
+		return Header{}, nil, fmt.Errorf("%s is %w (%v)", path, ErrDamaged, err)
+	}
+	return h, trees, nil
+}
+
+func decode(data []byte) (Header, []tally.Tree, error) {
+	var e envelope
+	if json.Unmarshal(data, &e) != nil {
+		return Header{}, nil, errors.New("it is cut short, or no longer JSON")
+	}
+	var body bytes.Buffer
+	if json.Compact(&body, e.Contents) != nil || fmt.Sprintf("%x", sha256.Sum256(body.Bytes())) != e.SHA256 {
+		return Header{}, nil, errors.New("its checksum is wrong")
+	}
+	var c contents
+	if err := json.Unmarshal(body.Bytes(), &c); err != nil {
+		return Header{}, nil, err
+	}
+	if c.Part() != (schedule.Shard{}) && (c.Shard < 1 || c.Shard > c.Shards || c.Shards > MaxShards) {
+		return Header{}, nil, fmt.Errorf("there is no shard %d of %d", c.Shard, c.Shards)
+	}
+	trees := make([]tally.Tree, len(c.Tallies))
+	for i, encoded := range c.Tallies {
+		var err error
+		if trees[i], err = decodeTree(encoded); err != nil {
+			return Header{}, nil, err
+		}
+	}
+	return c.Header, trees, nil
+}
