@@ -107,7 +107,7 @@ func isShiftJIS(text []byte, wanted []string) bool {
 		return false
 	}
 	namesColumn := func(name string) bool {
-		return utf8.RuneCountInString(name) < len(name) && strings.Contains(string(decoded), name)
+		return utf8.RuneCountInString(name) < len(name) && strings.Contains(fold(string(decoded)), fold(name))
 	}
 	if slices.ContainsFunc(wanted, namesColumn) {
 		return true

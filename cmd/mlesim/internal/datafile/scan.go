@@ -159,10 +159,11 @@ func (s *scan) readCells(r *record) (complete bool, err error) {
 // It lets pass empty cells after a last number, and a last remark left off.
 func (s *scan) checkWidth(r *record) error {
 	n := len(r.cells)
-	if n >= s.width && filled(r.cells) <= s.width && (n <= s.padded+1 && n == s.usual || n <= s.padded || s.numeric[s.width-1]) {
+	last := slices.Max(s.at)
+	if n >= s.width && filled(r.cells) <= s.width && (n <= s.padded || n == s.usual || last == s.width-1 && s.numeric[last]) {
 		return nil
 	}
-	if n < s.width && s.separator != spaces && n > slices.Max(s.at) && !slices.Contains(s.numeric[n:], true) {
+	if n < s.width && s.separator != spaces && n > last && !slices.Contains(s.numeric[n:], true) {
 		return nil
 	}
 	fix := "write NA where there is no value"
