@@ -27,6 +27,8 @@ type Result struct {
 	Partial bool `json:"partial,omitempty"`
 	// Warnings are what a reader must know before trusting any figure.
 	Warnings []string `json:"warnings,omitempty"`
+	// CurveFit is set by [Fit] alone. In JSON its keys stand at the top level.
+	*CurveFit
 	// Outcomes has one entry for each of Study.Scenarios, in the same order.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	Rows     []Row     `json:"rows"`

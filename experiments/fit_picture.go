@@ -1,0 +1,79 @@
+package experiments
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mlesim/mlesim/sim/fit"
+)
+
+const (
+	picturedPoints = 1000
+	// picturedOutliers of them are those with the largest residuals.
+	picturedOutliers = 20
+	curvePoints      = 241
+)
+
+// A FitPicture holds what the plots of a fit need, in a size that does not grow
+// with the data.
+type FitPicture struct {
+	// X, Y and Residuals hold the observations or, if there are too many, a
+	// sample that keeps the largest residuals. X is the first predictor.
+	X         []float64 `json:"x"`
+	Y         []float64 `json:"y"`
+	Residuals []float64 `json:"residuals"`
+	// Curve is the fit at the points Grid, and Lower and Upper its pointwise
+	// confidence band. They are empty when there are several predictors.
+	Grid  []float64 `json:"grid,omitempty"`
+	Curve []Number  `json:"curve,omitempty"`
+	Lower []Number  `json:"lower,omitempty"`
+	Upper []Number  `json:"upper,omitempty"`
+}
+
+func (f *fitting) picture() FitPicture {
+	var p FitPicture
+	d := f.Data
+	for _, i := range picturedRows(f.residuals) {
+		p.X, p.Y, p.Residuals = append(p.X, d.X[i]), append(p.Y, d.Y[i]), append(p.Residuals, f.residuals[i])
+	}
+	low, high := floats.Min(d.X), floats.Max(d.X)
+	if len(d.MoreX) > 0 || f.analysis == nil || !Number(high-low).Defined() {
+		return p
+	}
+	p.Grid = floats.Span(make([]float64, curvePoints), low, high)
+	reach := f.stretch * fit.CriticalValue(d.Level, f.estimate.DF)
+	for _, x := range p.Grid {
+		value, se := f.analysis.At(x)
+		p.Curve = append(p.Curve, Number(value))
+		p.Lower, p.Upper = append(p.Lower, Number(value-reach*se)), append(p.Upper, Number(value+reach*se))
+	}
+	return p
+}
+
+// picturedRows chooses the observations to plot, in their order.
+func picturedRows(residuals []float64) []int {
+	var rows []int
+	if len(residuals) <= picturedPoints {
+		for i := range residuals {
+			rows = append(rows, i)
+		}
+		return rows
+	}
+	largerFirst := func(i, j int) int { return cmp.Compare(math.Abs(residuals[j]), math.Abs(residuals[i])) }
+	for i := range residuals {
+		if len(rows) < picturedOutliers || largerFirst(i, rows[len(rows)-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(rows, i, largerFirst)
+			rows = slices.Insert(rows, at, i)[:min(len(rows)+1, picturedOutliers)]
+		}
+	}
+	// Steps of the golden ratio cannot fall in with a period of the rows, as even steps can.
+	for k := range picturedPoints - picturedOutliers {
+		_, fraction := math.Modf(float64(k) * math.Phi)
+		rows = append(rows, int(fraction*float64(len(residuals))))
+	}
+	slices.Sort(rows)
+	return slices.Compact(rows)
+}
