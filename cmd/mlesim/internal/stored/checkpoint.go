@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
 	"github.com/mlesim/mlesim/sim/tally"
@@ -13,11 +14,14 @@ import (
 // A Checkpoint is a file that one run keeps its progress in.
 type Checkpoint struct {
 	// Done holds the trials of earlier runs, or nil if there were none.
-	Done []tally.Tree
+	// Seconds is the time that those took.
+	Done    []tally.Tree
+	Seconds float64
 
 	path   string
 	header Header
 	saved  int64 // the trials in the file; -1 before there is one
+	opened time.Time
 	unlock func()
 }
 
@@ -34,7 +38,7 @@ func OpenCheckpoint(path string, h Header, warn func(string)) (*Checkpoint, erro
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{path: path, header: h, saved: -1, unlock: unlock}
+	c := &Checkpoint{path: path, header: h, saved: -1, opened: time.Now(), unlock: unlock}
 	if err := c.load(warn); err != nil {
 		unlock()
 		return nil, err
@@ -60,7 +64,7 @@ func (c *Checkpoint) load(warn func(string)) error {
 	if warning := old.otherProgram(c.path, c.header); warning != "" {
 		warn(warning)
 	}
-	c.Done, c.saved = trees, Trials(trees)
+	c.Done, c.Seconds, c.saved = trees, old.Seconds, Trials(trees)
 	return nil
 }
 
@@ -99,6 +103,7 @@ func (c *Checkpoint) Save(trees []tally.Tree) error {
 	if trees == nil || trials <= c.saved {
 		return nil
 	}
+	c.header.Seconds = c.Seconds + time.Since(c.opened).Seconds()
 	if err := write(c.path, checkpointFile, c.header, trees); err != nil {
 		return fmt.Errorf("%w; the last good checkpoint is kept, and the same command goes on from it", err)
 	}

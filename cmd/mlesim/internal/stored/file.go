@@ -18,8 +18,9 @@ import (
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
-// The kinds of file. Both have the same layout; a shard is finished.
+// The kinds of file. All have the same layout; a study has no tallies.
 const (
+	studyFile      = "study"
 	checkpointFile = "checkpoint"
 	shardFile      = "shard"
 	formatVersion  = "1"
@@ -35,6 +36,9 @@ type Header struct {
 	// Version and Platform are those of the program.
 	Version  string `json:"version"`
 	Platform string `json:"platform"`
+	// Workers and Seconds say what the tallies took, over all runs that made them.
+	Workers int     `json:"workers"`
+	Seconds float64 `json:"seconds"`
 	// Study is the resolved study, as in a result.
 	Study json.RawMessage `json:"study"`
 }
@@ -80,6 +84,18 @@ func write(path, file string, h Header, trees []tally.Tree) error {
 		_, err := io.Copy(w, io.MultiReader(bytes.NewBufferString(head), bytes.NewReader(body), bytes.NewBufferString("}\n")))
 		return err
 	})
+}
+
+// WriteStudy stores a study for the tasks of a cluster to run.
+func WriteStudy(path string, h Header) error { return write(path, studyFile, h, nil) }
+
+// ReadStudy returns what WriteStudy stored, and false for a file of another kind.
+func ReadStudy(path string) (Header, bool, error) {
+	h, _, err := read(path, studyFile)
+	if _, foreign := errors.AsType[*foreignError](err); foreign {
+		return h, false, nil
+	}
+	return h, err == nil, err
 }
 
 // ErrDamaged marks a file that is cut short or changed.

@@ -46,7 +46,8 @@ type Merger struct {
 	SkipDamaged bool
 	Warn        func(string)
 
-	// Header is that of the first shard, and Trees the sum of all so far.
+	// Header is that of the first shard, but for its Seconds, which like Trees
+	// are the sum of all so far.
 	Header Header
 	Trees  []tally.Tree
 
@@ -109,6 +110,7 @@ func (m *Merger) addFile(path string) error {
 		return err
 	case m.seen == nil:
 		m.Header, m.Trees, m.first = h, make([]tally.Tree, len(trees)), path
+		m.Header.Seconds = 0
 		m.seen, m.programs = map[int]seenShard{}, map[[2]string]bool{}
 	}
 	if changes := m.changes(h, trees); changes != "" {
@@ -123,6 +125,7 @@ func (m *Merger) addFile(path string) error {
 			m.Warn(warning)
 		}
 	}
+	m.Header.Seconds += h.Seconds
 	for i, t := range trees {
 		if err := addAll(&m.Trees[i], t); err != nil {
 			return fmt.Errorf("%s does not fit the other shards: %w", path, err)

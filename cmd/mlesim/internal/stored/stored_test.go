@@ -35,7 +35,7 @@ const sampleStudy = `{"trials":6,"seed":1,"estimators":[{"name":"mle"}],"scenari
 
 func header(shard, shards int, edits ...string) Header {
 	study := strings.NewReplacer(edits...).Replace(sampleStudy)
-	return Header{Kind: "run", Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Study: json.RawMessage(study)}
+	return Header{Kind: "run", Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Workers: 2, Seconds: 1.5, Study: json.RawMessage(study)}
 }
 
 func treesOf(first int64, values ...float64) []tally.Tree {
@@ -60,11 +60,11 @@ func sampleTrees() []tally.Tree {
 }
 
 func TestVersion1StaysReadable(t *testing.T) {
-	for _, file := range []string{checkpointFile, shardFile} {
+	for _, file := range []string{studyFile, checkpointFile, shardFile} {
 		sample, fresh := filepath.Join("testdata", file+"-1.json"), filepath.Join(t.TempDir(), "fresh")
 		h, trees, err := read(sample, file)
 		must(t, err)
-		if !reflect.DeepEqual(h, header(2, 3)) || !reflect.DeepEqual(trees, sampleTrees()) {
+		if !reflect.DeepEqual(h, header(2, 3)) || file != studyFile && !reflect.DeepEqual(trees, sampleTrees()) {
 			t.Errorf("%s reads as %+v, %+v", sample, h, trees)
 		}
 		must(t, write(fresh, file, h, trees))

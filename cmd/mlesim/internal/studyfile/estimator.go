@@ -3,9 +3,7 @@ package studyfile
 import (
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // A Program is an outside estimator, from an [[estimator]] table.
@@ -14,8 +12,8 @@ type Program struct {
 	Command []string
 	// Dir, where the command runs, is the absolute path of the file's folder.
 	Dir string
-	// Timeout is 0 when the table gives none.
-	Timeout time.Duration
+	// Expect names the theory that it is held to, if any.
+	Expect string
 }
 
 // Programs returns the file's outside estimators.
@@ -45,7 +43,7 @@ func (f *File) Programs() ([]Program, error) {
 }
 
 func (f *File) setProgram(p *Program, s Setting) error {
-	keys := []string{"name", "command", "timeout"}
+	keys := []string{"name", "command", "expect"}
 	switch {
 	case !slices.Contains(keys, s.Key):
 		return f.unknown(s, keys)
@@ -63,13 +61,6 @@ func (f *File) setProgram(p *Program, s Setting) error {
 		}
 		return nil
 	}
-	text := s.Values[0]
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	var err error
-	if p.Timeout, err = time.ParseDuration(text); err != nil || p.Timeout <= 0 {
-		return f.Errorf(s.Line, `timeout cannot be %.60q: write a number of seconds, or a time such as "5m"`, s.Values[0])
-	}
+	p.Expect = s.Values[0]
 	return nil
 }

@@ -18,6 +18,10 @@ import (
 // MaxSize is the size of the largest study file, in bytes.
 const MaxSize = 16 << 20
 
+// Repeated is the annotation of a flag that is given once for each item of a
+// list, and not once with commas between them.
+const Repeated = "studyfile_repeated"
+
 // A File is a parsed study file.
 type File struct {
 	Path string
@@ -90,8 +94,10 @@ func (f *File) Apply(t Table, flags *pflag.FlagSet, skip func(key string) bool) 
 			return err
 		}
 		for _, value := range values {
-			if err := flag.Value.Set(value); err != nil {
-				return f.Errorf(s.Line, "%s cannot be %.60q: %s", s.Key, value, cause(flag, s, err))
+			if err := flag.Value.Set(value); err != nil && flag.Value.Type() == "bool" {
+				return f.Errorf(s.Line, "%s is true or false", s.Key)
+			} else if err != nil {
+				return f.Errorf(s.Line, "%s: %w", s.Key, err)
 			}
 		}
 		flag.Changed = true
@@ -105,7 +111,8 @@ func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
 		return nil, f.Errorf(s.Line, "%s is an empty list: give a value, or leave the line out", s.Key)
 	}
 	values := slices.Clone(s.Values)
-	if _, isPath := flag.Annotations[cobra.BashCompFilenameExt]; isPath {
+	_, isPath := flag.Annotations[cobra.BashCompFilenameExt]
+	if isPath {
 		for i := range values {
 			if err := f.checkEscapes(s, values[i]); err != nil {
 				return nil, err
@@ -114,29 +121,12 @@ func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
 		}
 	}
 	switch kind := flag.Value.Type(); {
-	case kind == "stringArray":
+	case kind == "stringArray", flag.Annotations[Repeated] != nil:
 		return values, nil
-	case kind == "string" && len(values) > 1:
+	case (isPath || kind == "string") && len(values) > 1:
 		return nil, f.Errorf(s.Line, "%s takes one value, not a list", s.Key)
 	}
 	return []string{strings.Join(values, ",")}, nil
-}
-
-// cause rewords the errors of pflag's own types, which name Go functions.
-func cause(flag *pflag.Flag, s Setting, err error) string {
-	switch kind := flag.Value.Type(); {
-	case !strings.HasPrefix(err.Error(), "strconv."):
-		return err.Error()
-	case len(s.Values) > 1 && !strings.HasSuffix(kind, "Slice"):
-		return "it takes one value, not a list"
-	case kind == "bool":
-		return "write true or false"
-	case strings.HasPrefix(kind, "uint"):
-		return "write a whole number, 0 or more"
-	case strings.HasPrefix(kind, "int"):
-		return "write a whole number"
-	}
-	return "write a number"
 }
 
 // checkEscapes catches "data\trial.csv", in which TOML reads \t as a tab.

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -31,7 +30,7 @@ n = 5
 [[estimator]]
 name = "mine"
 command = ["python3", "my fit.py", 3]
-timeout = 1.5
+expect = "mle"
 `
 
 // load reads a file as a command would, and returns every flag's value.
@@ -87,7 +86,7 @@ func TestTables(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	dir, _ := filepath.Abs(".")
-	want := []Program{{"mine", []string{"python3", "my fit.py", "3"}, dir, 1500 * time.Millisecond}}
+	want := []Program{{"mine", []string{"python3", "my fit.py", "3"}, dir, "mle"}}
 	if got, err := f.Programs(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
@@ -103,8 +102,8 @@ var mistakes = map[string]string{
 	"n = 10, 20":                          "[10, 20]",
 	"n = [10,\n20":                        "line 2",
 	"n: 10":                               "key = value",
-	"trials = [1, 2]":                     "one value",
-	"trials = 'many'":                     "whole number",
+	"x-file = ['a', 'b']":                 "one value",
+	"trials = 'many'":                     `line 1: trials: `,
 	"seed = 1\nnoise = normal":            `line 2: cannot read "noise = normal": put text in quotes`,
 	"noise = “normal”":                    "curly",
 	`x-file = "C:\Users\x.csv"`:           "single quotes",
@@ -114,7 +113,7 @@ var mistakes = map[string]string{
 	"[[estimator]]\nname = 'a'":           "needs a name and a command",
 	"[[estimator]]\ncommand = 'sh a.sh'":  "list of arguments",
 	"[[estimator]]\ncomand = ['a']":       `"command"?`,
-	"[[estimator]]\ntimeout = 'soon'":     "number of seconds",
+	"[[estimator]]\nname = ['a']":         "one value",
 	"# nothing":                           "no settings",
 	"PK\x03\x04\x00\x00":                  "not a text file",
 	"n = " + strings.Repeat("[", 1000000): "line 1",
