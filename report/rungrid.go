@@ -1,0 +1,88 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/doc"
+)
+
+// A gridColumn makes one cell of a line from the rows of that line's scenario.
+type gridColumn struct {
+	header string
+	cell   func([]experiments.Row) doc.Cell
+}
+
+// gridTable adds a line for each scenario.
+func gridTable(d *doc.Document, r *experiments.Result) {
+	labels := make([]experiments.Label, len(r.Outcomes))
+	for i, o := range r.Outcomes {
+		labels[i] = o.Scenario
+	}
+	settings, columns := varying(labels), gridColumns(r.Rows)
+	headers := append(settingHeaders(settings), "trials")
+	for _, c := range columns {
+		headers = append(headers, c.header)
+	}
+	t := d.Table("Relative bias in the noise variance β, and coverage of the "+levelText(r)+" intervals for w0", append(headers, "verdict")...)
+	t.Keys = len(settings)
+
+	rowsOf := map[string][]experiments.Row{}
+	for _, rows := range byScenario(r.Rows) {
+		rowsOf[rows[0].Scenario.String()] = rows
+	}
+	for _, o := range r.Outcomes {
+		rows := rowsOf[o.Scenario.String()]
+		cells := append(settingCells(o.Scenario, settings), doc.Cell{})
+		if r.Partial {
+			cells[len(settings)] = doc.Int(o.Trials)
+		}
+		for _, c := range columns {
+			cells = append(cells, c.cell(rows))
+		}
+		t.Row(append(cells, verdictCell(rows...))...)
+	}
+	if slices.ContainsFunc(r.Rows, func(r experiments.Row) bool { return r.Measure == experiments.RelativePrecision }) {
+		t.Remark(precisionRemark(r.Rows))
+	}
+	t.Remark("A verdict covers every measure of β and w in its scenario. CSV and JSON hold them all.")
+}
+
+// gridColumns picks the columns that have something to show.
+func gridColumns(all []experiments.Row) []gridColumn {
+	var biases, rest []gridColumn
+	for _, name := range distinct(all, estimatorOf) {
+		add := func(to *[]gridColumn, header, target string, m experiments.Measure, show func(experiments.Row) doc.Cell, wanted func(experiments.Row) bool) {
+			if slices.ContainsFunc(all, func(r experiments.Row) bool {
+				return r.Measure == m && r.Estimator == name && r.Target == target && wanted(r)
+			}) {
+				*to = append(*to, gridColumn{header, func(rows []experiments.Row) doc.Cell { return show(find(rows, name, target, m)) }})
+			}
+		}
+		defined := func(r experiments.Row) bool { return r.Value.Defined() }
+		add(&biases, name+" bias ± SE", "beta", experiments.RelativeBias, estimateCell, defined)
+		add(&biases, name+" theory", "beta", experiments.RelativeBias, theoryCell, func(r experiments.Row) bool { return r.Theory.Defined() && r.Theory != 0 })
+		add(&rest, name+" coverage", "w0", experiments.Coverage, valueCell, defined)
+		add(&rest, name+" relative precision", "w0", experiments.RelativePrecision, estimateCell, defined)
+		add(&rest, name+" failures", "w0", experiments.Failures, failureCell, func(r experiments.Row) bool { return r.Value > 0 })
+	}
+	return append(biases, rest...)
+}
+
+func failureCell(r experiments.Row) doc.Cell { return valueCell(r).Note(r.Note) }
+
+func gridCharts(d *doc.Document, r *experiments.Result) {
+	for _, c := range []struct {
+		name, title, target string
+		measure             experiments.Measure
+	}{
+		{"beta-bias", "Relative bias of the estimates of β", "beta", experiments.RelativeBias},
+		{"beta-rmse", "Root mean squared error of the estimates of β", "beta", experiments.RMSE},
+		{"w0-sd", "Spread of the estimates of w0", "w0", experiments.SD},
+		{"w0-coverage", "Coverage of the " + levelText(r) + " intervals for w0", "w0", experiments.Coverage},
+	} {
+		d.Chart(trendChart(c.name, c.title, measured(r.Rows, c.target, c.measure)))
+	}
+}
+
+func scenarioCharts(d *doc.Document, r *experiments.Result) {}
