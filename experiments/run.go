@@ -57,6 +57,9 @@ func (s *Study) plan(o Options) (plan, error) {
 	if o.Workers < 0 || o.Workers > maxWorkers {
 		return nil, fmt.Errorf("workers is %d: give a number from 1 to the limit of 1,024", o.Workers)
 	}
+	if s.Sequence != nil {
+		return s.planSequence()
+	}
 	if err := s.resolveSettings(); err != nil {
 		return nil, err
 	}

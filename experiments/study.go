@@ -31,6 +31,8 @@ type Study struct {
 	Scenarios []sim.Scenario `json:"scenarios,omitempty"`
 	// Skipped names the cells of a Grid that could not be run.
 	Skipped []Label `json:"skipped,omitempty"`
+	// Sequence, if set, takes the place of Scenarios and Estimators.
+	Sequence *SequenceStudy `json:"sequence,omitempty"`
 }
 
 const (
