@@ -29,6 +29,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// CurveFit is set by [Fit] alone. In JSON its keys stand at the top level.
 	*CurveFit
+	// Claims lists what "verify" tested.
+	Claims []Claim `json:"claims,omitempty"`
 	// Outcomes has one entry for each of Study.Scenarios, in the same order.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	Rows     []Row     `json:"rows"`

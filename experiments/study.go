@@ -29,6 +29,8 @@ type Study struct {
 	Estimators []sim.Estimator `json:"estimators,omitempty"`
 	// Scenarios defaults to the one zero scenario.
 	Scenarios []sim.Scenario `json:"scenarios,omitempty"`
+	// Claims names the claims for package claims to verify. None means all.
+	Claims []string `json:"claims,omitempty"`
 	// Skipped names the cells of a Grid that could not be run.
 	Skipped []Label `json:"skipped,omitempty"`
 	// Sequence, if set, takes the place of Scenarios and Estimators.
