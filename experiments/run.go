@@ -74,18 +74,48 @@ func (s *Study) plan(o Options) (plan, error) {
 // If ctx ends first, Run returns both the cause and a partial Result over the
 // trials that were finished. A mistake in the study is an [*InputError].
 func Run(ctx context.Context, study Study, o Options) (*Result, error) {
+	p, err := Prepare(study, o)
+	if err != nil {
+		return nil, err
+	}
+	trees, err := schedule.Run(ctx, p.Jobs(), schedule.Options{Workers: o.Workers, Progress: o.Progress})
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	return p.Tabulate(trees), err
+}
+
+// A Prepared study is Run taken apart, for callers who schedule its jobs
+// themselves: in shards, or from a checkpoint.
+type Prepared struct {
+	study   Study
+	plan    plan
+	workers int
+	started time.Time
+}
+
+// Prepare checks the study, and runs nothing. Its error is an [*InputError].
+func Prepare(study Study, o Options) (*Prepared, error) {
 	started := time.Now()
 	p, err := study.prepare(o)
 	if err != nil {
 		return nil, err
 	}
-	trees, err := schedule.Run(ctx, p.jobs(), schedule.Options{Workers: o.Workers, Progress: o.Progress})
-	if err != nil && ctx.Err() == nil {
-		return nil, err
-	}
-	result := NewResult("run", study, o.Workers, started)
-	tabulate(result, p, trees)
-	return result, err
+	return &Prepared{study: study, plan: p, workers: o.Workers, started: started}, nil
+}
+
+// Study returns the study with every default filled in.
+func (p *Prepared) Study() Study { return p.study }
+
+// Jobs returns the work to give to [schedule.Run].
+func (p *Prepared) Jobs() []schedule.Job { return p.plan.jobs() }
+
+// Tabulate returns the result of the trials in trees, which has one entry for
+// each of Jobs. It fits nothing, and starts no program.
+func (p *Prepared) Tabulate(trees []tally.Tree) *Result {
+	result := NewResult("run", p.study, p.workers, p.started)
+	tabulate(result, p.plan, trees)
+	return result
 }
 
 // tabulate fills in the result from the finished trials of each job.
