@@ -1,0 +1,246 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/sim/sequence"
+)
+
+func init() { layouts["sequence"] = layoutSequence }
+
+var objectives = []string{experiments.Autoregressive, experiments.Masked, experiments.Permutation}
+
+// A sequenceLoss is what was measured of one objective in one scenario.
+type sequenceLoss struct {
+	experiments.SequenceScenario
+	objective string
+	kl, floor experiments.Row
+	// predicted lists the positions that the loss is summed over; tokens counts them.
+	predicted string
+	tokens    int
+}
+
+func layoutSequence(d *doc.Document, r *experiments.Result) {
+	losses := sequenceLosses(r)
+	if len(losses) == 0 {
+		rowTable(d, "", r.Rows)
+		return
+	}
+	d.Title = "Likelihoods for sequences"
+	names := varying(labelsOf(r.Rows))
+	d.Facts(sequenceFacts(r, losses[0], names)...)
+	d.Chart(learningCurves(losses, names))
+	lossTable(d, losses, names)
+	d.Findings = append(d.Findings, floorFindings(losses)...)
+	d.Findings = append(d.Findings, "These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
+	d.Methods = sequenceMethods(r, losses)
+}
+
+func sequenceLosses(r *experiments.Result) (losses []sequenceLoss) {
+	study := r.Study.Sequence
+	if study == nil {
+		return nil
+	}
+	scenarios := map[string]experiments.SequenceScenario{}
+	for _, sc := range study.Scenarios {
+		scenarios[sc.Label().String()] = sc
+	}
+	for _, rows := range byScenario(r.Rows) {
+		sc := scenarios[rows[0].Scenario.String()]
+		length := study.Sources[sc.Source].Length
+		if length < 1 || length > 64 {
+			return nil // the file is damaged
+		}
+		for _, name := range distinct(rows, estimatorOf) {
+			l := sequenceLoss{
+				SequenceScenario: sc, objective: name, predicted: "all", tokens: length,
+				kl: find(rows, name, sequence.KL, experiments.Mean), floor: find(rows, name, sequence.Floor, experiments.Mean),
+			}
+			if o, _ := sc.Objective(name, length); o.Predicted != nil {
+				l.predicted, l.tokens = strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Predicted), "[]"), " ", ","), len(o.Predicted)
+			}
+			losses = append(losses, l)
+		}
+	}
+	return losses
+}
+
+func sourceText(name string, d sequence.Definition) string {
+	if len(d.Emission) > 0 {
+		return fmt.Sprintf("%s: a hidden Markov model with %s, over %s, at length %d", name, count(len(d.Transition), "state"), count(len(d.Emission[0]), "token"), d.Length)
+	}
+	if len(d.Transition) == 0 {
+		return name
+	}
+	tokens := len(d.Transition[0])
+	order := math.Round(math.Log(float64(len(d.Transition))) / math.Log(float64(tokens)))
+	return fmt.Sprintf("%s: a Markov chain of order %.0f, over %s, at length %d", name, order, count(tokens, "token"), d.Length)
+}
+
+var learnerTexts = map[sequence.Learner]string{
+	sequence.Table: "table: a table of counts for each conditional, with ½ added to each count",
+	sequence.XLNet: "xlnet: a two-stream network of 2 layers, width 16 and 4 heads, trained with Adam",
+	sequence.Exact: "exact: the source's own conditionals",
+}
+
+// sequenceFacts lists what all scenarios share; the table has the rest.
+func sequenceFacts(r *experiments.Result, l sequenceLoss, varied []string) (facts []doc.Fact) {
+	for _, s := range l.Label() {
+		text := s.Value
+		switch s.Name {
+		case "source":
+			text = sourceText(l.Source, r.Study.Sequence.Sources[l.Source])
+		case "learner":
+			text = learnerTexts[l.Learner]
+		case "sequences":
+			text = doc.Int(l.Sequences).String() + " in each trial"
+		case "context":
+			text = "the last " + count(*l.Context, "token") + " of the order"
+		case "orders":
+			text += " drawn in each trial, to score the permutation objective"
+		}
+		if !slices.Contains(varied, s.Name) {
+			facts = append(facts, doc.Fact{Name: s.Name, Text: text})
+		}
+	}
+	return append(facts, doc.Fact{Name: "trials", Text: fmt.Sprintf("%s, from seed %d", doc.Int(r.Study.Trials), r.Study.Seed)})
+}
+
+func lossTable(d *doc.Document, losses []sequenceLoss, varied []string) {
+	names := slices.DeleteFunc(slices.Clone(varied), func(name string) bool { return name == "mask" })
+	t := d.Table("Loss against the source, in nats",
+		append(settingHeaders(names), "objective", "predicts", "kl ± SE", "theory", "per token", "floor ± SE", "theory", "verdict")...)
+	t.Keys = len(names) + 2
+	anyTable := slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.Table })
+	for _, l := range losses {
+		var theory, perToken doc.Cell
+		if anyTable {
+			theory = theoryCell(l.kl)
+		}
+		if tokens := experiments.Number(l.tokens); l.Learner == sequence.XLNet {
+			perToken = doc.Rounded(l.kl.Value/tokens, l.kl.MCSE/tokens)
+		}
+		floor := estimateCell(l.floor)
+		if l.floor.Theory == 0 && math.Abs(float64(l.floor.Value)) < 1e-12 {
+			floor, l.floor.MCSE = doc.Int(0), 0 // not the digits of its rounding error
+		}
+		t.Row(append(settingCells(l.Label(), names), doc.Text(l.objective), doc.Text(l.predicted),
+			estimateCell(l.kl), theory, perToken, floor, theoryCell(l.floor), verdictCell(l.kl, l.floor))...)
+	}
+	t.Remark("kl is the fit's divergence from the source, summed over the positions predicted (from 0). " +
+		"floor is the part that no amount of data removes, measured with the source's own conditionals.")
+	if slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.XLNet }) {
+		t.Remark("A network's kl has no exact theory: it passes if it is not below the floor.")
+	}
+}
+
+// floorFindings says why each floor is there, if the study has few enough to tell of.
+func floorFindings(losses []sequenceLoss) []string {
+	var sentences []string
+	for _, l := range losses {
+		if !(l.floor.Theory > 0) || len(sentences) > 3 {
+			continue
+		}
+		cause := "Predicting positions " + l.predicted + " separately"
+		if l.objective != experiments.Masked && l.Context != nil {
+			cause = fmt.Sprintf("Cutting the %s context to %s", l.objective, count(*l.Context, "token"))
+		}
+		sentences = appendNew(sentences, fmt.Sprintf("%s costs %s nats on %s, however large the sample.", cause, doc.Number(l.floor.Theory), l.Source))
+	}
+	if len(sentences) > 3 {
+		return nil
+	}
+	return paragraphOf(sentences)
+}
+
+// learningCurves has a panel for each task, since only losses on the same positions compare.
+func learningCurves(losses []sequenceLoss, varied []string) chart.Chart {
+	c := chart.Chart{
+		Name: "learning-curves", Title: "Learning curves against their floors",
+		Caption: "Each point is the mean divergence of a fit from the source. A dashed line is the floor that no sample passes; " +
+			"a floor of 0 lies off the logarithmic axis. " + barsCaption + " Each panel has its own scale.",
+	}
+	var titles []string
+	panels := map[string][]sequenceLoss{}
+	for _, l := range losses {
+		title := l.task(varied)
+		if panels[title] == nil {
+			titles = append(titles, title)
+		}
+		panels[title] = append(panels[title], l)
+	}
+	for _, title := range spaced(titles, maxPanels) {
+		p := chart.Panel{Title: title, X: chart.Axis{Label: "sequences", Log: true}, Y: chart.Axis{Label: "kl (nats)", Log: true}}
+		for i, objective := range objectives {
+			addLearningCurve(&p, chart.Style{Label: objective, Ink: chart.Series(i)},
+				slices.DeleteFunc(slices.Clone(panels[title]), func(l sequenceLoss) bool { return l.objective != objective }))
+		}
+		c.Panels = append(c.Panels, p)
+	}
+	if len(titles) > maxPanels {
+		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", count(len(titles), "panel"), maxPanels)
+	}
+	return c
+}
+
+// task names all that a learning curve holds fixed, but for the objective.
+func (l sequenceLoss) task(varied []string) string {
+	parts := []string{l.Source}
+	for _, s := range l.Label() {
+		switch {
+		case !slices.Contains(varied, s.Name):
+		case s.Name == "learner":
+			parts = append(parts, s.Value)
+		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && s.Value != strconv.Itoa(experiments.DefaultEpochs(l.Sequences)):
+			parts = append(parts, s.Name+" "+s.Value)
+		}
+	}
+	return strings.Join(parts, ", ") + ": predicting " + l.predicted
+}
+
+func addLearningCurve(p *chart.Panel, style chart.Style, losses []sequenceLoss) {
+	if len(losses) == 0 {
+		return
+	}
+	slices.SortStableFunc(losses, func(a, b sequenceLoss) int { return cmp.Compare(a.Sequences, b.Sequences) })
+	points, theory := chart.Points{Style: style}, chart.Line{Style: theoryStyle}
+	for _, l := range spaced(losses, maxPoints) {
+		points.X, points.Y = append(points.X, float64(l.Sequences)), append(points.Y, float64(l.kl.Value))
+		points.YErr, theory.Y = append(points.YErr, barSEs*float64(l.kl.MCSE)), append(theory.Y, float64(l.kl.Theory))
+	}
+	if floor := losses[0].floor.Theory; floor > 0 {
+		p.Add(chart.Rule{Style: chart.Style{Label: style.Label + " floor", Ink: style.Ink, Dashed: true}, At: float64(floor)})
+	}
+	if theory.X = points.X; losses[0].kl.Theory.Defined() && len(losses) > 1 {
+		p.Add(theory)
+	} else {
+		points.Joined = true
+	}
+	p.Add(points)
+}
+
+func sequenceMethods(r *experiments.Result, losses []sequenceLoss) []doc.Fact {
+	var sources, learners []string
+	for _, l := range losses {
+		sources = appendNew(sources, sourceText(l.Source, r.Study.Sequence.Sources[l.Source]))
+		learners = appendNew(learners, learnerTexts[l.Learner])
+	}
+	return []doc.Fact{
+		{Name: "Aims", Text: "To split the loss of each likelihood objective into what its assumptions cost and what a finite sample costs."},
+		{Name: "Data", Text: fmt.Sprintf("Independent sequences from %s. Each scenario has %s from seed %d, and its objectives share each sample.",
+			strings.Join(sources, "; "), count(r.Study.Trials, "trial"), r.Study.Seed)},
+		{Name: "Estimands", Text: "The law of the predicted tokens, given the others."},
+		{Name: "Methods", Text: "The autoregressive objective predicts from left to right, the permutation objective in a uniformly random order, " +
+			"and the masked objective each masked token from the unmasked ones. Learner " + strings.Join(learners, "; ") + "."},
+		{Name: "Performance measures", Text: "kl is the Kullback–Leibler divergence from the source to the fit, summed exactly over all sequences. " +
+			"floor is the same loss for the source's own conditionals, averaged over the sample. Both are means over trials, with Monte Carlo standard errors."},
+	}
+}
