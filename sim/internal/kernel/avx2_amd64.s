@@ -5,8 +5,8 @@
 #include "textflag.h"
 
 // func proposeAVX2(s *[25]uint64, z []float64, edges *[1025]float64, pending *[256]byte)
-// Requires: AVX, AVX2
-TEXT ·proposeAVX2(SB), NOSPLIT, $64-48
+// Requires: AVX, AVX2, CMOV
+TEXT ·proposeAVX2(SB), NOSPLIT, $0-48
 	MOVQ         s+0(FP), AX
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
@@ -16,17 +16,49 @@ TEXT ·proposeAVX2(SB), NOSPLIT, $64-48
 	VMOVUPD      160(AX), Y5
 	VPBROADCASTQ 192(AX), Y6
 	VMOVUPD      rotate24<>+0(SB), Y7
-	VMOVUPD      layerBits<>+0(SB), Y10
-	VMOVUPD      exponent<>+0(SB), Y11
+	VMOVUPD      exponent<>+0(SB), Y10
+	VMOVUPD      three<>+0(SB), Y11
 	MOVQ         edges+32(FP), CX
 	MOVQ         pending+40(FP), DX
 	MOVQ         z_base+8(FP), BX
 	MOVQ         z_len+16(FP), SI
 	LEAQ         (BX)(SI*8), SI
-	CMPQ         BX, SI
+	MOVQ         BX, DI
+	LEAQ         256(BX), R8
+	CMPQ         R8, SI
+	CMOVQGT      SI, R8
+	CMPQ         BX, R8
 	JGE          done2
 
 loop1:
+	VPADDQ  Y6, Y0, Y8
+	VPADDQ  Y2, Y8, Y8
+	VPSRLQ  $0x0b, Y2, Y0
+	VPXOR   Y2, Y0, Y0
+	VPSLLQ  $0x03, Y4, Y2
+	VPADDQ  Y4, Y2, Y2
+	VPSHUFB Y7, Y4, Y4
+	VPADDQ  Y8, Y4, Y4
+	VPADDQ  Y6, Y1, Y9
+	VPADDQ  Y3, Y9, Y9
+	VPSRLQ  $0x0b, Y3, Y1
+	VPXOR   Y3, Y1, Y1
+	VPSLLQ  $0x03, Y5, Y3
+	VPADDQ  Y5, Y3, Y3
+	VPSHUFB Y7, Y5, Y5
+	VPADDQ  Y9, Y5, Y5
+	VPADDQ  increment<>+0(SB), Y6, Y6
+	VMOVUPD Y8, (BX)
+	VMOVUPD Y9, 32(BX)
+	ADDQ    $0x40, BX
+	CMPQ    BX, R8
+	JL      loop1
+
+done2:
+	CMPQ BX, SI
+	JGE  done4
+
+loop3:
 	VPADDQ      Y6, Y0, Y8
 	VPADDQ      Y2, Y8, Y8
 	VPSRLQ      $0x0b, Y2, Y0
@@ -44,57 +76,127 @@ loop1:
 	VPSHUFB     Y7, Y5, Y5
 	VPADDQ      Y9, Y5, Y5
 	VPADDQ      increment<>+0(SB), Y6, Y6
-	VPAND       Y10, Y8, Y12
-	VMOVDQU     Y12, (SP)
-	VPAND       Y10, Y9, Y12
-	VMOVDQU     Y12, 32(SP)
-	MOVL        (SP), DI
-	MOVL        16(SP), R8
-	VMOVUPD     (CX)(DI*8), X14
+	VMOVUPD     Y8, (BX)
+	VMOVUPD     Y9, 32(BX)
+	MOVL        (DI), R8
+	ANDL        $0x000003ff, R8
+	VMOVUPD     (CX)(R8*8), X14
+	MOVL        16(DI), R8
+	ANDL        $0x000003ff, R8
 	VINSERTF128 $0x01, (CX)(R8*8), Y14, Y14
-	MOVL        8(SP), DI
-	MOVL        24(SP), R8
-	VMOVUPD     (CX)(DI*8), X15
+	MOVL        8(DI), R8
+	ANDL        $0x000003ff, R8
+	VMOVUPD     (CX)(R8*8), X15
+	MOVL        24(DI), R8
+	ANDL        $0x000003ff, R8
 	VINSERTF128 $0x01, (CX)(R8*8), Y15, Y15
 	VUNPCKLPD   Y15, Y14, Y13
 	VUNPCKHPD   Y15, Y14, Y14
-	VPSRLQ      $0x0c, Y8, Y12
-	VPOR        Y11, Y12, Y12
-	VSUBPD      three<>+0(SB), Y12, Y12
-	VMULPD      Y13, Y12, Y12
-	VANDPD      magnitude<>+0(SB), Y12, Y15
-	VCMPPD      $0x15, Y14, Y15, Y15
-	VBLENDVPD   Y15, Y8, Y12, Y12
-	VMOVUPD     Y12, (BX)
-	VMOVMSKPD   Y15, DI
-	MOVL        32(SP), R8
-	MOVL        48(SP), R9
-	VMOVUPD     (CX)(R8*8), X14
+	VMOVDQU     (DI), Y12
+	VPSRLQ      $0x0c, Y12, Y15
+	VPOR        Y10, Y15, Y15
+	VSUBPD      Y11, Y15, Y15
+	VMULPD      Y13, Y15, Y15
+	VANDPD      magnitude<>+0(SB), Y15, Y13
+	VCMPPD      $0x15, Y14, Y13, Y13
+	VBLENDVPD   Y13, Y12, Y15, Y15
+	VMOVUPD     Y15, (DI)
+	VMOVMSKPD   Y13, R8
+	MOVL        32(DI), R9
+	ANDL        $0x000003ff, R9
+	VMOVUPD     (CX)(R9*8), X14
+	MOVL        48(DI), R9
+	ANDL        $0x000003ff, R9
 	VINSERTF128 $0x01, (CX)(R9*8), Y14, Y14
-	MOVL        40(SP), R8
-	MOVL        56(SP), R9
-	VMOVUPD     (CX)(R8*8), X15
+	MOVL        40(DI), R9
+	ANDL        $0x000003ff, R9
+	VMOVUPD     (CX)(R9*8), X15
+	MOVL        56(DI), R9
+	ANDL        $0x000003ff, R9
 	VINSERTF128 $0x01, (CX)(R9*8), Y15, Y15
 	VUNPCKLPD   Y15, Y14, Y13
 	VUNPCKHPD   Y15, Y14, Y14
-	VPSRLQ      $0x0c, Y9, Y12
-	VPOR        Y11, Y12, Y12
-	VSUBPD      three<>+0(SB), Y12, Y12
-	VMULPD      Y13, Y12, Y12
-	VANDPD      magnitude<>+0(SB), Y12, Y15
-	VCMPPD      $0x15, Y14, Y15, Y15
-	VBLENDVPD   Y15, Y9, Y12, Y12
-	VMOVUPD     Y12, 32(BX)
-	VMOVMSKPD   Y15, R8
-	SHLL        $0x04, R8
-	ORL         R8, DI
-	MOVB        DI, (DX)
+	VMOVDQU     32(DI), Y12
+	VPSRLQ      $0x0c, Y12, Y15
+	VPOR        Y10, Y15, Y15
+	VSUBPD      Y11, Y15, Y15
+	VMULPD      Y13, Y15, Y15
+	VANDPD      magnitude<>+0(SB), Y15, Y13
+	VCMPPD      $0x15, Y14, Y13, Y13
+	VBLENDVPD   Y13, Y12, Y15, Y15
+	VMOVUPD     Y15, 32(DI)
+	VMOVMSKPD   Y13, R9
+	SHLL        $0x04, R9
+	ORL         R9, R8
+	MOVB        R8, (DX)
 	INCQ        DX
+	ADDQ        $0x40, DI
 	ADDQ        $0x40, BX
 	CMPQ        BX, SI
-	JL          loop1
+	JL          loop3
 
-done2:
+done4:
+	CMPQ DI, SI
+	JGE  done6
+
+loop5:
+	MOVL        (DI), BX
+	ANDL        $0x000003ff, BX
+	VMOVUPD     (CX)(BX*8), X14
+	MOVL        16(DI), BX
+	ANDL        $0x000003ff, BX
+	VINSERTF128 $0x01, (CX)(BX*8), Y14, Y14
+	MOVL        8(DI), BX
+	ANDL        $0x000003ff, BX
+	VMOVUPD     (CX)(BX*8), X15
+	MOVL        24(DI), BX
+	ANDL        $0x000003ff, BX
+	VINSERTF128 $0x01, (CX)(BX*8), Y15, Y15
+	VUNPCKLPD   Y15, Y14, Y13
+	VUNPCKHPD   Y15, Y14, Y14
+	VMOVDQU     (DI), Y12
+	VPSRLQ      $0x0c, Y12, Y15
+	VPOR        Y10, Y15, Y15
+	VSUBPD      Y11, Y15, Y15
+	VMULPD      Y13, Y15, Y15
+	VANDPD      magnitude<>+0(SB), Y15, Y13
+	VCMPPD      $0x15, Y14, Y13, Y13
+	VBLENDVPD   Y13, Y12, Y15, Y15
+	VMOVUPD     Y15, (DI)
+	VMOVMSKPD   Y13, BX
+	MOVL        32(DI), R8
+	ANDL        $0x000003ff, R8
+	VMOVUPD     (CX)(R8*8), X14
+	MOVL        48(DI), R8
+	ANDL        $0x000003ff, R8
+	VINSERTF128 $0x01, (CX)(R8*8), Y14, Y14
+	MOVL        40(DI), R8
+	ANDL        $0x000003ff, R8
+	VMOVUPD     (CX)(R8*8), X15
+	MOVL        56(DI), R8
+	ANDL        $0x000003ff, R8
+	VINSERTF128 $0x01, (CX)(R8*8), Y15, Y15
+	VUNPCKLPD   Y15, Y14, Y13
+	VUNPCKHPD   Y15, Y14, Y14
+	VMOVDQU     32(DI), Y12
+	VPSRLQ      $0x0c, Y12, Y15
+	VPOR        Y10, Y15, Y15
+	VSUBPD      Y11, Y15, Y15
+	VMULPD      Y13, Y15, Y15
+	VANDPD      magnitude<>+0(SB), Y15, Y13
+	VCMPPD      $0x15, Y14, Y13, Y13
+	VBLENDVPD   Y13, Y12, Y15, Y15
+	VMOVUPD     Y15, 32(DI)
+	VMOVMSKPD   Y13, R8
+	SHLL        $0x04, R8
+	ORL         R8, BX
+	MOVB        BL, (DX)
+	INCQ        DX
+	ADDQ        $0x40, DI
+	CMPQ        DI, SI
+	JL          loop5
+
+done6:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -111,29 +213,23 @@ DATA rotate24<>+16(SB)/8, $0x0403020100070605
 DATA rotate24<>+24(SB)/8, $0x0c0b0a09080f0e0d
 GLOBL rotate24<>(SB), RODATA|NOPTR, $32
 
-DATA layerBits<>+0(SB)/8, $0x00000000000003ff
-DATA layerBits<>+8(SB)/8, $0x00000000000003ff
-DATA layerBits<>+16(SB)/8, $0x00000000000003ff
-DATA layerBits<>+24(SB)/8, $0x00000000000003ff
-GLOBL layerBits<>(SB), RODATA|NOPTR, $32
-
 DATA exponent<>+0(SB)/8, $0x4000000000000001
 DATA exponent<>+8(SB)/8, $0x4000000000000001
 DATA exponent<>+16(SB)/8, $0x4000000000000001
 DATA exponent<>+24(SB)/8, $0x4000000000000001
 GLOBL exponent<>(SB), RODATA|NOPTR, $32
 
-DATA increment<>+0(SB)/8, $0x0000000000000001
-DATA increment<>+8(SB)/8, $0x0000000000000001
-DATA increment<>+16(SB)/8, $0x0000000000000001
-DATA increment<>+24(SB)/8, $0x0000000000000001
-GLOBL increment<>(SB), RODATA|NOPTR, $32
-
 DATA three<>+0(SB)/8, $0x4008000000000000
 DATA three<>+8(SB)/8, $0x4008000000000000
 DATA three<>+16(SB)/8, $0x4008000000000000
 DATA three<>+24(SB)/8, $0x4008000000000000
 GLOBL three<>(SB), RODATA|NOPTR, $32
+
+DATA increment<>+0(SB)/8, $0x0000000000000001
+DATA increment<>+8(SB)/8, $0x0000000000000001
+DATA increment<>+16(SB)/8, $0x0000000000000001
+DATA increment<>+24(SB)/8, $0x0000000000000001
+GLOBL increment<>(SB), RODATA|NOPTR, $32
 
 DATA magnitude<>+0(SB)/8, $0x7fffffffffffffff
 DATA magnitude<>+8(SB)/8, $0x7fffffffffffffff

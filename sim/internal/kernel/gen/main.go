@@ -30,7 +30,7 @@ const (
 
 func main() {
 	ConstraintExpr("!purego")
-	normals()
+	propose()
 	uniforms()
 	polynomial()
 	observe()

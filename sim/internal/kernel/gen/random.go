@@ -5,6 +5,7 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // sfc64 holds the streams of eight trials in registers.
@@ -66,53 +67,73 @@ func uniforms() {
 	end()
 }
 
-// normals emits the quick half of the ziggurat. Where a word is not accepted at once, it stores the word itself in
-// place of a draw and sets a bit in that row's byte of pending.
-func normals() {
-	regs := begin("propose", "(s *[25]uint64, z []float64, edges *[1025]float64, pending *[256]byte)")
-	layers := AllocLocal(rowBytes)
-	s, word := loadStreams(&regs), regs.pair()
-	layerBits := regs.constant(words("layerBits", 1023))
-	exponent := regs.constant(words("exponent", 0x400<<52|1))
-	x, outer, inner, spare := regs.one(), regs.one(), regs.one(), regs.one()
-	edges, pending := scalar("edges"), scalar("pending")
+// lead is how many rows the generator runs ahead of the ziggurat. A word reaches the table through memory, and without
+// a lead the wait for it costs half as much again.
+const lead = 4
 
-	// Plain loads of two neighbouring edges, since gathers are slower on most processors.
-	loadEdges := func(dst vector, lowLane, highLane int) {
-		low, high := GP64(), GP64()
-		MOVL(layers.Offset(8*lowLane), low.As32())
-		MOVL(layers.Offset(8*highLane), high.As32())
-		VMOVUPD(indexed(edges, low, 8), dst.AsX())
-		VINSERTF128(U8(1), indexed(edges, high, 8), dst, dst)
-	}
-	z, stop := span("z")
-	loop(z, stop, U8(rowBytes), func() {
+// propose emits the quick half of the ziggurat. It writes words to z and turns them into draws in place. A word that is
+// not accepted at once stays, and sets a bit in its row's byte of pending.
+func propose() {
+	regs := begin("propose", "(s *[25]uint64, z []float64, edges *[1025]float64, pending *[256]byte)")
+	s, word := loadStreams(&regs), regs.pair()
+	convert := ziggurat(regs)
+	ahead, stop := span("z")
+	z, led := copyOf(ahead), address(half(at(ahead), lead, 0))
+	CMPQ(led, stop)
+	CMOVQGT(stop, led)
+	generate := func() {
 		s.next(word)
-		for h, w := range word {
-			VPAND(layerBits, w, x)
-			VMOVDQU(x, half(layers, 0, h))
-		}
-		low, high := GP64(), GP64()
-		for h, w := range word {
-			loadEdges(inner, 4*h, 4*h+2)
-			loadEdges(spare, 4*h+1, 4*h+3)
-			VUNPCKLPD(spare, inner, outer)
-			VUNPCKHPD(spare, inner, inner)
-			VPSRLQ(U8(12), w, x)
-			VPOR(exponent, x, x)
-			VSUBPD(words("three", math.Float64bits(3)), x, x)
-			VMULPD(outer, x, x)
-			VANDPD(words("magnitude", 1<<63-1), x, spare)
-			VCMPPD(notLess, inner, spare, spare)
-			VBLENDVPD(spare, w, x, x)
-			VMOVUPD(x, half(at(z), 0, h))
-			VMOVMSKPD(spare, []Op{low.As32(), high.As32()}[h])
-		}
-		SHLL(U8(4), high.As32())
-		ORL(high.As32(), low.As32())
-		MOVB(low.As8L(), at(pending))
-		INCQ(pending)
+		word.store(at(ahead))
+	}
+	loop(ahead, led, U8(rowBytes), generate)
+	loop(ahead, stop, U8(rowBytes), func() {
+		generate()
+		convert(z)
+		ADDQ(U8(rowBytes), z)
 	})
+	loop(z, stop, U8(rowBytes), func() { convert(z) })
 	s.save()
 	end()
+}
+
+// ziggurat loads what the ziggurat needs, and returns a function that emits it for the row of words at z.
+func ziggurat(regs pool) func(z reg.Register) {
+	exponent, three := regs.constant(words("exponent", 0x400<<52|1)), regs.constant(words("three", math.Float64bits(3)))
+	word, outer, inner, spare := regs.one(), regs.one(), regs.one(), regs.one()
+	edges, pending := scalar("edges"), scalar("pending")
+	// Each load brings a layer's two edges. Gathers are slower.
+	edgesOf := func(word Mem) Mem {
+		layer := GP64()
+		MOVL(word, layer.As32())
+		ANDL(U32(1023), layer.As32())
+		return indexed(edges, layer, 8)
+	}
+	return func(z reg.Register) {
+		masks := [2]reg.GPVirtual{GP32(), GP32()}
+		for h, mask := range masks {
+			place := half(at(z), 0, h)
+			for lane, v := range []vector{inner, spare} {
+				VMOVUPD(edgesOf(place.Offset(8*lane)), v.AsX())
+				VINSERTF128(U8(1), edgesOf(place.Offset(8*lane+16)), v, v)
+			}
+			VUNPCKLPD(spare, inner, outer)
+			VUNPCKHPD(spare, inner, inner)
+			x := spare
+			VMOVDQU(place, word)
+			VPSRLQ(U8(12), word, x)
+			VPOR(exponent, x, x)
+			VSUBPD(three, x, x)
+			VMULPD(outer, x, x)
+			outside := outer
+			VANDPD(words("magnitude", 1<<63-1), x, outside)
+			VCMPPD(notLess, inner, outside, outside)
+			VBLENDVPD(outside, word, x, x)
+			VMOVUPD(x, place)
+			VMOVMSKPD(outside, mask)
+		}
+		SHLL(U8(4), masks[1])
+		ORL(masks[1], masks[0])
+		MOVB(masks[0].As8L(), at(pending))
+		INCQ(pending)
+	}
 }
