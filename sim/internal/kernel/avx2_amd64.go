@@ -26,13 +26,16 @@ func residualsAVX2(q [][]float64, from int, y []float64, c []float64, rss *[8]fl
 func transformAVX2(t [][]float64, c []float64, w [][]float64, at int)
 
 //go:noescape
-func chebyshevAVX2(x []float64, y []float64, centre float64, scale float64, p int, panel []float64)
+func firstTermAVX2(x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][8][8]float64)
 
 //go:noescape
-func orthogonalizeAVX2(panel []float64, p int, floor float64, factor []float64, inverse []float64)
+func nextTermAVX2(t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][8][8]float64)
 
 //go:noescape
-func solveAVX2(toUser []float64, factor []float64, inverse []float64, work []float64, w [][]float64, variance [][]float64, at int)
+func lastResidualsAVX2(y []float64, last []float64, c *[8]float64, rss *[8]float64)
+
+//go:noescape
+func expandAVX2(terms [][8][8]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
 
 //go:noescape
 func addOffsetsAVX2(v []float64, origin float64, sums *[8]float64)

@@ -77,27 +77,35 @@ func transform(t [][]float64, c []float64, w [][]float64, at int) {
 	}
 }
 
-func chebyshev(x, y []float64, centre, scale float64, p int, panel []float64) {
+func firstTerm(x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
 	if useAVX2 {
-		chebyshevAVX2(x, y, centre, scale, p, panel)
+		firstTermAVX2(x, y, next, centre, scale, floor, terms)
 	} else {
-		chebyshevGo(x, y, centre, scale, p, panel)
+		firstTermGo(x, y, next, centre, scale, floor, terms)
 	}
 }
 
-func orthogonalize(panel []float64, p int, floor float64, factor, inverse []float64) {
+func nextTerm(t, y, older, last, next []float64, floor float64, terms *[2]term) {
 	if useAVX2 {
-		orthogonalizeAVX2(panel, p, floor, factor, inverse)
+		nextTermAVX2(t, y, older, last, next, floor, terms)
 	} else {
-		orthogonalizeGo(panel, p, floor, factor, inverse)
+		nextTermGo(t, y, older, last, next, floor, terms)
 	}
 }
 
-func solve(toUser, factor, inverse, work []float64, w, variance [][]float64, at int) {
+func lastResiduals(y, last []float64, c, rss *row) {
 	if useAVX2 {
-		solveAVX2(toUser, factor, inverse, work, w, variance, at)
+		lastResidualsAVX2(y, last, c, rss)
 	} else {
-		solveGo(toUser, factor, inverse, work, w, variance, at)
+		lastResidualsGo(y, last, c, rss)
+	}
+}
+
+func expand(terms []term, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+	if useAVX2 {
+		expandAVX2(terms, shift, scale, work, w, variance, at)
+	} else {
+		expandGo(terms, shift, scale, work, w, variance, at)
 	}
 }
 

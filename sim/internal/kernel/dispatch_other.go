@@ -32,16 +32,20 @@ func transform(t [][]float64, c []float64, w [][]float64, at int) {
 	transformGo(t, c, w, at)
 }
 
-func chebyshev(x, y []float64, centre, scale float64, p int, panel []float64) {
-	chebyshevGo(x, y, centre, scale, p, panel)
+func firstTerm(x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
+	firstTermGo(x, y, next, centre, scale, floor, terms)
 }
 
-func orthogonalize(panel []float64, p int, floor float64, factor, inverse []float64) {
-	orthogonalizeGo(panel, p, floor, factor, inverse)
+func nextTerm(t, y, older, last, next []float64, floor float64, terms *[2]term) {
+	nextTermGo(t, y, older, last, next, floor, terms)
 }
 
-func solve(toUser, factor, inverse, work []float64, w, variance [][]float64, at int) {
-	solveGo(toUser, factor, inverse, work, w, variance, at)
+func lastResiduals(y, last []float64, c, rss *row) {
+	lastResidualsGo(y, last, c, rss)
+}
+
+func expand(terms []term, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+	expandGo(terms, shift, scale, work, w, variance, at)
 }
 
 func addOffsets(v []float64, origin float64, sums *row) {

@@ -227,6 +227,39 @@ func TestRedrawnKeepsSingularTrialsApart(t *testing.T) {
 	}
 }
 
+// At degree 30 and n = p + 1, some designs are beyond float64. Those trials must fail rather than be wrong.
+func TestRedrawnIsRightOrNaNAtTheHighestDegree(t *testing.T) {
+	const n, p, trials = 32, 31, 50 * Lanes
+	r, out, failed := NewRedrawn(n, p, 0, 1), newColumns(p, Lanes), 0
+	for first := int64(0); first < trials; first += Lanes {
+		x, y := uniformsOf(1, n, first, 0, 1), normalsOf(1, n, first)
+		r.Fit(slices.Clone(x), slices.Clone(y), out, 0)
+		for l, got := range out.RSS {
+			if math.IsNaN(got) {
+				failed++
+			} else if want := oneDegreeRSS(lane(x, l), lane(y, l)); math.Abs(got-want) > 1e-4 {
+				t.Errorf("trial %d: RSS = %v, want %v", first+int64(l), got, want)
+			}
+		}
+	}
+	if failed == trials {
+		t.Error("every trial failed")
+	}
+}
+
+// oneDegreeRSS is RSS at n = p + 1, where the residuals lie along the weights of the highest divided difference.
+func oneDegreeRSS(x, y []float64) float64 {
+	v := slices.Repeat([]float64{1}, len(x))
+	for i := range x {
+		for j := range x {
+			if j != i {
+				v[i] /= x[i] - x[j]
+			}
+		}
+	}
+	return math.Pow(floats.Dot(v, y), 2) / floats.Dot(v, v)
+}
+
 func TestPolynomial(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	x, z, want := make([]float64, 2100), make([]float64, 2100), make([]float64, 2100)
@@ -257,9 +290,9 @@ func TestNothingIsAllocatedPerTrial(t *testing.T) {
 }
 
 func TestRedrawnScratchCountsWhatIsHeld(t *testing.T) {
-	r := NewRedrawn(10_000_000, 13, 0, 1)
-	held := 8 * int64(len(r.panel)+len(r.factor)+len(r.inverse)+len(r.work)+len(r.toUser))
-	if got := RedrawnScratch(10_000_000, 13); got != held || got > 1<<20 {
+	r := NewRedrawn(1000, 13, 0, 1)
+	held := 8 * int64(len(r.values[0])+len(r.values[1])+len(r.terms)*len(r.terms[0])*Lanes+len(r.work))
+	if got := RedrawnScratch(1000, 13); got != held {
 		t.Errorf("RedrawnScratch = %d; %d bytes are held", got, held)
 	}
 }

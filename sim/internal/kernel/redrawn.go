@@ -2,201 +2,186 @@ package kernel
 
 import "math"
 
-// panelRows is the most observations that Redrawn factors at once.
-const panelRows = 128
-
 // Redrawn fits polynomials to trials that each have their own x. It holds scratch memory, so each worker needs its own.
 //
-// It runs modified Gram–Schmidt on [V y], which is backward stable for least squares (Björck, 1967). V holds Chebyshev
-// polynomials of x mapped to [−1, 1], so its condition does not depend on where the range lies. The observations pass
-// through a panel of fixed height, below p rows that stand for all earlier ones, so memory does not grow with n.
+// It builds the polynomials that are orthogonal on a trial's own points (Forsythe's method), in O(np) time:
+//
+//	P₀ = 1,  Pₖ₊₁ = (t − αₖ)·Pₖ − βₖ·Pₖ₋₁,  αₖ = Σ t·Pₖ² / Σ Pₖ²,  βₖ = Σ Pₖ² / Σ Pₖ₋₁²,
+//
+// and takes each out of y before it measures the next, as modified Gram–Schmidt does, so that y ends as the residuals.
+// t is x mapped to [−2, 2], where these polynomials stay near 1 in size wherever the range lies. No normal equations
+// are formed: the tests hold the errors to those of a backward-stable method, also at n = p + 1.
 type Redrawn struct {
 	n, p          int
-	centre, scale float64   // t = (x − centre)·scale
-	toUser        []float64 // toUser[j*p+k] is the coefficient of xʲ in Tₖ(t)
-	floor         float64   // a column whose squared norm falls below this is rounding error
-	panel         []float64 // for each observation, p+1 rows: T₀(t), ..., Tₚ₋₁(t), y
-	factor        []float64 // (p+1)×(p+1) rows: squared norms D on the diagonal, and above it U, where [V y] = Q·√D·U
-	inverse, work []float64 // p rows each: 1/D, and scratch for solve
+	centre, scale float64      // t = (x − centre)·scale
+	floor         float64      // a polynomial whose squared norm is below this is rounding error
+	values        [2][]float64 // Pₖ at the points is in values[k%2]
+	terms         []term       // terms[k+1] describes Pₖ; terms[0] stays zero
+	work          []float64    // p rows for expand
 }
+
+// A term describes one orthogonal polynomial P, in the rows named below.
+type term = [8]row
+
+const (
+	sumPP   = iota // Σ P²
+	sumTPP         // Σ t·P²
+	sumYP          // Σ y·P
+	inverse        // 1 / Σ P², or NaN if the design is singular
+	alpha
+	beta
+	weight // of P in the fit
+)
 
 // NewRedrawn prepares to fit p coefficients to n points with x in [lo, hi].
 func NewRedrawn(n, p int, lo, hi float64) *Redrawn {
 	require(p > 0 && n >= p, "a fit needs n ≥ p > 0")
-	r := &Redrawn{
-		n: n, p: p, centre: float64(lo/2) + float64(hi/2), scale: 2 / (hi - lo), floor: float64(n) * 0x1p-94,
-		panel:   unshared(panelSize(n, p)),
-		factor:  unshared((p + 1) * (p + 1) * Lanes),
-		inverse: unshared(p * Lanes),
-		work:    unshared(p * Lanes),
+	return &Redrawn{
+		n: n, p: p, centre: float64(lo/2) + float64(hi/2), scale: 4 / (hi - lo), floor: float64(n) * 0x1p-90,
+		values: [2][]float64{unshared(n * Lanes), unshared(n * Lanes)},
+		terms:  make([]term, p+1),
+		work:   unshared(p * Lanes),
 	}
-	r.toUser = chebyshevInPowers(p, r.centre, r.scale)
-	return r
 }
 
 // RedrawnScratch returns the bytes that a Redrawn holds. The caller's x and y are not counted.
 func RedrawnScratch(n, p int) int64 {
-	return 8 * int64(panelSize(n, p)+((p+1)*(p+1)+2*p)*Lanes+p*p)
+	return 8 * Lanes * (2*int64(n) + int64((p+1)*len(term{})+p))
 }
 
-func panelSize(n, p int) int {
-	return min(n, panelRows+p) * (p + 1) * Lanes
-}
-
-// chebyshevInPowers returns the matrix whose element j*p+k is the coefficient of xʲ in Tₖ((x − centre)·scale).
-func chebyshevInPowers(p int, centre, scale float64) []float64 {
-	m := make([]float64, p*p)
-	m[0] = 1
-	for k := 1; k < p; k++ {
-		for j := 0; j <= k; j++ {
-			v := float64(-centre * m[j*p+k-1])
-			if j > 0 {
-				v += m[(j-1)*p+k-1]
-			}
-			v = float64(v * scale)
-			if k > 1 {
-				v = math.FMA(2, v, -m[j*p+k-2])
-			}
-			m[j*p+k] = v
-		}
-	}
-	return m
-}
-
-// Fit fits y to x for Lanes trials and writes W, RSS and Var to out[at:at+Lanes]. A trial whose design is singular to
-// working precision gets NaN.
+// Fit fits y to x for Lanes trials and writes W, RSS and Var to out[at:at+Lanes]. It overwrites x and y.
+// A trial whose design is singular to working precision gets NaN.
 func (r *Redrawn) Fit(x, y []float64, out *Columns, at int) {
 	n, p := r.n, r.p
 	require(len(x) == n*Lanes && len(y) == n*Lanes, "x and y must hold n rows")
 	require(hasRoom(out.W, p, at) && hasRoom(out.Var, p, at), "out.W or out.Var is too small")
+	for k := range p {
+		terms := (*[2]term)(r.terms[k:])
+		*(*[3]row)(terms[1][:]) = [3]row{}
+		next, last, older := r.values[k&1], r.values[(k+1)&1], r.values[k&1]
+		if k == 1 {
+			older = last // β₀ is 0, but what an earlier trial left in next may be NaN
+		}
+		for i := 0; i < len(x); i += pieceRows * Lanes {
+			if k == 0 {
+				firstTerm(piece(x, i), y[i:], next[i:], r.centre, r.scale, r.floor, terms)
+			} else {
+				nextTerm(piece(x, i), y[i:], older[i:], last[i:], next[i:], r.floor, terms)
+			}
+		}
+	}
 	rss := (*row)(out.RSS[at:])
 	*rss = row{}
-	for done, carried := 0, 0; done < n; carried = p {
-		if carried > 0 {
-			r.carry()
-		}
-		next := min(n, done+panelRows+p-carried)
-		panel := r.panel[:(carried+next-done)*(p+1)*Lanes]
-		chebyshev(x[done*Lanes:next*Lanes], y[done*Lanes:next*Lanes], r.centre, r.scale, p, panel[carried*(p+1)*Lanes:])
-		orthogonalize(panel, p, r.floor, r.factor, r.inverse)
-		for l, v := range rowAt(r.factor, p*(p+1)+p) {
-			rss[l] += v
-		}
-		done = next
+	for i := 0; i < len(y); i += pieceRows * Lanes {
+		lastResiduals(piece(y, i), r.values[(p-1)&1][i:], &r.terms[p][weight], rss)
 	}
+	clear(r.work)
+	expand(r.terms[1:], -r.centre*r.scale, r.scale, r.work, out.W, out.Var, at)
 	if n == p {
 		for l := range rss {
 			rss[l] *= 0 // only rounding error is left; a NaN stays
 		}
 	}
-	solve(r.toUser, r.factor, r.inverse, r.work, out.W[:p], out.Var[:p], at)
+	if p > 13 && n < 4*p {
+		r.dropSkewed(out, at)
+	}
 }
 
-// carry writes √D·U to the top of the panel: p observations with the same least-squares fit as all those seen so far.
-func (r *Redrawn) carry() {
-	width := r.p + 1
-	for j := range r.p {
-		clear(r.panel[j*width*Lanes : (j*width+j)*Lanes])
-		norm := rowAt(r.panel, j*width+j)
-		for l, d := range rowAt(r.factor, j*width+j) {
-			norm[l] = math.Sqrt(d)
+// dropSkewed gives NaN to trials whose last two polynomials are no longer orthogonal to the first. That takes a
+// condition number above about 10¹¹, which random points reach only at a high degree and with few to spare.
+// It looks at x alone, so the trials that remain are a fair sample of the noise.
+func (r *Redrawn) dropSkewed(out *Columns, at int) {
+	for l := range Lanes {
+		cosines := 0.0 // their squares, summed
+		for k := r.p - 2; k < r.p; k++ {
+			sum := 0.0
+			for i := range r.n {
+				sum += r.values[k&1][i*Lanes+l]
+			}
+			cosines += sum * sum * r.terms[k+1][inverse][l] / float64(r.n)
 		}
-		for k := j + 1; k < width; k++ {
-			dst := rowAt(r.panel, j*width+k)
-			for l, u := range rowAt(r.factor, j*width+k) {
-				dst[l] = u * norm[l]
+		if cosines > 1e-10 {
+			out.RSS[at+l] = math.NaN()
+			for j := range r.p {
+				out.W[j][at+l], out.Var[j][at+l] = math.NaN(), math.NaN()
 			}
 		}
 	}
 }
 
-// chebyshevGo fills the panel with p+1 rows for each row of x: T₀(t), ..., Tₚ₋₁(t), y.
-func chebyshevGo(x, y []float64, centre, scale float64, p int, panel []float64) {
-	for i := range len(x) / Lanes {
-		dst := panel[i*(p+1)*Lanes:][:(p+1)*Lanes]
-		for l, xl := range rowAt(x, i) {
-			t := float64((xl - centre) * scale)
-			last, next := 1.0, t
-			for k := l; k < len(dst)-Lanes; k += Lanes {
-				dst[k] = last
-				last, next = next, math.FMA(t+t, next, -last)
-			}
+// firstTermGo turns x into t, sets next to P₀, and adds its sums to terms[1].
+func firstTermGo(x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
+	y, next = y[:len(x)], next[:len(x)]
+	for l := range Lanes {
+		var pp, tpp, yp float64
+		for i := uint(l); i < uint(len(x)); i += Lanes {
+			t := float64((x[i] - centre) * scale)
+			x[i], next[i] = t, 1
+			pp, tpp, yp = pp+1, tpp+t, yp+y[i]
 		}
-		*rowAt(dst, p) = *rowAt(y, i)
+		addSums(terms, l, pp, tpp, yp, floor)
 	}
 }
 
-// orthogonalizeGo runs modified Gram–Schmidt on the p+1 columns of the panel, and fills factor and inverse.
-// The pass that takes column j out of a later column also finds that column's product with column j+1.
-func orthogonalizeGo(panel []float64, p int, floor float64, factor, inverse []float64) {
-	width := p + 1
-	for k := range width {
-		dot(rowAt(factor, k), panel, width, k)
-	}
-	for j := range p {
-		inv := rowAt(inverse, j)
-		for l, d := range rowAt(factor, j*width+j) {
-			if inv[l] = 1 / d; d < floor {
-				inv[l] = math.NaN()
-			}
+// nextTermGo takes the last polynomial, which terms[0] describes, out of y. It sets next, which may be the same memory
+// as older, to the following polynomial, and adds that one's sums to terms[1].
+func nextTermGo(t, y, older, last, next []float64, floor float64, terms *[2]term) {
+	y, older, last, next = y[:len(t)], older[:len(t)], last[:len(t)], next[:len(t)]
+	for l := range Lanes {
+		a, b, c := terms[0][alpha][l], -terms[0][beta][l], -terms[0][weight][l]
+		var pp, tpp, yp float64
+		for i := uint(l); i < uint(len(t)); i += Lanes {
+			ti := t[i]
+			v, rest := math.FMA(b, older[i], (ti-a)*last[i]), math.FMA(c, last[i], y[i])
+			next[i], y[i] = v, rest
+			square := float64(v * v)
+			pp, tpp, yp = pp+square, math.FMA(ti, square, tpp), math.FMA(rest, v, yp)
 		}
-		for k := j + 1; k < width; k++ {
-			u := rowAt(factor, j*width+k)
-			for l := range u {
-				u[l] *= inv[l]
-			}
-			sweep(rowAt(factor, (j+1)*width+k), panel[j*Lanes:], width, k-j, u)
-		}
+		addSums(terms, l, pp, tpp, yp, floor)
 	}
 }
 
-// dot sets dst to the product of columns 0 and k of the panel.
-func dot(dst *row, panel []float64, width, k int) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float64
-	for i := 0; i*Lanes < len(panel); i += width {
-		a, v := rowAt(panel, i), rowAt(panel, i+k)
-		s0, s1, s2, s3 = math.FMA(a[0], v[0], s0), math.FMA(a[1], v[1], s1), math.FMA(a[2], v[2], s2), math.FMA(a[3], v[3], s3)
-		s4, s5, s6, s7 = math.FMA(a[4], v[4], s4), math.FMA(a[5], v[5], s5), math.FMA(a[6], v[6], s6), math.FMA(a[7], v[7], s7)
+// addSums adds one piece's sums to lane l of terms[1], and brings the rows that follow from them up to date.
+func addSums(terms *[2]term, l int, pp, tpp, yp, floor float64) {
+	t := &terms[1]
+	pp, tpp, yp = pp+t[sumPP][l], tpp+t[sumTPP][l], yp+t[sumYP][l]
+	inv := 1 / pp
+	if pp < floor {
+		inv = math.NaN()
 	}
-	dst[0], dst[1], dst[2], dst[3], dst[4], dst[5], dst[6], dst[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	t[sumPP][l], t[sumTPP][l], t[sumYP][l], t[inverse][l] = pp, tpp, yp, inv
+	t[alpha][l], t[beta][l], t[weight][l] = tpp*inv, pp*terms[0][inverse][l], yp*inv
 }
 
-// sweep subtracts u times column 0 from column k, and sets dst to the product of the result with column 1.
-func sweep(dst *row, panel []float64, width, k int, u *row) {
-	for l := 0; l < Lanes; l += 4 {
-		u0, u1, u2, u3 := -u[l], -u[l+1], -u[l+2], -u[l+3]
-		var s0, s1, s2, s3 float64
-		for i := l; i < len(panel); i += width * Lanes {
-			a, v := (*[Lanes + 4]float64)(panel[i:i+Lanes+4]), (*[4]float64)(panel[i+k*Lanes:i+k*Lanes+4])
-			v0, v1, v2, v3 := math.FMA(u0, a[0], v[0]), math.FMA(u1, a[1], v[1]), math.FMA(u2, a[2], v[2]), math.FMA(u3, a[3], v[3])
-			v[0], v[1], v[2], v[3] = v0, v1, v2, v3
-			s0, s1, s2, s3 = math.FMA(v0, a[Lanes], s0), math.FMA(v1, a[Lanes+1], s1), math.FMA(v2, a[Lanes+2], s2), math.FMA(v3, a[Lanes+3], s3)
+// lastResidualsGo adds Σᵢ (y[i] − c·last[i])² to rss.
+func lastResidualsGo(y, last []float64, c, rss *row) {
+	last = last[:len(y)]
+	for l := range Lanes {
+		minusC, sum := -c[l], 0.0
+		for i := uint(l); i < uint(len(y)); i += Lanes {
+			r := math.FMA(minusC, last[i], y[i])
+			sum = math.FMA(r, r, sum)
 		}
-		dst[l], dst[l+1], dst[l+2], dst[l+3] = s0, s1, s2, s3
+		rss[l] += sum
 	}
 }
 
-// solveGo finds each row m of toUser·U⁻¹, and from it a coefficient, Σₖ m[k]·U[k][p], and its variance factor,
-// Σₖ m[k]²/D[k].
-func solveGo(toUser, factor, inverse, work []float64, w, variance [][]float64, at int) {
-	p := len(w)
-	for j := range p {
-		var sum, squares row
-		for k := j; k < p; k++ {
-			m, t := rowAt(work, k), toUser[j*p+k]
-			*m = row{t, t, t, t, t, t, t, t}
-			for i := j; i < k; i++ {
-				earlier, u := rowAt(work, i), rowAt(factor, i*(p+1)+k)
-				for l := range m {
-					m[l] = math.FMA(-earlier[l], u[l], m[l])
-				}
+// expandGo rewrites the fit in powers of x, given t = shift + scale·x. With m[k] the coefficient of xʲ in Pₖ, it writes
+// Σ weightₖ·m[k] to w[j] and Σ m[k]²/‖Pₖ‖² to variance[j]. work starts as zeros, and carries m from one j to the next.
+func expandGo(terms []term, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+	leading := 1.0
+	for j := range terms {
+		for l := range Lanes {
+			m, older, sum, squares := leading, 0.0, 0.0, 0.0
+			for k := j; k < len(terms); k++ {
+				t := &terms[k]
+				sum, squares = math.FMA(m, t[weight][l], sum), math.FMA(m*t[inverse][l], m, squares)
+				rest := math.FMA(-t[beta][l], older, scale*work[k*Lanes+l])
+				work[k*Lanes+l] = m
+				m, older = math.FMA(shift-t[alpha][l], m, rest), m
 			}
-			u, inv := rowAt(factor, k*(p+1)+p), rowAt(inverse, k)
-			for l, v := range m {
-				sum[l] = math.FMA(v, u[l], sum[l])
-				squares[l] = math.FMA(v*inv[l], v, squares[l])
-			}
+			w[j][at+l], variance[j][at+l] = sum, squares
 		}
-		*(*row)(w[j][at:]), *(*row)(variance[j][at:]) = sum, squares
+		leading *= scale
 	}
 }

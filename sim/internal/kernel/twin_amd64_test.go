@@ -15,8 +15,8 @@ import (
 	"testing"
 )
 
-// rowCounts covers every remainder of the unrolled loops, and both sides of the ends of a panel and of a piece.
-var rowCounts = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 31, 33, 127, 128, 129, 132, 133, 142, 255, 256, 257, 260, 261, 515}
+// rowCounts covers every remainder of the unrolled loops, and both sides of the end of a piece.
+var rowCounts = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 20, 31, 33, 100, 255, 256, 257, 260, 261, 515}
 
 var columnCounts = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17, 31}
 
@@ -112,7 +112,7 @@ func TestTwinsFit(t *testing.T) {
 				f.Fit(a.take(n*Lanes), &Scratch{a.take(p * Lanes)}, a.columns(p, 3*Lanes), Lanes)
 
 				r := NewRedrawn(n, p, -1, 1.25)
-				r.panel, r.factor, r.inverse, r.work = a.take(len(r.panel)), a.take(len(r.factor)), a.take(p*Lanes), a.take(p*Lanes)
+				r.values, r.work = [2][]float64(a.matrix(2, n*Lanes)), a.take(p*Lanes)
 				x := a.take(n * Lanes)
 				for i := range n {
 					x[i*Lanes+5] = 0.3 // a singular lane

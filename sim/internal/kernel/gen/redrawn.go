@@ -43,188 +43,143 @@ func polynomial() {
 	end()
 }
 
-func chebyshev() {
-	regs := begin("chebyshev", "(x, y []float64, centre, scale float64, p int, panel []float64)")
-	centre, scale, one := regs.param("centre"), regs.param("scale"), regs.constant(ones())
-	twice, even, odd := regs.pair(), regs.pair(), regs.pair()
-	x, stop := span("x")
-	y, panel, p := base("y"), base("panel"), scalar("p")
-	loop(x, stop, U8(rowBytes), func() {
-		odd.load(at(x))
-		for h := range odd {
-			VSUBPD(centre, odd[h], odd[h])
-			VMULPD(scale, odd[h], odd[h])
-			VADDPD(odd[h], odd[h], twice[h])
-			VMOVAPD(one, even[h])
+// The rows of a term.
+const (
+	sumPP = iota
+	sumTPP
+	sumYP
+	inverse
+	alpha
+	beta
+	weight
+	termRows = 8
+)
+
+// eachRow loops over the rows of the named slice. Its body addresses half h of that row in any slice.
+func eachRow(name string, body func(h int, in func(slice reg.Register) Mem)) {
+	i := zero()
+	loop(i, length(name), U8(lanes), func() {
+		for h := range 2 {
+			body(h, func(slice reg.Register) Mem { return half(indexed(slice, i, 8), 0, h) })
 		}
-		// Two terms at a time. When p is odd, the one too many is overwritten by y.
-		top, left := label("terms"), copyOf(p)
-		done := label("done")
-		Label(top)
-		even.store(at(panel))
-		odd.store(half(at(panel), 1, 0))
-		ADDQ(U32(2*rowBytes), panel)
-		SUBQ(U8(2), left)
-		JLE(LabelRef(done))
-		for h := range odd {
-			VFMSUB231PD(twice[h], odd[h], even[h])
-			VFMSUB231PD(twice[h], even[h], odd[h])
-		}
-		JMP(LabelRef(top))
-		Label(done)
-		SHLQ(U8(6), left)
-		even.load(at(y))
-		even.store(indexed(panel, left, 1))
-		LEAQ(indexed(panel, left, 1).Offset(rowBytes), panel)
-		ADDQ(U8(rowBytes), y)
-	})
-	end()
-}
-
-// strideOf returns the bytes in p+1 rows.
-func strideOf(p reg.Register) reg.Register {
-	stride := address(at(p).Offset(1))
-	SHLQ(U8(6), stride)
-	return stride
-}
-
-func orthogonalize() {
-	regs := begin("orthogonalize", "(panel []float64, p int, floor float64, factor, inverse []float64)")
-	pivot, stop := span("panel")
-	later := scalar("p") // columns after the pivot
-	stride := strideOf(later)
-	diagonal, inverse := base("factor"), base("inverse")
-
-	firstProducts(regs, pivot, stop, stride, address(at(later).Offset(1)), copyOf(diagonal))
-	top := label("step")
-	Label(top)
-	divideByNorm(regs, diagonal, later, inverse)
-	sweep(regs, pivot, stop, stride, copyOf(later), address(half(at(diagonal), 1, 0)))
-	ADDQ(U8(rowBytes), pivot)
-	ADDQ(U8(rowBytes), inverse)
-	LEAQ(indexed(diagonal, stride, 1).Offset(rowBytes), diagonal)
-	DECQ(later)
-	JNE(LabelRef(top))
-	end()
-}
-
-// firstProducts writes to dst the product of the first column with each of the left columns, itself included.
-func firstProducts(regs pool, first, stop, stride, left, dst reg.Register) {
-	v, offset := regs.pair(), zero()
-	inGroups(left, 6, func(size int) {
-		regs := regs
-		sums, row := regs.zeros(size), copyOf(first)
-		loop(row, stop, stride, func() {
-			v.load(at(row))
-			for k, sum := range sums {
-				for h := range sum {
-					VFMADD231PD(half(indexed(row, offset, 1), k, h), v[h], sum[h])
-				}
-			}
-		})
-		for k, sum := range sums {
-			sum.store(half(indexed(dst, offset, 1), k, 0))
-		}
-		ADDQ(U32(size*rowBytes), offset)
 	})
 }
 
-// divideByNorm turns the later products that follow the squared norm at diagonal into a row of U.
-func divideByNorm(regs pool, diagonal, later, inverse reg.Register) {
-	floor, one := regs.param("floor"), regs.constant(ones())
-	inv, v := regs.pair(), regs.pair()
-	v.load(at(diagonal))
-	for h := range inv {
-		VDIVPD(v[h], one, inv[h])
-		VCMPPD(less, floor, v[h], v[h])
-		VORPD(v[h], inv[h], inv[h]) // all bits set is a NaN
+func firstTerm() {
+	regs := begin("firstTerm", "(x, y, next []float64, centre, scale, floor float64, terms *[2][8][8]float64)")
+	sums, free := regs.zeros(3), regs
+	centre, scale, one, t := regs.param("centre"), regs.param("scale"), regs.constant(ones()), regs.one()
+	x, y, next := base("x"), base("y"), base("next")
+	eachRow("x", func(h int, in func(reg.Register) Mem) {
+		VMOVUPD(in(x), t)
+		VSUBPD(centre, t, t)
+		VMULPD(scale, t, t)
+		VMOVUPD(t, in(x))
+		VMOVUPD(one, in(next))
+		VADDPD(one, sums[sumPP][h], sums[sumPP][h])
+		VADDPD(t, sums[sumTPP][h], sums[sumTPP][h])
+		VADDPD(in(y), sums[sumYP][h], sums[sumYP][h])
+	})
+	addSums(free, sums)
+	end()
+}
+
+func nextTerm() {
+	regs := begin("nextTerm", "(t, y, older, last, next []float64, floor float64, terms *[2][8][8]float64)")
+	sums, free := regs.zeros(3), regs
+	a, b, c, terms := regs.pair(), regs.pair(), regs.pair(), at(scalar("terms"))
+	a.load(half(terms, alpha, 0))
+	b.load(half(terms, beta, 0))
+	c.load(half(terms, weight, 0))
+	ti, v, rest, square := regs.one(), regs.one(), regs.one(), regs.one()
+	t, y, older, last, next := base("t"), base("y"), base("older"), base("last"), base("next")
+	eachRow("t", func(h int, in func(reg.Register) Mem) {
+		VMOVUPD(in(t), ti)
+		VMOVUPD(in(last), rest)
+		VSUBPD(a[h], ti, v)
+		VMULPD(rest, v, v)
+		VFNMADD231PD(in(older), b[h], v)
+		VFNMADD213PD(in(y), c[h], rest)
+		VMOVUPD(v, in(next))
+		VMOVUPD(rest, in(y))
+		VMULPD(v, v, square)
+		VADDPD(square, sums[sumPP][h], sums[sumPP][h])
+		VFMADD231PD(ti, square, sums[sumTPP][h])
+		VFMADD231PD(rest, v, sums[sumYP][h])
+	})
+	addSums(free, sums)
+	end()
+}
+
+func addSums(regs pool, sums []pair) {
+	floor, one, inv, v := regs.param("floor"), regs.constant(ones()), regs.one(), regs.one()
+	earlier := at(scalar("terms"))
+	term := half(earlier, termRows, 0)
+	for i, sum := range sums {
+		sum.addTo(half(term, i, 0))
 	}
-	inv.store(at(inverse))
-	u := copyOf(diagonal)
-	loop(zero(), later, U8(1), func() {
-		ADDQ(U8(rowBytes), u)
-		for h := range v {
-			VMULPD(half(at(u), 0, h), inv[h], v[h])
-		}
-		v.store(at(u))
-	})
+	for h, pp := range sums[sumPP] {
+		VDIVPD(pp, one, inv)
+		VCMPPD(less, floor, pp, v)
+		VORPD(v, inv, inv) // all bits set is a NaN
+		VMOVUPD(inv, half(term, inverse, h))
+		VMULPD(sums[sumTPP][h], inv, v)
+		VMOVUPD(v, half(term, alpha, h))
+		VMULPD(half(earlier, inverse, h), pp, v)
+		VMOVUPD(v, half(term, beta, h))
+		VMULPD(sums[sumYP][h], inv, v)
+		VMOVUPD(v, half(term, weight, h))
+	}
 }
 
-// sweep takes the pivot out of the left columns that follow it, with the multipliers at u, and writes their products
-// with the next pivot one stride after u. That pivot is the first of these columns, so the first group updates it.
-func sweep(regs pool, pivot, stop, stride, left, u reg.Register) {
-	old, next, v := regs.pair(), regs.pair(), regs.one()
-	offset := copyOf(U32(rowBytes))
-	inGroups(left, 5, func(size int) {
-		regs := regs
-		sums, row := regs.zeros(size), copyOf(pivot)
-		loop(row, stop, stride, func() {
-			old.load(at(row))
-			for k, sum := range sums {
-				for h := range sum {
-					column := half(indexed(row, offset, 1), k, h)
-					VMOVUPD(column, v)
-					VFNMADD231PD(half(at(u), k, h), old[h], v)
-					VMOVUPD(v, column)
-					if k == 0 {
-						VMOVUPD(half(at(row), 1, h), next[h])
-					}
-					VFMADD231PD(next[h], v, sum[h])
-				}
-			}
-		})
-		for k, sum := range sums {
-			sum.store(half(indexed(u, stride, 1), k, 0))
-		}
-		ADDQ(U32(size*rowBytes), offset)
-		ADDQ(U32(size*rowBytes), u)
+func lastResiduals() {
+	regs := begin("lastResiduals", "(y, last []float64, c, rss *[8]float64)")
+	sum, c, r := regs.zeros(1)[0], regs.pair(), regs.one()
+	c.load(at(scalar("c")))
+	y, last := base("y"), base("last")
+	eachRow("y", func(h int, in func(reg.Register) Mem) {
+		VMOVUPD(in(y), r)
+		VFNMADD231PD(in(last), c[h], r)
+		VFMADD231PD(r, r, sum[h])
 	})
-}
-
-func solve() {
-	regs := begin("solve", "(toUser, factor, inverse, work []float64, w, variance [][]float64, at int)")
-	m, v := regs.pair(), regs.pair()
-	toUser, factor, inverse, work := base("toUser"), base("factor"), base("inverse"), base("work")
-	stride := strideOf(length("w"))
-	last := address(at(stride).Offset(-rowBytes))
-	// j, k and i are offsets in bytes: rowBytes times the portable code's. factor points to row j of U.
-	j := zero()
-	loop(j, last, U8(rowBytes), func() {
-		results := regs.zeros(2)
-		sum, squares := results[0], results[1]
-		skipped := copyOf(j)
-		SHRQ(U8(3), skipped)
-		ADDQ(skipped, toUser)
-		k := copyOf(j)
-		loop(k, last, U8(rowBytes), func() {
-			VBROADCASTSD(at(toUser), m[0])
-			VMOVAPD(m[0], m[1])
-			ADDQ(U8(8), toUser)
-			i, u := copyOf(j), copyOf(factor)
-			loop(i, k, U8(rowBytes), func() {
-				v.load(indexed(work, i, 1))
-				for h := range m {
-					VFNMADD231PD(half(indexed(u, k, 1), 0, h), v[h], m[h])
-				}
-				ADDQ(stride, u)
-			})
-			m.store(indexed(work, k, 1))
-			for h := range m {
-				VFMADD231PD(half(indexed(u, last, 1), 0, h), m[h], sum[h])
-				VMULPD(half(indexed(inverse, k, 1), 0, h), m[h], v[h])
-				VFMADD231PD(v[h], m[h], squares[h])
-			}
-		})
-		storeColumn(sum, "w", j)
-		storeColumn(squares, "variance", j)
-		ADDQ(stride, factor)
-	})
+	sum.addTo(at(scalar("rss")))
 	end()
 }
 
-// storeColumn writes p to name[j/rowBytes][at:].
-func storeColumn(p pair, name string, j reg.Register) {
-	header := address(indexed(j, j, 2))
-	SHRQ(U8(3), header)
-	p.store(indexed(copyOf(indexed(base(name), header, 1)), scalar("at"), 8))
+func expand() {
+	regs := begin("expand", "(terms [][8][8]float64, shift, scale float64, work []float64, w, variance [][]float64, at int)")
+	shift, scale, leading := regs.param("shift"), regs.param("scale"), regs.constant(ones())
+	m, v, rest := regs.pair(), regs.one(), regs.one()
+	w, variance, trial, firstWork := base("w"), base("variance"), scalar("at"), base("work")
+	first, stop := base("terms"), length("terms")
+	IMUL3Q(U32(termRows*rowBytes), stop, stop)
+	ADDQ(first, stop)
+	loop(first, stop, U32(termRows*rowBytes), func() {
+		cleared := regs.zeros(3)
+		older, sum, squares := cleared[0], cleared[1], cleared[2]
+		VMOVAPD(leading, m[0])
+		VMOVAPD(leading, m[1])
+		term, work := copyOf(first), copyOf(firstWork)
+		loop(term, stop, U32(termRows*rowBytes), func() {
+			for h, m := range m {
+				VFMADD231PD(half(at(term), weight, h), m, sum[h])
+				VMULPD(half(at(term), inverse, h), m, v)
+				VFMADD231PD(v, m, squares[h])
+				VMULPD(half(at(work), 0, h), scale, rest)
+				VFNMADD231PD(half(at(term), beta, h), older[h], rest)
+				VMOVUPD(m, half(at(work), 0, h))
+				VMOVAPD(m, older[h])
+				VSUBPD(half(at(term), alpha, h), shift, v)
+				VFMADD213PD(rest, v, m)
+			}
+			ADDQ(U8(rowBytes), work)
+		})
+		sum.store(indexed(copyOf(at(w)), trial, 8))
+		squares.store(indexed(copyOf(at(variance)), trial, 8))
+		VMULPD(scale, leading, leading)
+		ADDQ(U8(headerBytes), w)
+		ADDQ(U8(headerBytes), variance)
+		ADDQ(U8(rowBytes), firstWork)
+	})
+	end()
 }
