@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/sim/fit/internal/lad"
+	"github.com/mlesim/mlesim/sim/internal/basis"
 )
 
 // laplace maximises the likelihood of noise with density exp(−|r|/b)/2b. That
@@ -43,10 +44,15 @@ type absoluteSolver struct {
 	linear  linearSolver
 	simplex lad.Solver
 	w       []float64
+
+	curve absoluteCurveSolver
 }
 
-// solve also leaves the least-squares fit in s.linear.
+// solve also leaves the least-squares fit in s.linear or s.curve.
 func (s *absoluteSolver) solve(d Data) (absoluteSolution, error) {
+	if d.Model != nil {
+		return s.curve.solve(d)
+	}
 	if _, err := s.linear.solve(d); err != nil {
 		return absoluteSolution{}, err
 	}
@@ -55,7 +61,7 @@ func (s *absoluteSolver) solve(d Data) (absoluteSolution, error) {
 	if err != nil {
 		return absoluteSolution{}, notConverged(err)
 	}
-	s.w = sized(s.w, b.P)
+	s.w = basis.Sized(s.w, b.P)
 	b.Coefficients(s.w, sol.Coords)
 	return absoluteSolution{sol, s.w, b.Variance}, nil
 }

@@ -1,6 +1,10 @@
 package fit
 
-import "math"
+import (
+	"math"
+
+	"github.com/mlesim/mlesim/sim/internal/basis"
+)
 
 // A divisor is what RSS is divided by to estimate β.
 type divisor int
@@ -71,7 +75,7 @@ func normalLogLik(rss float64, n int) float64 {
 
 // standardErrors returns sd·√variance, in the memory of dst.
 func standardErrors(dst []float64, sd float64, variance []float64) []float64 {
-	dst = sized(dst, len(variance))
+	dst = basis.Sized(dst, len(variance))
 	for j, v := range variance {
 		dst[j] = sd * math.Sqrt(v)
 	}

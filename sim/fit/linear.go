@@ -22,8 +22,6 @@ type linearSolver struct {
 	// factored is a copy of the design behind basis, since callers reuse their slices.
 	factored Data
 	valid    bool
-	// factorings counts the designs seen, for whoever caches something derived from basis.
-	factorings int
 
 	coords, residuals, w []float64
 }
@@ -37,7 +35,7 @@ func (s *linearSolver) solve(d Data) (solution, error) {
 		return solution{}, err
 	}
 	b := &s.basis
-	s.coords, s.w, s.residuals = sized(s.coords, b.P), sized(s.w, b.P), sized(s.residuals, b.N)
+	s.coords, s.w, s.residuals = basis.Sized(s.coords, b.P), basis.Sized(s.w, b.P), basis.Sized(s.residuals, b.N)
 	rss := b.Project(s.coords, s.residuals, d.Y)
 	b.Coefficients(s.w, s.coords)
 	if !(rss <= math.MaxFloat64) || basis.FirstNonFinite(s.w) >= 0 {
@@ -61,19 +59,10 @@ func (s *linearSolver) factor(d Data) error {
 	}
 	f.Degree, f.NoIntercept = d.Degree, d.NoIntercept
 	f.X = append(f.X[:0], d.X...)
-	f.MoreX = sized(f.MoreX, len(d.MoreX))
+	f.MoreX = basis.Sized(f.MoreX, len(d.MoreX))
 	for k, column := range d.MoreX {
 		f.MoreX[k] = append(f.MoreX[k][:0], column...)
 	}
 	s.valid = true
-	s.factorings++
 	return nil
-}
-
-// sized returns a slice of length n, in the memory of s if that is large enough.
-func sized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
 }

@@ -199,3 +199,54 @@ func BenchmarkFit(b *testing.B) {
 		}
 	}
 }
+
+// With Cauchy noise, a small sample often has its highest maximum
+// where neither least squares nor least absolute deviations leads. The oracle
+// runs EM from the cubics through many sets of four points.
+func TestStudentFindsTheHighestMaximum(t *testing.T) {
+	source, exact := rand.NewPCG(9, 9), named(t, "mle")
+	random, missed := rand.New(source), 0
+	const samples = 100
+	for range samples {
+		d := noisyCubic(source, 12, 1)
+		found := *fitNamed(t, "t:1", d).LogLik
+		for range 10 {
+			four := Data{Degree: 3}
+			for _, i := range random.Perm(len(d.X))[:4] {
+				four.X, four.Y = append(four.X, d.X[i]), append(four.Y, d.Y[i])
+			}
+			if cauchyEM(exact, d, fitNamed(t, "mle", four).W) > found+1e-6 {
+				missed++
+				break
+			}
+		}
+	}
+	if missed > samples/50 {
+		t.Errorf("EM found a higher maximum in %d of %d samples", missed, samples)
+	}
+}
+
+// cauchyEM returns the log-likelihood that reweighted least squares reaches from w.
+func cauchyEM(leastSquares Estimator, d Data, w []float64) float64 {
+	n, scale := len(d.X), 0.1
+	weighted := Data{X: d.X, Y: make([]float64, n), NoIntercept: true}
+	for range w {
+		weighted.MoreX = append(weighted.MoreX, make([]float64, n))
+	}
+	for range 40 {
+		for i, x := range d.X {
+			z := (d.Y[i] - cubicAt(w, x)) / scale
+			root := math.Sqrt(2 / (1 + z*z))
+			weighted.Y[i] = root * d.Y[i]
+			for _, column := range weighted.MoreX {
+				column[i], root = root, root*x
+			}
+		}
+		est, err := leastSquares.Fit(weighted)
+		if err != nil {
+			return math.Inf(-1)
+		}
+		w, scale = est.W, math.Sqrt(*est.Beta)
+	}
+	return tLogLik(d, w, scale, 1)
+}

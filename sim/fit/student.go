@@ -2,7 +2,6 @@ package fit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -22,7 +21,8 @@ type student struct {
 	plane    plane
 	climber  tlik.Climber
 
-	normal, best, start tlik.Point
+	starts       [2]tlik.Point
+	normal, best tlik.Point
 
 	w, se        []float64
 	beta, logLik float64
@@ -59,7 +59,7 @@ func (e *student) Fit(d Data) (Estimate, error) {
 	if err := e.Check(n, p); err != nil {
 		return Estimate{}, err
 	}
-	e.w, e.se = sized(e.w, p), sized(e.se, p)
+	e.w, e.se = basis.Sized(e.w, p), basis.Sized(e.se, p)
 	// The heaviest tail to try. When ν is estimated it keeps well clear of p/(n−p).
 	nu := cmp.Or(e.nu, max(1, 2*float64(p)/float64(n-p)))
 	if floats.Norm(anchor.Residuals, math.Inf(1)) <= 64*anchor.Rounding {
@@ -71,56 +71,56 @@ func (e *student) Fit(d Data) (Estimate, error) {
 		return Estimate{}, notConverged(tlik.ErrUnbounded)
 	}
 
-	e.plane = plane{&e.absolute.linear.basis, anchor}
-	e.climber.Reset(&e.plane, n, p, anchor.Rounding/16)
-	if err := e.maximise(anchor, 1/nu); err != nil {
+	e.begin(d, anchor, 1/nu)
+	interior, err := e.maximise()
+	if err != nil {
 		return Estimate{}, notConverged(err)
 	}
-	interior := e.nu == 0 && e.best.Eta > 0 && e.best.Eta < 1/nu
-	if err := e.climber.StandardErrors(e.se, &e.best, interior); err != nil {
-		return Estimate{}, notConverged(err)
+	if copy(e.w, e.best.At); d.Model == nil {
+		e.plane.basis.Coefficients(e.w, e.best.At)
+		floats.Add(e.w, anchor.w)
 	}
-	e.plane.coefficients(e.w, e.best.At)
 	if e.best.Eta < 1/nu {
 		nu = 1 / e.best.Eta
 	}
 	return e.estimate(e.best.Scale, e.best.LogLik, nu, e.nu == 0 && !interior), nil
 }
 
-// maximise leaves the highest point in e.best.
-func (e *student) maximise(anchor absoluteSolution, eta float64) error {
-	n, p := len(anchor.Residuals), len(anchor.w)
-	ls := &e.absolute.linear
-	e.normal.At = sized(e.normal.At, p)
-	floats.SubTo(e.normal.At, ls.coords, anchor.Coords)
-	e.normal.Scale = math.Sqrt(basis.Dot(ls.residuals, ls.residuals) / float64(n))
+// begin sets up the surface, and two starts on it: the fits by least squares
+// and by least absolute deviations.
+func (e *student) begin(d Data, anchor absoluteSolution, eta float64) {
+	n, p := len(d.Y), len(anchor.w)
+	squares, absolute := &e.starts[0], &e.starts[1]
+	squares.At, absolute.At = basis.Sized(squares.At, p), basis.Sized(absolute.At, p)
+	if d.Model == nil {
+		linear := &e.absolute.linear
+		e.plane = plane{&linear.basis, anchor.Residuals}
+		e.climber.Reset(&e.plane, n, p, anchor.Rounding/16)
+		floats.SubTo(squares.At, linear.coords, anchor.Coords)
+		clear(absolute.At)
+	} else {
+		e.climber.Reset(&e.absolute.curve.surface, n, p, anchor.Rounding/16)
+		copy(squares.At, e.absolute.curve.start)
+		copy(absolute.At, anchor.w)
+	}
+	squares.Eta, squares.Scale = eta, e.climber.RootMeanSquare(squares.At)
+	absolute.Eta, absolute.Scale = eta, typicalSize(anchor.Residuals, anchor.Rounding)
+	e.normal.Set(squares)
+}
 
-	e.best.LogLik = math.Inf(-1)
-	var failure error
-	try := func() {
-		e.start.Eta = eta
-		if err := e.climber.Climb(&e.start); err != nil {
-			failure = cmp.Or(failure, err)
-			if errors.Is(err, tlik.ErrUnbounded) {
-				e.best.LogLik = math.Inf(1)
-			}
-		} else if e.start.LogLik > e.best.LogLik {
-			e.best.Set(&e.start)
+// maximise sets e.best and e.se, and reports whether ν was found inside its range.
+func (e *student) maximise() (interior bool, err error) {
+	if err := e.climber.Maximise(&e.best, e.starts[:]); err != nil {
+		return false, err
+	}
+	if e.nu == 0 {
+		heaviest := e.best.Eta
+		if err := e.climber.EstimateNu(&e.best, &e.normal); err != nil {
+			return false, err
 		}
+		interior = e.best.Eta > 0 && e.best.Eta < heaviest
 	}
-	e.start.Set(&e.normal)
-	try()
-	clear(e.start.At)
-	e.start.Scale = typicalSize(anchor.Residuals, anchor.Rounding)
-	try()
-	if math.IsInf(e.best.LogLik, 0) {
-		return failure
-	}
-	if e.nu != 0 {
-		return nil
-	}
-	e.start.Set(&e.best)
-	return e.climber.EstimateNu(&e.best, &e.normal, &e.start)
+	return interior, e.climber.StandardErrors(e.se, &e.best, interior)
 }
 
 func (e *student) estimate(scale, logLik, nu float64, atLimit bool) Estimate {
@@ -142,28 +142,4 @@ func typicalSize(residuals []float64, rounding float64) float64 {
 		}
 	}
 	return math.Exp(sum / count)
-}
-
-// A plane is the surface of a linear model. It names a curve by its distance
-// from a robust fit, so that neither a large signal nor a wild outlier adds
-// fresh rounding error at each step.
-type plane struct {
-	basis  *basis.Basis
-	anchor absoluteSolution
-}
-
-func (s *plane) Residuals(dst, at []float64) {
-	copy(dst, s.anchor.Residuals)
-	for k, q := range s.basis.Q {
-		floats.AddScaled(dst, -at[k], q)
-	}
-}
-
-func (s *plane) Tangent([]float64) (*basis.Basis, error) { return s.basis, nil }
-
-func (s *plane) Move(dst, at, step []float64) { floats.AddTo(dst, at, step) }
-
-func (s *plane) coefficients(w, at []float64) {
-	s.basis.Coefficients(w, at)
-	floats.Add(w, s.anchor.w)
 }

@@ -60,7 +60,7 @@ func New(x []float64, degree int, moreX [][]float64, noIntercept bool) (*Basis, 
 // Reset is New in place: it allocates only for a design larger than any before.
 // After an error, b is of no use until the next Reset.
 func (b *Basis) Reset(x []float64, degree int, moreX [][]float64, noIntercept bool) error {
-	if err := validate(x, degree, moreX, noIntercept); err != nil {
+	if err := Check(x, degree, moreX, noIntercept); err != nil {
 		return err
 	}
 	b.resize(len(x), Columns(degree, len(moreX), noIntercept))

@@ -10,7 +10,8 @@ import (
 // MaxDegree is the highest degree of polynomial that is factored.
 const MaxDegree = 30
 
-func validate(x []float64, degree int, moreX [][]float64, noIntercept bool) error {
+// Check refuses, as New would, a design that is malformed or too small, without factoring it.
+func Check(x []float64, degree int, moreX [][]float64, noIntercept bool) error {
 	n, p := len(x), Columns(degree, len(moreX), noIntercept)
 	switch {
 	case degree < 0 || degree > MaxDegree:

@@ -32,6 +32,9 @@ type Surface interface {
 	Tangent(at []float64) (*basis.Basis, error)
 	// Move names in dst the curve a step away, along the columns of the last Tangent.
 	Move(dst, at, step []float64)
+	// Bend sets dst[l] to Σ weights[i]·∂²f[i]/∂k∂l, along the columns of the last
+	// Tangent. It may take a difference over the given distance.
+	Bend(dst, at []float64, k int, weights []float64, distance float64)
 }
 
 // A Point is a curve and a t law for its residuals.
@@ -65,6 +68,7 @@ type Climber struct {
 	drift, cross []float64
 
 	trial  Point
+	rivals []Point
 	search search
 }
 
@@ -79,9 +83,9 @@ func (c *Climber) Reset(s Surface, n, p int, rounding float64) {
 	c.trial.At = basis.Sized(c.trial.At, p)
 }
 
-// Climb moves the curve and the scale of p up to a local maximum, by Newton's
+// climb moves the curve and the scale of p up to a local maximum, by Newton's
 // method, damped wherever a full step would not lead up.
-func (c *Climber) Climb(p *Point) error {
+func (c *Climber) climb(p *Point) error {
 	c.evaluate(p)
 	n, damping := float64(len(c.z)), 0.5
 	for range maxIterations {
@@ -171,10 +175,23 @@ func (c *Climber) differentiate(at *Point) (err error) {
 	}
 	c.gradient[p], last[p] = basis.Dot(c.z, first)-float64(len(c.z)), basis.Dot(c.z, mixed)
 	for k := range p {
-		weighted := floats.MulTo(c.a, q[k], second)
-		for l := range k + 1 {
-			c.information.row(k)[l] = basis.Dot(weighted, q[l])
+		row, weighted := c.information.row(k), floats.MulTo(c.c, q[k], second)
+		c.surface.Bend(row, at.At, k, first, 1e-5*at.Scale)
+		for l, bend := range row {
+			row[l] = basis.Dot(weighted, q[l]) - at.Scale*bend
 		}
+	}
+	return nil
+}
+
+// observe factors the information at p, which must be a maximum.
+func (c *Climber) observe(p *Point) error {
+	c.evaluate(p)
+	if err := c.differentiate(p); err != nil {
+		return err
+	}
+	if !c.information.factor(0, 0) {
+		return ErrStalled
 	}
 	return nil
 }
@@ -182,12 +199,8 @@ func (c *Climber) differentiate(at *Point) (err error) {
 // StandardErrors sets se from the observed information at p, which must be a
 // maximum. It allows for the scale having been estimated, and ν too if freeNu.
 func (c *Climber) StandardErrors(se []float64, p *Point, freeNu bool) error {
-	c.evaluate(p)
-	if err := c.differentiate(p); err != nil {
+	if err := c.observe(p); err != nil {
 		return err
-	}
-	if !c.information.factor(0, 0) {
-		return ErrStalled
 	}
 	if freeNu {
 		if c.profile(p); !(p.bend < 0) {
@@ -206,4 +219,10 @@ func (c *Climber) StandardErrors(se []float64, p *Point, freeNu bool) error {
 		se[j] = p.Scale * math.Sqrt(variance)
 	}
 	return nil
+}
+
+// RootMeanSquare returns that of the residuals of a curve.
+func (c *Climber) RootMeanSquare(at []float64) float64 {
+	c.surface.Residuals(c.z, at)
+	return math.Sqrt(basis.Dot(c.z, c.z) / float64(len(c.z)))
 }

@@ -18,10 +18,10 @@ type search struct {
 	next Point
 }
 
-// EstimateNu maximises over η too, from 0 to heavy.Eta. It takes the maxima at
-// those two ends, and leaves the best point in best.
-func (c *Climber) EstimateNu(best, normal, heavy *Point) error {
-	if err := c.fillGrid(normal, heavy); err != nil {
+// EstimateNu takes best, the maximum at the highest η allowed, and moves it to
+// the maximum over η too. normal is the least-squares fit.
+func (c *Climber) EstimateNu(best, normal *Point) error {
+	if err := c.fillGrid(normal, best); err != nil {
 		return err
 	}
 	grid := &c.search.grid
@@ -107,7 +107,7 @@ func (c *Climber) refine(p, lo, hi *Point) error {
 
 func (c *Climber) climbAt(p *Point, eta float64) error {
 	p.Eta = eta
-	if err := c.Climb(p); err != nil {
+	if err := c.climb(p); err != nil {
 		return err
 	}
 	c.profile(p)
