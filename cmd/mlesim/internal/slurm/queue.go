@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -151,6 +150,16 @@ func (b Batch) cluster() []string {
 	return nil
 }
 
+// Present returns an error if Slurm's commands are not installed.
+func Present() error {
+	for _, name := range []string{"sbatch", "squeue"} {
+		if _, err := exec.LookPath(name); err != nil {
+			return fmt.Errorf("%s is not on PATH: submit from a login node of a Slurm cluster, or see the scripts with --dry-run", name)
+		}
+	}
+	return nil
+}
+
 // call runs one of Slurm's commands and returns what it printed.
 func call(ctx context.Context, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
@@ -167,8 +176,6 @@ func call(ctx context.Context, name string, args ...string) (string, error) {
 		return string(out), nil
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
-	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("%s is not on PATH: submit from a login node of a Slurm cluster, or see the scripts with --dry-run", name)
 	}
 	message := strings.ReplaceAll(stderr.String(), name+": error: ", "")
 	return "", fmt.Errorf("%s failed: %s", name, cmp.Or(oneLine(message), err.Error()))

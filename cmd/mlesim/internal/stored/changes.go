@@ -17,12 +17,6 @@ type object map[string]json.RawMessage
 // Changes names the settings in which two studies differ, as in "n is 10, 20
 // there and 10, 30 here". It returns "" if there are none, but for the ignored.
 func Changes(there, here Header, ignored ...string) string {
-	switch {
-	case there.Kind != here.Kind:
-		return change("the command", there.Kind, here.Kind)
-	case bytes.Equal(there.Study, here.Study):
-		return ""
-	}
 	changes := compare("study", there.Study, here.Study, ignored)
 	if len(changes) > 4 {
 		changes = append(changes[:4], "and more")

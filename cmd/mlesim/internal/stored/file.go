@@ -28,8 +28,6 @@ const (
 
 // A Header says what tallies are of, and what made them.
 type Header struct {
-	// Kind names the command, as in a result.
-	Kind string `json:"kind"`
 	// Shard and Shards are 0 for a study that is not split.
 	Shard  int `json:"shard"`
 	Shards int `json:"shards"`
@@ -116,28 +114,36 @@ func (e *foreignError) Error() string {
 
 var formatName = regexp.MustCompile(`^(?:\x{feff})?\s*\{\s*"format"\s*:\s*"mlesim-([a-z]+)/(\d+)"`)
 
-// read returns the checked contents of a file. It looks at the start first, so
-// that a large file of another kind is not read.
-func read(path, file string) (Header, []tally.Tree, error) {
+// checkFormat looks only at the start, so that a large file of another kind is not read.
+func checkFormat(path, file string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return &foreignError{path: path, wanted: file}
+	}
 	f, err := os.Open(path)
 	if err != nil {
-		return Header{}, nil, err
+		return err
 	}
 	defer f.Close()
-	start := make([]byte, 256)
-	n, err := f.ReadAt(start, 0)
-	if err != nil && err != io.EOF {
+	start, err := io.ReadAll(io.LimitReader(f, 256))
+	switch format := formatName.FindStringSubmatch(string(start)); {
+	case err != nil:
+		return err
+	case format == nil:
+		return &foreignError{path: path, wanted: file}
+	case format[1] != file:
+		return &foreignError{path: path, wanted: file, found: format[1]}
+	case format[2] != formatVersion:
+		return fmt.Errorf("%s has version %s of the %s format, and this mlesim reads version %s: upgrade mlesim", path, format[2], file, formatVersion)
+	}
+	return nil
+}
+
+// read returns the checked contents of a file.
+func read(path, file string) (Header, []tally.Tree, error) {
+	if err := checkFormat(path, file); err != nil {
 		return Header{}, nil, err
 	}
-	switch format := formatName.FindStringSubmatch(string(start[:n])); {
-	case format == nil:
-		return Header{}, nil, &foreignError{path: path, wanted: file}
-	case format[1] != file:
-		return Header{}, nil, &foreignError{path: path, wanted: file, found: format[1]}
-	case format[2] != formatVersion:
-		return Header{}, nil, fmt.Errorf("%s has version %s of the %s format, and this mlesim reads version %s: upgrade mlesim", path, format[2], file, formatVersion)
-	}
-	data, err := io.ReadAll(f)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return Header{}, nil, err
 	}

@@ -20,6 +20,9 @@ func WriteShard(path string, h Header, trees []tally.Tree) error {
 	return write(path, shardFile, h, trees)
 }
 
+// IsShard reports whether path starts as a shard does.
+func IsShard(path string) bool { return checkFormat(path, shardFile) == nil }
+
 // HasShard reports whether path holds the finished shard that h describes.
 // Any other file there is an error, so that it is not overwritten.
 func HasShard(path string, h Header) (bool, error) {

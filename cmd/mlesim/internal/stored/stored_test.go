@@ -35,7 +35,7 @@ const sampleStudy = `{"trials":6,"seed":1,"estimators":[{"name":"mle"}],"scenari
 
 func header(shard, shards int, edits ...string) Header {
 	study := strings.NewReplacer(edits...).Replace(sampleStudy)
-	return Header{Kind: "run", Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Workers: 2, Seconds: 1.5, Study: json.RawMessage(study)}
+	return Header{Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Workers: 2, Seconds: 1.5, Study: json.RawMessage(study)}
 }
 
 func treesOf(first int64, values ...float64) []tally.Tree {

@@ -1,7 +1,6 @@
 package studyfile
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -10,22 +9,16 @@ import (
 type Program struct {
 	Name    string
 	Command []string
-	// Dir, where the command runs, is the absolute path of the file's folder.
-	Dir string
 	// Expect names the theory that it is held to, if any.
 	Expect string
 }
 
 // Programs returns the file's outside estimators.
 func (f *File) Programs() ([]Program, error) {
-	dir, err := filepath.Abs(filepath.Dir(f.Path))
-	if err != nil {
-		return nil, err
-	}
 	var programs []Program
 	taken := make(map[string]bool)
 	for _, t := range f.Estimators {
-		p := Program{Dir: dir}
+		var p Program
 		for _, s := range t.Settings {
 			if err := f.setProgram(&p, s); err != nil {
 				return nil, err

@@ -85,8 +85,7 @@ func TestTables(t *testing.T) {
 	if got, want := fmt.Sprint(f.Scenarios), "[{2 [{n 2 [3] false}]} {3 [{n 3 [4] true}]} {15 [{n 16 [5] false}]}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	dir, _ := filepath.Abs(".")
-	want := []Program{{"mine", []string{"python3", "my fit.py", "3"}, dir, "mle"}}
+	want := []Program{{"mine", []string{"python3", "my fit.py", "3"}, "mle"}}
 	if got, err := f.Programs(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
