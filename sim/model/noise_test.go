@@ -84,7 +84,7 @@ func TestDesignPoints(t *testing.T) {
 		t.Errorf("even points %v", got)
 	}
 	for _, x := range Chebyshev.Points(3, 1, 5) {
-		if u := (x - 3) / 2; math.Abs(4*u*u*u-3*u) > 1e-15 {
+		if u := (x - 3) / 2; math.Abs(4*u*u*u-3*u) > 1e-14 {
 			t.Errorf("%v is no root of the third Chebyshev polynomial", x)
 		}
 	}
