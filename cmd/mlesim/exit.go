@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 
 	"github.com/mlesim/mlesim/experiments"
@@ -43,16 +44,18 @@ type interruption struct{ signal syscall.Signal }
 
 func (i interruption) Error() string { return "interrupted" }
 
-// untilSignal returns a context that SIGINT or SIGTERM ends. A second signal
-// ends the process at once.
+// untilSignal returns a context that SIGINT or SIGTERM ends. A later signal
+// ends the process at once, but not within a second: timeout and Slurm send two
+// in a row, and the finished trials must still be saved.
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		received, _ := (<-signals).(syscall.Signal)
-		signal.Stop(signals)
 		cancel(interruption{received})
+		time.Sleep(time.Second)
+		signal.Stop(signals)
 	}()
 	return ctx
 }
