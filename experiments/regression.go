@@ -92,6 +92,7 @@ func (r *regression) tabulate(result *Result, totals []tally.Set) {
 		start = end
 	}
 	result.Warnings = append(result.Warnings, r.warnings(totals)...)
+	result.Pictures = r.pictures(totals)
 }
 
 // targets yields each estimator's β and coefficients in scenario i.

@@ -34,6 +34,8 @@ type Result struct {
 	// Outcomes has one entry for each of Study.Scenarios, in the same order.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	Rows     []Row     `json:"rows"`
+	// Pictures holds the data for the plots of the first few scenarios.
+	Pictures []Picture `json:"pictures,omitempty"`
 	Run      RunInfo   `json:"run"`
 }
 

@@ -70,19 +70,3 @@ func gridColumns(all []experiments.Row) []gridColumn {
 }
 
 func failureCell(r experiments.Row) doc.Cell { return valueCell(r).Note(r.Note) }
-
-func gridCharts(d *doc.Document, r *experiments.Result) {
-	for _, c := range []struct {
-		name, title, target string
-		measure             experiments.Measure
-	}{
-		{"beta-bias", "Relative bias of the estimates of β", "beta", experiments.RelativeBias},
-		{"beta-rmse", "Root mean squared error of the estimates of β", "beta", experiments.RMSE},
-		{"w0-sd", "Spread of the estimates of w0", "w0", experiments.SD},
-		{"w0-coverage", "Coverage of the " + levelText(r) + " intervals for w0", "w0", experiments.Coverage},
-	} {
-		d.Chart(trendChart(c.name, c.title, measured(r.Rows, c.target, c.measure)))
-	}
-}
-
-func scenarioCharts(d *doc.Document, r *experiments.Result) {}

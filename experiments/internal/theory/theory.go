@@ -39,6 +39,8 @@ type Fit struct {
 	root   *mat.Dense // root·rootᵀ = (XᵀX)⁻¹; nil if that varies with the trial
 	free   float64    // Σ(1 − hᵢᵢ)², for noise that is not normal
 	fourth []float64
+	// inverse is R⁻¹, where X = QR in the basis of the design.
+	inverse *mat.TriDense
 }
 
 // Of works out the facts of a resolved scenario.
@@ -76,7 +78,7 @@ func Of(s sim.Scenario) (*Fit, error) {
 	f.setTarget(s, pr, lost*size)
 	// The mean of y does not depend on x, so redrawing it changes nothing.
 	if !f.Redrawn || f.P == 1 && !f.Nonlinear && !s.NoIntercept {
-		f.root = &pr.root
+		f.root, f.inverse = &pr.root, &pr.inverse
 	}
 	switch n := float64(s.N); {
 	case f.root == nil || noise.IsNormal():

@@ -16,6 +16,8 @@ type Style struct {
 	Dashed bool
 	// Faint draws thin and pale, for one of many.
 	Faint bool
+	// Heavy draws thick, for a line that must stand out from others.
+	Heavy bool
 }
 
 // An Ink is a colour together with a marker and a pattern of dashes, so that
@@ -65,6 +67,9 @@ func (s Style) tint(alpha uint8) color.NRGBA {
 func (s Style) solid(width vg.Length) draw.LineStyle {
 	if s.Faint {
 		return draw.LineStyle{Color: s.tint(110), Width: 0.6}
+	}
+	if s.Heavy {
+		width *= 1.7
 	}
 	return draw.LineStyle{Color: s.color(), Width: width}
 }

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+)
+
+// curvesChart shows the spread of w as a fan of curves. A lone scenario also
+// gets a view without the true curve, which may dwarf the noise.
+func curvesChart(r *experiments.Result, pictures []pictured) chart.Chart {
+	c := chart.Chart{
+		Name: "w-spread", Title: "The spread of the fitted curve",
+		Caption: "Each thin line is the curve that was fitted in one of the first trials. A band, where there is theory for one, " +
+			"holds the least-squares curve at each x in " + levelText(r) + " of the trials; the share is approximate unless " +
+			"the noise is normal and the curve linear in w.",
+	}
+	for _, p := range pictures {
+		if p.Curves == nil {
+			continue
+		}
+		fans := p.Curves.Fans
+		if len(fans) == 0 {
+			fans = []experiments.Fan{{}}
+		}
+		for _, fan := range fans {
+			title := titled(p.name, fitName(fan.Estimator))
+			c.Panels = append(c.Panels, p.curvePanel(title, fan, levelText(r)))
+			if len(r.Outcomes) == 1 {
+				c.Panels = append(c.Panels, p.departurePanel(title, fan, levelText(r)))
+			}
+		}
+	}
+	c.Panels = c.Panels[:min(len(c.Panels), maxPanels)]
+	return c
+}
+
+// fanLayers draws the band, the fan and the truth, each through show.
+func (p pictured) fanLayers(fan experiments.Fan, level string, show func([]experiments.Number) []float64) []chart.Layer {
+	c, grid := p.Curves, plainNumbers(p.Curves.Grid)
+	var layers []chart.Layer
+	if len(c.Lower) > 0 {
+		layers = append(layers, chart.Band{Style: chart.Style{Label: level + " band from theory", Ink: chart.Grey}, X: grid, Low: show(c.Lower), High: show(c.Upper)})
+	}
+	for _, curve := range fan.Curves {
+		style := chart.Style{Label: "refitted by " + fitName(fan.Estimator), Ink: p.ink(fan.Estimator), Faint: true}
+		layers = append(layers, chart.Line{Style: style, X: grid, Y: show(curve)})
+	}
+	return append(layers, chart.Line{Style: chart.Style{Label: "true curve"}, X: grid, Y: show(c.Truth)})
+}
+
+func (p pictured) curvePanel(title string, fan experiments.Fan, level string) chart.Panel {
+	c := p.Curves
+	panel := chart.Panel{Title: title, X: chart.Axis{Label: "x"}, Y: chart.Axis{Label: "y"}, Layers: p.fanLayers(fan, level, plainNumbers)}
+	if len(c.X) > 0 {
+		panel.Add(chart.Points{Style: chart.Style{Label: "one data set", Faint: len(c.X) > 50}, X: plainNumbers(c.X), Y: plainNumbers(c.Y)})
+	}
+	// A wild fit or observation must not flatten the true curve.
+	if truth := plainNumbers(c.Truth); len(truth) > 0 {
+		lo, hi := slices.Min(truth), slices.Max(truth)
+		bulk := bulkAxis("", lo/2+hi/2, plainNumbers(slices.Concat(append(slices.Clip(fan.Curves), c.Y, c.Lower, c.Upper, c.Truth)...)))
+		panel.Y.Min, panel.Y.Max = min(bulk.Min, lo), max(bulk.Max, hi)
+	}
+	return panel
+}
+
+func (p pictured) departurePanel(title string, fan experiments.Fan, level string) chart.Panel {
+	var all []float64
+	lessTruth := func(curve []experiments.Number) []float64 {
+		values := plainNumbers(curve[:min(len(curve), len(p.Curves.Truth))])
+		for i := range values {
+			values[i] -= float64(p.Curves.Truth[i])
+		}
+		all = append(all, values...)
+		return values
+	}
+	layers := p.fanLayers(fan, level, lessTruth)
+	return chart.Panel{Title: title, X: chart.Axis{Label: "x"}, Y: bulkAxis("fitted less true curve", 0, all), Layers: layers}
+}
