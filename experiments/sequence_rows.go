@@ -127,10 +127,7 @@ func (t lossTheory) klRow(label Label, q *tally.Quantity) Row {
 		return row.noting(tooManyOrders)
 	}
 	row.Theory = Number(t.floor + t.Excess(t.sequences))
-	// For large N, 2N times a table's error is χ² on its parameters. The SD of their
-	// sum is then at most this, however the tables are correlated.
-	fitting := math.Sqrt(float64(len(t.Predicted))*t.Parameters()/2) / float64(t.sequences)
-	return row.testingMean(fitting + math.Sqrt(t.floorVariance))
+	return row.testingMean(t.ExcessSpread(t.sequences) + math.Sqrt(t.floorVariance))
 }
 
 // testingMean tests a mean against its theory, given the SD of one trial.

@@ -16,4 +16,10 @@ var catalogue = []claim{
 	betaBias,
 
 	// Sequences.
+	chainRule,
+	finiteContext,
+	maskedIndependence,
+	orderSampling,
+	positions,
+	sequenceOverfitting,
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/schedule"
+	"github.com/mlesim/mlesim/sim/sequence"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
@@ -18,6 +19,8 @@ type lab struct {
 	seed    uint64
 	options experiments.Options
 	faults  faults
+	// sequenceFault, if a test plants one, alters each sequence scenario before it runs.
+	sequenceFault func(*sequence.Scenario)
 
 	rows []experiments.Row
 }

@@ -30,6 +30,13 @@ func (m Model) Excess(n int) (excess float64) {
 	return excess
 }
 
+// ExcessSpread bounds the SD of that excess from one sample to the next. For
+// large n, 2n times a table's error is χ² on its parameters, and the SD of their
+// sum is then at most this, however the tables are correlated.
+func (m Model) ExcessSpread(n int) float64 {
+	return math.Sqrt(float64(len(m.Predicted))*m.Parameters()/2) / float64(n)
+}
+
 // meanLogRatio is E log((B + prior) / np), where B is binomial(n, p).
 func meanLogRatio(n int, p, prior float64) float64 {
 	p = min(p, 1)

@@ -1,0 +1,46 @@
+package claims
+
+import (
+	"fmt"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/sim/sequence"
+)
+
+var sequenceOverfitting = claim{
+	name:      "sequence-overfitting",
+	statement: "Count tables fitted to N sequences lose about half a nat per parameter, over N, beyond their floor.",
+	formula:   "E[KL] − floor → params/2N",
+	gather: func(l *lab) (string, error) {
+		s := newSubject("hmm3")
+		for _, context := range []int{1, fullContext} {
+			for _, n := range []int{10, 100, 1000, 10_000} {
+				if err := l.addExcess(s, context, n); err != nil {
+					return "", err
+				}
+			}
+		}
+		return fmt.Sprintf("With 242 parameters the loss is %s nats at N = 100, which is %s times params/2N; at N = 10,000 the ratio is %s.",
+			quote(l.rows[10]), figure(l.rows[11]), figure(l.rows[15])), nil
+	},
+}
+
+// addExcess adds the loss of tables beyond their floor, and its ratio to params/2N.
+func (l *lab) addExcess(s subject, context, n int) error {
+	scenario, model := s.exactly(leftToRight(context), n), s.model(leftToRight(context))
+	scenario.Learner = sequence.Table
+	q, err := l.losses(scenario, sequence.KL)
+	if err != nil {
+		return err
+	}
+	excess := measure.Mean(q.Errors, -model.Floor())
+	label := s.label(countSetting("params", int(model.Parameters())), countSetting("sequences", n))
+	l.add(testedMean(experiments.NewRow(label, q.Estimator, "excess", experiments.Mean), excess, q.Errors.N, model.Excess(n), model.ExcessSpread(n)))
+
+	ratio, limit := experiments.NewRow(label, q.Estimator, "ratio", experiments.Mean), model.Parameters()/float64(2*n)
+	ratio.Trials, ratio.Value, ratio.MCSE = q.Errors.N, experiments.Number(excess.Value/limit), experiments.Number(excess.MCSE/limit)
+	ratio.Theory, ratio.Approximate, ratio.Note = 1, true, "excess over params/2N nears 1 only as N grows"
+	l.add(ratio)
+	return nil
+}
