@@ -1,0 +1,171 @@
+// Package diagnose names the bug behind wrong replies. It knows no programs:
+// it solves for what was computed instead, such as a divisor, a penalty or a
+// subset of the rows, and accepts an answer only if it fits every wrong reply.
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/sim/fit"
+)
+
+type trial = standard.Trial
+
+// An inquiry is a sample of the trials that got one part wrong.
+type inquiry struct {
+	*standard.Standard
+	part  standard.Part
+	wrong []*trial // those with the tightest tolerance first
+}
+
+// A hypothesis returns the bug's description, or "" if it does not fit.
+type hypothesis func(inquiry) string
+
+var hypotheses = [standard.Parts][]hypothesis{
+	standard.W: {
+		singlePrecision, rounded, reordered, changedOneByOne, otherVariable, stale,
+		otherModel, otherEstimator, subsetOfRows, otherData, ridge,
+	},
+	standard.Beta:     {singlePrecision, rounded, betaFormula, powerOfExpected, floorOrOffset, cancellation},
+	standard.SE:       {singlePrecision, rounded, reordered, seFormula, otherCovariance},
+	standard.DF:       {dfFormula},
+	standard.Interval: {singlePrecision, rounded, swappedLimits, intervalFormula},
+}
+
+// Explain names the bug behind trials that got the part wrong. If it finds
+// none, it describes the error, and named is false.
+func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial) (text string, named bool) {
+	q := inquiry{s, part, slices.Clone(wrong)}
+	slices.SortStableFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(vagueness(a), vagueness(b)) })
+	for _, h := range hypotheses[part] {
+		if text := h(q); text != "" {
+			return text, true
+		}
+	}
+	return q.describe(), false
+}
+
+// vagueness is the relative error that is allowed in √RSS.
+func vagueness(t *trial) float64 { return t.TolRoot / (t.Objective + math.SmallestNonzeroFloat64) }
+
+func (q inquiry) describe() string {
+	t := q.wrong[0]
+	switch {
+	case q.part == standard.Fit:
+		return "your estimator gave no estimate: " + slices.MinFunc(q.wrong, func(a, b *trial) int { return a.N() - b.N() }).Failure.Error()
+	case q.part == standard.W:
+		return q.describeW()
+	}
+	got, want := q.part.Of(t.Got), q.expected(t)
+	j := 0
+	for k := range got {
+		if math.Abs(got[k]-want[k]) > math.Abs(got[j]-want[j]) {
+			j = k
+		}
+	}
+	return fmt.Sprintf("%s wrong: %.10g where %.10g is right, with n = %d and p = %d", q.subject(), got[j], want[j], t.N(), t.P())
+}
+
+func (q inquiry) describeW() string {
+	digits := slices.MinFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Digits, b.Digits) }).Digits
+	goal, agrees := "the least-squares solution", "your w agrees"
+	if q.ByObjective() {
+		goal, agrees = "the maximum of the "+q.Expect+" likelihood", "the objective at your w agrees"
+	}
+	if digits < 2 {
+		return "your w is not " + goal
+	}
+	return fmt.Sprintf("%s with %s to only %.1f digits, as when an iteration stops early or a step loses precision", agrees, goal, math.Floor(10*digits)/10)
+}
+
+// subject begins a sentence about the part.
+func (q inquiry) subject() string {
+	return [standard.Parts]string{"", "your w is", "your β is", "your standard errors are", "your df is", "your interval limits are"}[q.part]
+}
+
+func (q inquiry) expected(t *trial) []float64 {
+	if q.part == standard.DF {
+		return []float64{float64(t.N() - t.P())}
+	}
+	return q.part.Of(t.Want)
+}
+
+func (q inquiry) always(holds func(*trial) bool) bool {
+	return !slices.ContainsFunc(q.wrong, func(t *trial) bool { return !holds(t) })
+}
+
+// predicts reports whether a rule gives the wrong numbers in every trial.
+func (q inquiry) predicts(rule func(*trial) []float64) bool {
+	return q.always(func(t *trial) bool { return q.accounts(t, rule(t)) })
+}
+
+// accounts reports whether a prediction is within the tolerance of the reply,
+// or removes nearly all of its error.
+func (q inquiry) accounts(t *trial, predicted []float64) bool {
+	got := q.part.Of(t.Got)
+	if len(predicted) != len(got) {
+		return false
+	}
+	if q.part != standard.W && vagueness(t) > 0.01 && vagueness(q.wrong[0]) <= 0.01 {
+		return true // its RSS is mostly rounding, so other trials must decide
+	}
+	miss, err := floats.Distance(got, predicted, 2), floats.Distance(got, q.expected(t), 2)
+	return miss <= max(q.tolerance(t), 1e-5*min(err, floats.Norm(got, 2)))
+}
+
+// tolerance is about how far a right reply's part may be off, in norm.
+func (q inquiry) tolerance(t *trial) float64 {
+	size := floats.Norm(q.part.Of(t.Got), 2)
+	switch q.part {
+	case standard.W:
+		return t.TolW()
+	case standard.Beta:
+		return size * 2 * min(vagueness(t), 0.01)
+	case standard.DF:
+		return 0
+	case standard.Interval:
+		return 2*t.TolW() + size*(t.Precision+min(vagueness(t), 0.01))
+	}
+	return size * (t.Precision + min(vagueness(t), 0.01))
+}
+
+// refit returns a built-in estimator's w, or nil.
+func refit(name string, x, y []float64, degree int) []float64 {
+	estimator, err := fit.ByName(name)
+	if err != nil {
+		return nil
+	}
+	e, err := estimator.Fit(fit.Data{X: x, Y: y, Degree: degree})
+	if err != nil {
+		return nil
+	}
+	return e.W
+}
+
+// solve returns the w that is expected for other data.
+func (q inquiry) solve(x, y []float64, degree int) []float64 {
+	if q.ByObjective() {
+		return refit(q.Expect, x, y, degree)
+	}
+	return refit(standard.MLE, x, y, degree)
+}
+
+func mapped(values []float64, f func(float64) float64) []float64 {
+	out := make([]float64, len(values))
+	for i, v := range values {
+		out[i] = f(v)
+	}
+	return out
+}
+
+func reversed[T any](values []T) []T {
+	out := slices.Clone(values)
+	slices.Reverse(out)
+	return out
+}

@@ -1,0 +1,203 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+)
+
+func (q inquiry) divisor() count {
+	if q.Expect == standard.MLE {
+		return observations
+	}
+	return residualDF
+}
+
+// otherExpectation points out a divisor that is right under another name.
+func (q inquiry) otherExpectation(c count) string {
+	switch {
+	case c == observations && q.Expect != standard.MLE:
+		return " (if you mean it, use --expect mle)"
+	case c == residualDF && q.Expect != standard.Unbiased:
+		return " (if you mean it, use --expect unbiased)"
+	}
+	return ""
+}
+
+// powers are the forms in which a variance is mistaken for its relatives.
+var powers = []struct {
+	exponent float64
+	format   string
+}{
+	{1, "%s"},
+	{0.5, "√(%s), a standard deviation and not a variance"},
+	{-1, "1/(%s), a precision and not a variance"},
+	{-0.5, "1/√(%s)"},
+	{2, "(%s)², the square of a variance"},
+}
+
+func rss(t *trial) float64 { return t.RSS }
+
+// betaFormula solves β = (sum/divisor)^exponent for the divisor.
+func betaFormula(q inquiry) string {
+	if q.ByObjective() {
+		return ""
+	}
+	for _, sum := range []struct {
+		name string
+		of   func(*trial) float64
+	}{
+		{"RSS", rss},
+		{"Σ(y − mean y)²", totalSquares},
+		{"Σy²", func(t *trial) float64 { return floats.Dot(t.Data.Y, t.Data.Y) }},
+		{"Σ|residual|", func(t *trial) float64 { return floats.Norm(t.Residuals(t.Want.W), 1) }},
+	} {
+		for _, power := range powers {
+			t := q.wrong[0]
+			for _, c := range solveCount(t, sum.of(t)/math.Pow(*t.Got.Beta, 1/power.exponent)) {
+				if !q.predicts(func(t *trial) []float64 { return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)} }) {
+					continue
+				}
+				text := "your β is " + fmt.Sprintf(power.format, c.under(sum.name)) + "; expected " + q.divisor().under("RSS")
+				if sum.name == "RSS" && power.exponent == 1 {
+					text += q.otherExpectation(c)
+				}
+				return text
+			}
+		}
+	}
+	return ""
+}
+
+// powerOfExpected solves β = factor·expected^exponent for the factor.
+func powerOfExpected(q inquiry) string {
+	expected, note := q.divisor().under("RSS"), ""
+	if q.ByObjective() {
+		expected, note = "the fitted law's variance", "; β is a variance, not a scale"
+	}
+	for _, power := range powers {
+		t := q.wrong[0]
+		factor := *t.Got.Beta / math.Pow(*t.Want.Beta, power.exponent)
+		if q.always(func(t *trial) bool {
+			predicted := factor * math.Pow(*t.Want.Beta, power.exponent)
+			// An iterative fit has β to only about four digits.
+			return q.accounts(t, []float64{predicted}) || q.ByObjective() && math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
+		}) {
+			return fmt.Sprintf("your β is %.6g times %s%s", factor, fmt.Sprintf(power.format, expected), note)
+		}
+	}
+	return ""
+}
+
+func floorOrOffset(q inquiry) string {
+	t := q.wrong[len(q.wrong)-1] // the least noise shows a small offset best
+	constant, offset := *t.Got.Beta, *t.Got.Beta-*t.Want.Beta
+	switch same := q.always(func(t *trial) bool { return *t.Got.Beta == constant }); {
+	case len(q.wrong) < 2:
+	case same && q.always(func(t *trial) bool { return *t.Want.Beta < constant }):
+		return fmt.Sprintf("your β never goes below %g", constant)
+	case same:
+		return fmt.Sprintf("your β is stuck at %g", constant)
+	case q.always(func(t *trial) bool { return math.Abs((*t.Got.Beta-*t.Want.Beta)/offset-1) < 0.01 }):
+		return fmt.Sprintf("your β has %.3g added to it", offset)
+	}
+	return ""
+}
+
+// cancellation recognises an error in RSS that is the rounding error of yᵀy.
+func cancellation(q inquiry) string {
+	if q.ByObjective() || !q.always(func(t *trial) bool {
+		return math.Abs(*t.Got.Beta*q.divisor().at(t)-t.RSS) <= 1e-14*t.Cond*math.Sqrt(float64(t.N()))*floats.Dot(t.Data.Y, t.Data.Y)
+	}) {
+		return ""
+	}
+	return "your RSS loses its digits when the noise is small beside y, as yᵀy − wᵀXᵀy does; sum the squared residuals instead"
+}
+
+// seFormula solves se = v^a·(RSS/divisor)^b for the divisor, where v is the
+// diagonal of (XᵀX)⁻¹.
+func seFormula(q inquiry) string {
+	if q.predicts(func(t *trial) []float64 { return mapped(t.Variance, math.Sqrt) }) {
+		return "your standard errors are √diag (XᵀX)⁻¹, without the factor √β"
+	}
+	for _, form := range []struct {
+		a, b   float64
+		format string
+	}{
+		{0.5, 0.5, "come from %s"},
+		{1, 1, "are variances, %s·diag (XᵀX)⁻¹, whose square root is missing"},
+		{0.5, 1, "are %s·√diag (XᵀX)⁻¹, with the variance in place of its root"},
+		{0.5, 0.25, "come from √(%s), a standard deviation and not a variance"},
+		{0, 0.5, "are all √(%s), without the factor √diag (XᵀX)⁻¹"},
+	} {
+		t := q.wrong[0]
+		for _, c := range solveCount(t, t.RSS/math.Pow(t.Got.SE[0]/math.Pow(t.Variance[0], form.a), 1/form.b)) {
+			if !q.predicts(func(t *trial) []float64 {
+				return mapped(t.Variance, func(v float64) float64 { return math.Pow(v, form.a) * math.Pow(t.RSS/c.at(t), form.b) })
+			}) {
+				continue
+			}
+			text := "your standard errors " + fmt.Sprintf(form.format, c.under("RSS"))
+			if c != q.divisor() {
+				text += "; expected " + q.divisor().under("RSS")
+			}
+			if form.a == 0.5 && form.b == 0.5 && !t.Given[standard.Beta] {
+				text += q.otherExpectation(c)
+			}
+			return text
+		}
+	}
+	return ""
+}
+
+// otherCovariance looks for another matrix in place of (XᵀX)⁻¹, whatever factor
+// stands before it.
+func otherCovariance(q inquiry) string {
+	if !slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }) {
+		return ""
+	}
+	for _, h := range []struct {
+		text  string
+		shape func(*trial) []float64
+	}{
+		{"have the right proportions but the wrong size", func(t *trial) []float64 { return t.Want.SE }},
+		{"invert only the diagonal of XᵀX; expected the diagonal of its inverse", inverseColumnNorms},
+		{"are robust (sandwich) ones, which --expect valid checks; expected √(β·diag (XᵀX)⁻¹)", sandwich},
+	} {
+		if q.predicts(func(t *trial) []float64 {
+			shape := h.shape(t)
+			return floats.ScaleTo(make([]float64, t.P()), floats.Sum(t.Got.SE)/floats.Sum(shape), shape)
+		}) {
+			return "your standard errors " + h.text
+		}
+	}
+	return ""
+}
+
+func inverseColumnNorms(t *trial) []float64 {
+	x, out := standard.Powers(t.Data.X, t.P()), make([]float64, t.P())
+	for j := range out {
+		out[j] = 1 / mat.Norm(x.ColView(j), 2)
+	}
+	return out
+}
+
+// sandwich returns White's standard errors.
+func sandwich(t *trial) []float64 {
+	x, out := standard.Powers(t.Data.X, t.P()), make([]float64, t.P())
+	var gram, influence mat.Dense
+	if gram.Mul(x.T(), x); influence.Solve(&gram, x.T()) != nil {
+		return out
+	}
+	r := t.Residuals(t.Want.W)
+	for j := range out {
+		floats.Mul(influence.RawRowView(j), r)
+		out[j] = floats.Norm(influence.RawRowView(j), 2)
+	}
+	return out
+}
