@@ -33,7 +33,9 @@ type Result struct {
 	Claims []Claim `json:"claims,omitempty"`
 	// Outcomes has one entry for each of Study.Scenarios, in the same order.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
-	Rows     []Row     `json:"rows"`
+	// Test holds what `mlesim test` found, beyond its rows.
+	Test *TestReport `json:"test,omitempty"`
+	Rows []Row       `json:"rows"`
 	// Pictures holds the data for the plots of the first few scenarios.
 	Pictures []Picture `json:"pictures,omitempty"`
 	Run      RunInfo   `json:"run"`

@@ -19,7 +19,10 @@ func reordered(q inquiry) string {
 		name = "your standard errors"
 	}
 	switch {
-	case q.predicts(func(t *trial) []float64 { return reversed(q.expected(t)) }),
+	case q.mostly(func(t *trial) bool {
+		got, want := q.part.Of(t.Got), q.expected(t)
+		return floats.Distance(got, reversed(want), 2) < 0.01*floats.Distance(got, want, 2) || t.P() == 1 && t.Digits > 2
+	}) && slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }),
 		q.part == standard.W && q.rightAfter(reversed):
 		return name + " are in reverse order; expected the lowest power first"
 	case q.predicts(func(t *trial) []float64 { return slices.Concat(q.expected(t)[1:], q.expected(t)[:1]) }):

@@ -52,9 +52,9 @@ func otherData(q inquiry) string {
 		{"reads the data in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) { return mapped(d.X, single), mapped(d.Y, single) }},
 		{"reads y in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) { return d.X, mapped(d.Y, single) }},
 	} {
-		if q.predicts(func(t *trial) []float64 {
+		if q.mostly(func(t *trial) bool {
 			x, y := h.data(t.Data)
-			return q.solve(x, y, t.Data.Degree)
+			return q.accounts(t, q.solve(x, y, t.Data.Degree))
 		}) {
 			return "your fit " + h.text
 		}

@@ -1,6 +1,7 @@
 // Package diagnose names the bug behind wrong replies. It knows no programs:
 // it solves for what was computed instead, such as a divisor, a penalty or a
-// subset of the rows, and accepts an answer only if it fits every wrong reply.
+// subset of the rows, and accepts an answer only if it fits the other wrong
+// replies too.
 package diagnose
 
 import (
@@ -27,32 +28,52 @@ type inquiry struct {
 // A hypothesis returns the bug's description, or "" if it does not fit.
 type hypothesis func(inquiry) string
 
+// formulas in the right RSS are bugs of their own, whatever else is wrong.
+var formulas = [standard.Parts]hypothesis{standard.Beta: betaFormula, standard.SE: seFormula, standard.DF: dfFormula}
+
 var hypotheses = [standard.Parts][]hypothesis{
 	standard.W: {
-		singlePrecision, rounded, reordered, changedOneByOne, otherVariable, stale,
+		singlePrecision, rounded, reordered, changedOneByOne, otherVariable,
 		otherModel, otherEstimator, subsetOfRows, otherData, ridge,
 	},
-	standard.Beta:     {singlePrecision, rounded, betaFormula, powerOfExpected, floorOrOffset, cancellation},
-	standard.SE:       {singlePrecision, rounded, reordered, seFormula, otherCovariance},
-	standard.DF:       {dfFormula},
+	standard.Beta:     {singlePrecision, rounded, powerOfExpected, floorOrOffset, cancellation},
+	standard.SE:       {singlePrecision, rounded, reordered, otherCovariance},
 	standard.Interval: {singlePrecision, rounded, swappedLimits, intervalFormula},
 }
 
-// Explain names the bug behind trials that got the part wrong. If it finds
-// none, it describes the error, and named is false.
-func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial) (text string, named bool) {
-	q := inquiry{s, part, slices.Clone(wrong)}
-	slices.SortStableFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(vagueness(a), vagueness(b)) })
-	for _, h := range hypotheses[part] {
-		if text := h(q); text != "" {
-			return text, true
-		}
-	}
-	return q.describe(), false
+// A Diagnosis says what is wrong with one part of the replies.
+type Diagnosis struct {
+	Text string
+	// Named says that Text names the bug, and does not just describe its effect.
+	Named bool
+	// Formula says that the part is a wrong formula in the right RSS, and so
+	// owes nothing to a wrong w.
+	Formula bool
+	// Stateful says that the bug needs an earlier request to strike.
+	Stateful bool
 }
 
-// vagueness is the relative error that is allowed in √RSS.
-func vagueness(t *trial) float64 { return t.TolRoot / (t.Objective + math.SmallestNonzeroFloat64) }
+// Explain diagnoses trials that got the part wrong.
+func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial) Diagnosis {
+	q := inquiry{s, part, slices.Clone(wrong)}
+	slices.SortStableFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Vagueness(), b.Vagueness()) })
+	if part == standard.W {
+		if text := stale(q); text != "" {
+			return Diagnosis{Text: text, Named: true, Stateful: true}
+		}
+	}
+	if h := formulas[part]; h != nil {
+		if text := h(q); text != "" {
+			return Diagnosis{Text: text, Named: true, Formula: true}
+		}
+	}
+	for _, h := range hypotheses[part] {
+		if text := h(q); text != "" {
+			return Diagnosis{Text: text, Named: true}
+		}
+	}
+	return Diagnosis{Text: q.describe()}
+}
 
 func (q inquiry) describe() string {
 	t := q.wrong[0]
@@ -100,6 +121,17 @@ func (q inquiry) always(holds func(*trial) bool) bool {
 	return !slices.ContainsFunc(q.wrong, func(t *trial) bool { return !holds(t) })
 }
 
+// mostly allows for one trial in ten that a second fault, or rounding, has spoilt.
+func (q inquiry) mostly(holds func(*trial) bool) bool {
+	allowed := len(q.wrong) / 10
+	return q.always(func(t *trial) bool {
+		if !holds(t) {
+			allowed--
+		}
+		return allowed >= 0
+	})
+}
+
 // predicts reports whether a rule gives the wrong numbers in every trial.
 func (q inquiry) predicts(rule func(*trial) []float64) bool {
 	return q.always(func(t *trial) bool { return q.accounts(t, rule(t)) })
@@ -112,7 +144,7 @@ func (q inquiry) accounts(t *trial, predicted []float64) bool {
 	if len(predicted) != len(got) {
 		return false
 	}
-	if q.part != standard.W && vagueness(t) > 0.01 && vagueness(q.wrong[0]) <= 0.01 {
+	if q.part != standard.W && t.NoiseFree() && !q.wrong[0].NoiseFree() {
 		return true // its RSS is mostly rounding, so other trials must decide
 	}
 	miss, err := floats.Distance(got, predicted, 2), floats.Distance(got, q.expected(t), 2)
@@ -126,13 +158,13 @@ func (q inquiry) tolerance(t *trial) float64 {
 	case standard.W:
 		return t.TolW()
 	case standard.Beta:
-		return size * 2 * min(vagueness(t), 0.01)
+		return size * 2 * min(t.Vagueness(), 0.01)
 	case standard.DF:
 		return 0
 	case standard.Interval:
-		return 2*t.TolW() + size*(t.Precision+min(vagueness(t), 0.01))
+		return 2*t.TolW() + size*(t.Precision+min(t.Vagueness(), 0.01))
 	}
-	return size * (t.Precision + min(vagueness(t), 0.01))
+	return size * (t.Precision + min(t.Vagueness(), 0.01))
 }
 
 // refit returns a built-in estimator's w, or nil.

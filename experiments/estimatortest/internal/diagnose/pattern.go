@@ -51,7 +51,7 @@ func (p *Pattern) Add(t *standard.Trial, wrong bool) {
 	g := &p.right
 	if wrong {
 		g = &p.wrong
-	} else if vagueness(t) > 0.01 {
+	} else if t.NoiseFree() {
 		return // too little noise to show most bugs
 	}
 	for i, trait := range traits {
@@ -72,13 +72,15 @@ func (p *Pattern) Add(t *standard.Trial, wrong bool) {
 // When says under what condition the trials go wrong, or "" if none stands out.
 func (p *Pattern) When() string {
 	right, wrong := &p.right, &p.wrong
-	if right.trials < 10 || wrong.trials < 3 {
+	if right.trials < 10 || wrong.trials < 2 || wrong.trials < 3 && right.trials < 500 {
 		return ""
 	}
 	for i, gauge := range gauges {
 		switch {
 		case wrong.low[i] > right.high[i]:
 			return fmt.Sprintf("only when %s is above %.4g", gauge.text, right.high[i])
+		case wrong.high[i] < right.low[i] && wrong.low[i] == wrong.high[i]:
+			return fmt.Sprintf("only when %s is %.4g", gauge.text, wrong.low[i])
 		case wrong.high[i] < right.low[i]:
 			return fmt.Sprintf("only when %s is below %.4g", gauge.text, right.low[i])
 		}

@@ -71,12 +71,13 @@ func rounded(q inquiry) string {
 	values := q.values()
 	significant, _ := longest(values)
 	// Some writers of fixed decimals switch to an exponent for tiny numbers.
-	_, decimals := longest(slices.DeleteFunc(values, func(v float64) bool { return math.Abs(v) < 1e-4 }))
+	values = slices.DeleteFunc(values, func(v float64) bool { return math.Abs(v) < 1e-4 })
+	_, decimals := longest(values)
 	switch {
 	case significant <= 1:
 	case significant <= 12 && within(func(v float64) float64 { return math.Abs(v) * math.Pow10(1-significant) }):
 		return fmt.Sprintf("%s rounded to %d significant digits%s", q.subject(), significant, fix)
-	case decimals <= 12 && within(func(float64) float64 { return math.Pow10(-decimals) }):
+	case len(values) > 0 && decimals <= 12 && within(func(float64) float64 { return math.Pow10(-decimals) }):
 		return fmt.Sprintf("%s rounded to %d decimal places%s", q.subject(), decimals, fix)
 	}
 	return ""

@@ -60,7 +60,8 @@ func betaFormula(q inquiry) string {
 		for _, power := range powers {
 			t := q.wrong[0]
 			for _, c := range solveCount(t, sum.of(t)/math.Pow(*t.Got.Beta, 1/power.exponent)) {
-				if !q.predicts(func(t *trial) []float64 { return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)} }) {
+				right := sum.name == "RSS" && power.exponent == 1 && c == q.divisor()
+				if right || !q.predicts(func(t *trial) []float64 { return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)} }) {
 					continue
 				}
 				text := "your β is " + fmt.Sprintf(power.format, c.under(sum.name)) + "; expected " + q.divisor().under("RSS")
@@ -76,9 +77,9 @@ func betaFormula(q inquiry) string {
 
 // powerOfExpected solves β = factor·expected^exponent for the factor.
 func powerOfExpected(q inquiry) string {
-	expected, note := q.divisor().under("RSS"), ""
+	expected, digits := q.divisor().under("RSS"), 8
 	if q.ByObjective() {
-		expected, note = "the fitted law's variance", "; β is a variance, not a scale"
+		expected, digits = "the fitted law's variance", 3
 	}
 	for _, power := range powers {
 		t := q.wrong[0]
@@ -88,7 +89,7 @@ func powerOfExpected(q inquiry) string {
 			// An iterative fit has β to only about four digits.
 			return q.accounts(t, []float64{predicted}) || q.ByObjective() && math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
 		}) {
-			return fmt.Sprintf("your β is %.6g times %s%s", factor, fmt.Sprintf(power.format, expected), note)
+			return fmt.Sprintf("your β is %.*g times %s", digits, factor, fmt.Sprintf(power.format, expected))
 		}
 	}
 	return ""
@@ -137,7 +138,8 @@ func seFormula(q inquiry) string {
 	} {
 		t := q.wrong[0]
 		for _, c := range solveCount(t, t.RSS/math.Pow(t.Got.SE[0]/math.Pow(t.Variance[0], form.a), 1/form.b)) {
-			if !q.predicts(func(t *trial) []float64 {
+			right := form.a == 0.5 && form.b == 0.5 && c == q.divisor()
+			if right || !q.predicts(func(t *trial) []float64 {
 				return mapped(t.Variance, func(v float64) float64 { return math.Pow(v, form.a) * math.Pow(t.RSS/c.at(t), form.b) })
 			}) {
 				continue

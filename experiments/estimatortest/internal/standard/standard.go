@@ -77,6 +77,20 @@ func (s *Standard) Divisor(n, p int) float64 {
 	return float64(n - p)
 }
 
+// CheckSize refuses a size at which the expected estimator does not exist.
+func (s *Standard) CheckSize(n, p int) error {
+	if sized, ok := s.reference.(interface{ Check(n, p int) error }); ok {
+		return sized.Check(n, p)
+	}
+	return nil
+}
+
+// Roomy reports whether the expected estimator is well behaved at a size. With
+// few points per coefficient the t likelihood has many maxima.
+func (s *Standard) Roomy(n, p int) bool {
+	return s.Nu == 0 || float64(n-p) >= 2*float64(p)*max(1, 1/s.Nu)
+}
+
 // Judge compares a reply, or the failure to give one, with the built-in fit.
 // The Trial keeps d and got. An error says that there is no right answer.
 func (s *Standard) Judge(d fit.Data, got fit.Estimate, failure error) (*Trial, error) {
@@ -174,7 +188,7 @@ func (s *Standard) judgeInterval(t *Trial) {
 	if t.Wrong[Interval] = nearest > 1; t.Wrong[Interval] {
 		t.Form = forms[0]
 	}
-	q := s.criticalValue(t.Data.Level, t.Form.DF)
+	q := s.CriticalValue(t.Data.Level, t.Form.DF)
 	for j, w := range t.Want.W {
 		half := q * t.StandardError(j, t.Form.Divisor)
 		t.Want.Lower, t.Want.Upper = append(t.Want.Lower, w-half), append(t.Want.Upper, w+half)
@@ -183,7 +197,7 @@ func (s *Standard) judgeInterval(t *Trial) {
 
 // intervalMiss returns the largest error of a limit, in units of its tolerance.
 func (s *Standard) intervalMiss(t *Trial, form IntervalForm) (miss float64) {
-	q := s.criticalValue(t.Data.Level, form.DF)
+	q := s.CriticalValue(t.Data.Level, form.DF)
 	for j, w := range t.Want.W {
 		half := q * t.StandardError(j, form.Divisor)
 		tol := t.TolW() + q*t.TolSE(j, form.Divisor) + quantilePrecision*half + math.SmallestNonzeroFloat64
@@ -192,7 +206,8 @@ func (s *Standard) intervalMiss(t *Trial, form IntervalForm) (miss float64) {
 	return miss
 }
 
-func (s *Standard) criticalValue(level, df float64) float64 {
+// CriticalValue is [fit.CriticalValue], which is slow, with a memory.
+func (s *Standard) CriticalValue(level, df float64) float64 {
 	key := [2]float64{level, df}
 	if _, ok := s.critical[key]; !ok {
 		s.critical[key] = fit.CriticalValue(level, df)

@@ -81,6 +81,12 @@ func (t *Trial) P() int { return t.Data.Degree + 1 }
 // TolW is how far w may be off, in norm.
 func (t *Trial) TolW() float64 { return t.Precision * t.Scale }
 
+// Vagueness is the relative error that is allowed in Objective.
+func (t *Trial) Vagueness() float64 { return t.TolRoot / (t.Objective + math.SmallestNonzeroFloat64) }
+
+// NoiseFree reports whether the residuals are little more than rounding error.
+func (t *Trial) NoiseFree() bool { return t.Vagueness() > 0.01 }
+
 // RootMatches reports whether rss is the least sum of squares.
 func (t *Trial) RootMatches(rss float64) bool {
 	return math.Abs(math.Copysign(math.Sqrt(math.Abs(rss)), rss)-math.Sqrt(t.RSS)) <= t.TolRoot

@@ -1,0 +1,125 @@
+package estimatortest
+
+import (
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+)
+
+// A score counts checks, and those that failed.
+type score struct{ made, wrong int64 }
+
+func (s *score) add(wrong bool) {
+	if s.made++; wrong {
+		s.wrong++
+	}
+}
+
+// A caseScore is what became of one case's requests.
+type caseScore struct {
+	parts [standard.Parts]score // of the replies that count
+	// requests, mismatched and failed include the replies that do not count.
+	requests, mismatched, failed int64
+	// excused counts those that missed the right w, but do not count.
+	excused        int64
+	condition      float64
+	illConditioned bool
+	digits         float64
+}
+
+// evidence is what layer 1 has seen of all cases.
+type evidence struct {
+	parts    [standard.Parts]score
+	patterns [standard.Parts]diagnose.Pattern
+	// samples holds the first few wrong trials of each case.
+	samples       [standard.Parts][]*standard.Trial
+	sampledPoints [standard.Parts]int
+	// withheld counts the estimates that left a part out, although it was defined.
+	withheld        [standard.Parts]int64
+	local, unjudged int64
+
+	diagnoses [standard.Parts]diagnose.Diagnosis
+	blamed    []standard.Part // for failures of layer 3
+}
+
+const (
+	samplesPerCase   = 4
+	maxSampledPoints = 100_000
+)
+
+// counts reports whether a trial's reply can fail the test.
+func (s *session) counts(t *standard.Trial) bool {
+	return s.Strict || !t.IllConditioned() || s.Expect == standard.Valid
+}
+
+func (s *session) record(r request, t *standard.Trial) {
+	r.of.caseScore.add(t)
+	if t.Local {
+		s.local++
+	}
+	if !s.counts(t) {
+		if t.Wrong[standard.W] || t.Failure != nil {
+			r.of.excused++
+		}
+		return
+	}
+	for part := range standard.Parts {
+		if !t.Given[part] {
+			if t.Failure == nil && t.N() > t.P() {
+				s.withheld[part]++
+			}
+			continue
+		}
+		wrong := t.Wrong[part]
+		s.parts[part].add(wrong)
+		r.of.parts[part].add(wrong)
+		s.patterns[part].Add(t, wrong)
+		if wrong && r.of.parts[part].wrong <= samplesPerCase && s.sampledPoints[part] < maxSampledPoints {
+			s.samples[part] = append(s.samples[part], t)
+			s.sampledPoints[part] += t.N()
+		}
+	}
+}
+
+func (c *caseScore) add(t *standard.Trial) {
+	c.condition, c.illConditioned = max(c.condition, t.Cond), c.illConditioned || t.IllConditioned()
+	estimates := c.requests - c.failed
+	c.requests++
+	if t.Failure != nil {
+		c.failed++
+		return
+	}
+	if slices.Contains(t.Wrong[:], true) {
+		c.mismatched++
+	}
+	if estimates == 0 || t.Digits < c.digits {
+		c.digits = t.Digits
+	}
+}
+
+// tooManyFailures reports whether the failed fits fail the test.
+func (s *session) tooManyFailures() bool {
+	fits, allowed := s.parts[standard.Fit], s.MaxFailures
+	if allowed < 1 {
+		allowed *= float64(fits.made)
+	}
+	return float64(fits.wrong) > allowed
+}
+
+// faults returns the parts that fail the test, causes first.
+func (s *session) faults() (parts []standard.Part) {
+	for part := standard.W; part < standard.Parts; part++ {
+		if s.parts[part].wrong > 0 && s.Expect != standard.Valid {
+			parts = append(parts, part)
+		}
+	}
+	switch {
+	case !s.tooManyFailures():
+	case len(parts) > 0 && s.parts[parts[0]].wrong > s.parts[standard.Fit].wrong:
+		parts = append(parts, standard.Fit)
+	default:
+		parts = slices.Insert(parts, 0, standard.Fit)
+	}
+	return parts
+}

@@ -1,0 +1,45 @@
+package estimatortest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+)
+
+// inGo gives the fields of a Battery in place of the flags that findings name.
+var inGo = strings.NewReplacer(
+	"--expect ", "expect ", "--max-failures", "MaxFailures", "--min-digits", "MinDigits", "--strict", "Strict",
+)
+
+// message is the error of a battery that did not pass.
+func message(r *experiments.Result) string {
+	var b strings.Builder
+	if r.Verdict == experiments.None {
+		b.WriteString("estimatortest could judge nothing:")
+		for _, c := range r.Test.Checks {
+			if c.Note != "" {
+				fmt.Fprintf(&b, "\n  - %s: %s", c.Name, c.Note)
+			}
+		}
+	} else {
+		fmt.Fprintf(&b, "the estimator is not what %q expects:", r.Test.Expect)
+	}
+	for _, finding := range r.Test.Findings {
+		b.WriteString("\n  - " + inGo.Replace(finding))
+	}
+	if e := r.Test.Example; e != nil {
+		b.WriteString("\nthe smallest failing request:")
+		for _, request := range e.Requests {
+			b.WriteString("\n  request   " + request)
+		}
+		fmt.Fprintf(&b, "\n  expected  %s\n  got       %s", e.Expected, e.Got)
+		if !e.Repeats {
+			b.WriteString("\n  (it passed when asked again, so the fault depends on earlier calls, or on chance)")
+		}
+	}
+	for _, warning := range r.Warnings {
+		b.WriteString("\nnote: " + inGo.Replace(warning))
+	}
+	return b.String()
+}

@@ -1,0 +1,234 @@
+package estimatortest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+)
+
+// everyCase labels the rows that sum over all cases.
+var everyCase = experiments.Label{{Name: "cases", Value: "all"}}
+
+// conclude turns the result of layer 3 into that of the whole battery.
+func (s *session) conclude(result *experiments.Result) {
+	s.withholdVerdicts(result)
+	studied := result.Rows
+	rows := slices.Concat(s.agreementRows(), s.propertyRows(), studied)
+	failures := s.failureRow(slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Verdict != experiments.None }))
+	result.Kind, result.Rows = "test", append([]experiments.Row{failures}, rows...)
+	result.Judge()
+	studied = result.Rows[len(result.Rows)-len(studied):]
+	result.Test = &experiments.TestReport{
+		Subject: s.estimator.Name, Command: s.estimator.Command, Expect: s.Expect,
+		MinDigits: s.MinDigits, Strict: s.Strict, MaxFailures: s.MaxFailures, Requests: s.answered,
+		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied), Findings: s.findings(studied),
+	}
+	s.annotate(result)
+	result.Warnings = slices.Concat(result.Warnings, s.caveats(), s.warnings)
+}
+
+// withholdVerdicts keeps digits lost to ill-conditioned data from failing layer 3.
+func (s *session) withholdVerdicts(result *experiments.Result) {
+	for i, c := range s.casesIn(statistics) {
+		if c.excused == 0 {
+			continue
+		}
+		result.Outcomes[i].Verdict = experiments.None
+		for k := range result.Rows {
+			if r := &result.Rows[k]; r.PValue.Defined() && slices.Equal(r.Scenario, c.label) {
+				r.PValue, r.Test, r.Verdict = experiments.Number(math.NaN()), "", experiments.None
+				r.Note = "digits were lost to ill-conditioned data, which only --strict holds against the estimator"
+			}
+		}
+	}
+}
+
+func (s score) verdict() experiments.Verdict {
+	switch {
+	case s.wrong > 0:
+		return experiments.Fail
+	case s.made > 0:
+		return experiments.Pass
+	}
+	return experiments.None
+}
+
+// row gives the share of an exact check that failed. It has no p-value, and
+// takes no part of alpha, since a correct estimator never fails it.
+func (s score) row(label experiments.Label, target string, m experiments.Measure) experiments.Row {
+	r := experiments.NewRow(label, rowName, target, m)
+	r.Trials, r.Theory, r.Verdict = s.made, 0, s.verdict()
+	if s.made == 0 {
+		r.Note = "there was no well-conditioned fit to judge"
+		return r
+	}
+	share := float64(s.wrong) / float64(s.made)
+	r.Value, r.MCSE = experiments.Number(share), experiments.Number(math.Sqrt(share*(1-share)/float64(s.made)))
+	return r
+}
+
+func (s *session) failureRow(othersJudged bool) experiments.Row {
+	r := s.parts[standard.Fit].row(everyCase, standard.Fit.String(), experiments.Failures)
+	switch {
+	case s.tooManyFailures():
+	case othersJudged:
+		r.Verdict = experiments.Pass
+	default:
+		r.Verdict = experiments.None // merely answering is no pass
+	}
+	return r
+}
+
+func (s *session) agreementRows() (rows []experiments.Row) {
+	if s.Expect == standard.Valid {
+		return nil
+	}
+	for _, c := range s.cases {
+		for part := standard.W; part < standard.Parts; part++ {
+			if c.parts[part].made == 0 && part != standard.W {
+				continue
+			}
+			r := c.parts[part].row(c.label, part.String(), experiments.Mismatches)
+			if part == standard.W && c.requests > c.failed {
+				r.Note = fmt.Sprintf("agrees with the built-in fit to %.1f digits", c.digits)
+			}
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+func (s *session) propertyRows() (rows []experiments.Row) {
+	for _, p := range s.properties {
+		r := p.row(everyCase, p.target, experiments.Violations)
+		if p.wrong > 0 {
+			r.Note = p.broken
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+// annotate puts each diagnosis beside the rows that it explains.
+func (s *session) annotate(result *experiments.Result) {
+	for i := range result.Rows {
+		r := &result.Rows[i]
+		for part := range standard.Parts {
+			if r.Verdict == experiments.Fail && r.Target == part.String() && r.Test == "" {
+				r.Note = s.diagnosis(part).Text
+			}
+		}
+	}
+}
+
+func (s *session) checks(failures experiments.Row, studied []experiments.Row) []experiments.TestCheck {
+	check := func(layer int, name string, of score, otherwise string) experiments.TestCheck {
+		c := experiments.TestCheck{Layer: layer, Name: name, Made: of.made, Wrong: of.wrong, Verdict: of.verdict()}
+		if of.made == 0 {
+			c.Note = otherwise
+		}
+		return c
+	}
+	checks := []experiments.TestCheck{check(1, "every fit gives an estimate", s.parts[standard.Fit], "")}
+	checks[0].Verdict = failures.Verdict
+	for part, name := range s.partChecks() {
+		otherwise := "not sent"
+		if s.parts[standard.W].made == 0 {
+			otherwise = "no fit to judge"
+		}
+		if name != "" {
+			checks = append(checks, check(1, name, s.parts[part], otherwise))
+		}
+	}
+	for _, p := range s.properties {
+		checks = append(checks, check(2, p.check, p.score, "no fit to judge"))
+	}
+	for _, k := range statisticalChecks {
+		of, why := k.score(studied)
+		checks = append(checks, check(3, k.name, of, why))
+	}
+	return checks
+}
+
+func (s *session) partChecks() [standard.Parts]string {
+	switch s.Expect {
+	case standard.Valid:
+		return [standard.Parts]string{}
+	case standard.MLE:
+		return [...]string{"", "w is least squares", "β is RSS/n", "se is from RSS/n", "df is n−p", "interval limits"}
+	case standard.Unbiased:
+		return [...]string{"", "w is least squares", "β is RSS/(n−p)", "se is from RSS/(n−p)", "df is n−p", "interval limits"}
+	}
+	return [standard.Parts]string{standard.W: "w maximises the likelihood", standard.Beta: "β maximises the likelihood"}
+}
+
+// A statisticalCheck is a group of the rows of layer 3.
+type statisticalCheck struct {
+	name    string
+	measure experiments.Measure
+	ofBeta  bool
+}
+
+var statisticalChecks = []statisticalCheck{
+	{"bias of w", experiments.Bias, false},
+	{"bias of β", experiments.Bias, true},
+	{"spread of w", experiments.SD, false},
+	{"spread of β", experiments.SD, true},
+	{"coverage of intervals", experiments.Coverage, false},
+}
+
+func (k statisticalCheck) has(r experiments.Row) bool {
+	return r.Measure == k.measure && (r.Target == "beta") == k.ofBeta
+}
+
+// score also returns the first reason that a row gave for having no verdict.
+func (k statisticalCheck) score(rows []experiments.Row) (of score, why string) {
+	for _, r := range rows {
+		switch {
+		case !k.has(r):
+		case r.Verdict != experiments.None:
+			of.add(r.Verdict == experiments.Fail)
+		case r.Trials == 0 && r.Note != "every fit failed":
+			why = cmp.Or(why, "not sent")
+		default:
+			why = cmp.Or(why, r.Note)
+		}
+	}
+	return of, why
+}
+
+func (s *session) caseSummaries(studied []experiments.Row) (summaries []experiments.TestCase) {
+	judged := map[string]score{}
+	for _, r := range studied {
+		if r.Verdict != experiments.None {
+			of := judged[r.Scenario.String()]
+			of.add(r.Verdict == experiments.Fail)
+			judged[r.Scenario.String()] = of
+		}
+	}
+	for _, c := range s.cases {
+		summary := experiments.TestCase{
+			Name: c.name, Scenario: c.label, Requests: c.requests, Failed: c.failed, Digits: experiments.Number(math.NaN()),
+			Condition: experiments.Number(c.condition), IllConditioned: c.illConditioned || c.role == accuracy,
+		}
+		all := judged[c.label.String()]
+		if s.Expect != standard.Valid {
+			for _, part := range c.parts[standard.W:] {
+				all.made, all.wrong = all.made+part.made, all.wrong+part.wrong
+			}
+			if summary.Wrong = c.mismatched; c.requests > c.failed {
+				summary.Digits = experiments.Number(c.digits)
+			}
+		}
+		if s.tooManyFailures() {
+			all.wrong += c.parts[standard.Fit].wrong
+		}
+		summary.Verdict = all.verdict()
+		summaries = append(summaries, summary)
+	}
+	return summaries
+}
