@@ -18,6 +18,7 @@ import (
 type outputFlags struct {
 	format report.Format
 	files  []string
+	plots  plotFlags
 }
 
 func (f *outputFlags) bind(c *cobra.Command) {
@@ -25,10 +26,14 @@ func (f *outputFlags) bind(c *cobra.Command) {
 	c.Flags().StringArrayVar(&f.files, "out", nil, "also write a `file`, in the format that its extension names; may be repeated")
 	_ = c.MarkFlagFilename("out") // the flag exists
 	completeWith(c, "format", "text", "json", "csv", "markdown", "latex", "junit", "html")
+	f.plots.bind(c)
 }
 
 // check refuses a file that could not be written, before the work is done.
 func (f *outputFlags) check() error {
+	if err := f.plots.check(); err != nil {
+		return err
+	}
 	for _, path := range f.files {
 		if _, err := report.FormatOf(path); err != nil {
 			return fmt.Errorf("--out: %w", err)
@@ -76,6 +81,7 @@ func (f *outputFlags) write(a *app, r *experiments.Result) error {
 		}
 		keep(err)
 	}
+	keep(f.plots.write(a, r))
 	if f.format != "text" {
 		for _, warning := range r.Warnings {
 			a.warn(warning)
