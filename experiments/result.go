@@ -31,6 +31,9 @@ type Result struct {
 	*CurveFit
 	// Claims lists what "verify" tested.
 	Claims []Claim `json:"claims,omitempty"`
+	// Summary is set by [Summarize] alone, and Comparison by [Compare].
+	Summary    *Summary    `json:"summary,omitempty"`
+	Comparison *Comparison `json:"comparison,omitempty"`
 	// Outcomes has one entry for each of Study.Scenarios, in the same order.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Test holds what `mlesim test` found, beyond its rows.

@@ -1,0 +1,148 @@
+package experiments
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/mlesim/mlesim/experiments/internal/check"
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+)
+
+// compareRows judges one figure. Either row may be nil. A statistical test is
+// left Unmoved, with its p-value, until the alpha has been shared out.
+func compareRows(old, new *Row, sameDraws bool) (Row, Change) {
+	either := cmp.Or(new, old)
+	row := NewRow(either.Scenario, either.Estimator, either.Target, either.Measure)
+	if row.Claim, row.Trials = either.Claim, either.Trials; row.Trials > 0 {
+		row.Truth = either.Truth
+	}
+	c := Change{Status: Unjudged, MCSE: undefined, OldMCSE: undefined}
+	if old != nil {
+		row.Theory, c.OldMCSE = old.Value, old.MCSE
+	}
+	if new != nil {
+		row.Value, row.MCSE = new.Value, new.MCSE
+	}
+	c.Difference = row.Value - row.Theory
+
+	switch {
+	case new == nil:
+		c.Status, row.Verdict, row.Note = Lost, Fail, "the new result lacks this row"
+	case old == nil:
+		c.Status, row.Note = Added, "the old result lacks this row"
+	case !old.Value.Defined() && !new.Value.Defined():
+		row.Note = "undefined in both results"
+	case !new.Value.Defined():
+		c.Status, row.Verdict, row.Note = Lost, Fail, joinNotes("undefined in the new result", new.Note)
+	case !old.Value.Defined():
+		c.Status, row.Note = Added, "undefined in the old result"
+	case sameDraws || isConstant(old) && isConstant(new):
+		c.Status, c.Exact, row.Verdict = Unmoved, true, Pass
+		if !agreeToRounding(old, new) {
+			row.Verdict = Fail
+		}
+	default:
+		test, se := testMove(old, new)
+		if row.Note = test.Note; test.Method != "" {
+			c.Status, c.MCSE = Unmoved, Number(se)
+			row.Test, row.PValue = factOf(new)+": "+test.Method, Number(test.P)
+		}
+	}
+	return row, c
+}
+
+// factOf gives one name to the rows that can only move together.
+func factOf(r *Row) string {
+	m := r.Measure
+	switch {
+	case m == RMSE:
+		m = MSE
+	case (m == Mean || m == RelativeBias) && r.Truth.Defined():
+		m = Bias
+	}
+	return fmt.Sprint(r.Estimator, " ", r.Target, " ", m)
+}
+
+// isConstant reports whether a figure owes nothing to chance. A share of 0 has
+// an error of 0 too, but only by luck.
+func isConstant(r *Row) bool {
+	_, share := hitsOf(r)
+	return r.Trials == 0 && !(r.MCSE > 0) || r.MCSE == 0 && !share
+}
+
+// agreeToRounding allows nine digits of the figure, a millionth of its Monte
+// Carlo error, and what is lost by taking the truth from each estimate. Digits
+// alone would fail a bias near 0.
+func agreeToRounding(old, new *Row) bool {
+	size := func(n Number) float64 {
+		if n.Defined() {
+			return math.Abs(float64(n))
+		}
+		return 0
+	}
+	value, truth := max(size(old.Value), size(new.Value)), size(old.Truth)
+	tolerance := 1e-9*value + 1e-6*size(old.MCSE)
+	switch old.Measure {
+	case Mean, Bias, SD, RMSE, ModelSE:
+		tolerance += 1e-12 * truth
+	case MSE:
+		tolerance += 2e-12 * truth * math.Sqrt(value)
+	case RelativeBias, RelativePrecision, RelativeSEError:
+		tolerance += 1e-12
+	}
+	if old.Trials == 0 { // a figure of a fit: see addFit
+		tolerance += 1e-9 * truth
+	}
+	return math.Abs(float64(new.Value-old.Value)) <= tolerance
+}
+
+// hitsOf recognises a share of trials by its error, whatever its name, and returns its count.
+func hitsOf(r *Row) (hits int64, isShare bool) {
+	switch r.Measure {
+	case Mean, Bias, RelativeBias, SD, MSE, RMSE, ModelSE, RelativePrecision, RelativeSEError:
+		return 0, false
+	}
+	if !(r.Value >= 0 && r.Value <= 1) || r.Trials <= 0 {
+		return 0, false
+	}
+	hits = int64(math.Round(float64(r.Value) * float64(r.Trials)))
+	share := measure.Share(hits, r.Trials)
+	named := r.Measure == Coverage || r.Measure == Failures || r.Measure == CoverageDebiased || r.Measure == Power
+	return hits, named || math.Abs(share.Value-float64(r.Value)) < 1e-12 && math.Abs(share.MCSE-float64(r.MCSE)) < 1e-12
+}
+
+// testMove tests two figures from different draws, and returns the Monte Carlo
+// error of their difference.
+func testMove(old, new *Row) (check.Test, float64) {
+	oldHits, wasShare := hitsOf(old)
+	newHits, isShare := hitsOf(new)
+	if wasShare && isShare {
+		return check.TwoShares(oldHits, old.Trials, newHits, new.Trials)
+	}
+	if !(old.MCSE >= 0 && new.MCSE >= 0) || min(old.Trials, new.Trials) < minTrials {
+		return check.None("it has no Monte Carlo error, so it can be compared only with the same seed and trials"), math.NaN()
+	}
+	figure := func(r *Row) measure.Figure {
+		f := measure.Figure{Value: float64(r.Value), MCSE: float64(r.MCSE)}
+		if r.Measure == RMSE { // the same test as that of the MSE
+			f = measure.Figure{Value: f.Value * f.Value, MCSE: 2 * f.Value * f.MCSE}
+		}
+		return f
+	}
+	test, se := check.TwoFigures(figure(old), old.Trials, figure(new), new.Trials)
+	if old.Measure == RMSE {
+		se /= float64(old.Value + new.Value)
+	}
+	if agreeToRounding(old, new) {
+		test.P = 1
+	}
+	return test, se
+}
+
+func describeMove(r *Row, c *Change) string {
+	if c.Exact {
+		return fmt.Sprintf("moved from %.12g to %.12g, by more than rounding", r.Theory, r.Value)
+	}
+	return fmt.Sprintf("moved from %.6g to %.6g, by %.1f Monte Carlo errors", r.Theory, r.Value, math.Abs(float64(c.Difference/c.MCSE)))
+}
