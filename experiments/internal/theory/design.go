@@ -115,7 +115,7 @@ type projection struct {
 	condition float64
 }
 
-var errIndistinct = errors.New("the data cannot tell the coefficients apart: spread the x more evenly, or fit fewer coefficients")
+var errIndistinct = errors.New("the data cannot tell the coefficients apart: spread the x more evenly, or fit fewer of them")
 
 // project factors [X f] a few rows at a time, so that it needs O(p²) memory.
 // weights, if not nil, weigh the rows.
@@ -158,7 +158,9 @@ func (d design) solve(factor *mat.Dense) (*projection, error) {
 	if err := pr.inverse.InverseTri(r); err != nil {
 		return nil, errIndistinct
 	}
-	pr.condition = mat.Norm(&pr.inverse, 2) / math.Sqrt(float64(p))
+	if pr.condition = mat.Norm(&pr.inverse, 2) / math.Sqrt(float64(p)); pr.condition > 1e14 {
+		return nil, errIndistinct
+	}
 	for j := range p {
 		for k := j; k < p; k++ {
 			pr.inverse.SetTri(j, k, pr.inverse.At(j, k)/lengths[j])
