@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/doc"
+)
+
+// simulationFromFit adds how the estimates behave when the fit is the truth.
+func simulationFromFit(d *doc.Document, c *experiments.CurveFit) {
+	s := c.Simulation
+	if len(s.Rows) == 0 || len(s.Outcomes) != 1 || len(s.Study.Scenarios) != 1 {
+		d.Findings = append(d.Findings, "Too few trials were finished to measure anything.")
+		return
+	}
+	d.Heading("If this fit were the truth")
+	d.Facts(doc.Fact{Name: "noise", Text: noiseText(s.Study.Scenarios[0])}, doc.Fact{Name: "trials", Text: trialsText(s)})
+	scenarioCharts(d, s)
+	estimator := s.Rows[0].Estimator
+	t := d.Table("Refits of new data at the same x", "target", "truth", "bias ± SE", "SD ± SE", "standard error shown", "coverage ± SE", "verdict")
+	for j := range len(c.W) + 1 {
+		target, shown := "beta", doc.Cell{}
+		row := func(m experiments.Measure) experiments.Row { return find(s.Rows, estimator, target, m) }
+		if j < len(c.W) {
+			target = fmt.Sprint("w", j)
+			shown = figureCell(row(experiments.SD), experiments.Number(figureAt(c.SE, j)))
+		}
+		var coverage, verdict doc.Cell
+		if j < len(c.W) {
+			coverage = estimateCell(row(experiments.Coverage))
+		}
+		if s.Verdict != experiments.None {
+			verdict = verdictCell(about(s.Rows, target, estimator)...)
+		}
+		t.Row(doc.Text(symbol(target)), doc.Digits(row(experiments.Bias).Truth, 6),
+			estimateCell(row(experiments.Bias)), estimateCell(row(experiments.SD)), shown, coverage, verdict)
+	}
+	t.Remark("SD is the real spread of the estimates. Coverage is how often the " + fitLevelText(c) + " interval holds the truth.")
+	failureTable(d, s.Rows, []string{estimator})
+	d.Findings = append(d.Findings, paragraphOf([]string{
+		coverageFinding(c), biasFinding(c), failureFinding(s.Rows), "This assumes that the curve and the law of the noise are right.",
+	})...)
+}
+
+func simulatedText(s *experiments.Result) string {
+	if len(s.Study.Scenarios) == 0 {
+		return "nothing"
+	}
+	return fmt.Sprintf("%s from the fitted curve at the same x, with seed %d; the noise is independent and %s",
+		count(s.Study.Trials, "data set"), s.Study.Seed, noiseText(s.Study.Scenarios[0]))
+}
+
+// ofCoefficients returns one measure's rows for w.
+func ofCoefficients(s *experiments.Result, m experiments.Measure) []experiments.Row {
+	return where(s.Rows, func(r experiments.Row) bool { return r.Measure == m && r.Target != "beta" && r.Value.Defined() })
+}
+
+func coverageFinding(c *experiments.CurveFit) string {
+	rows := ofCoefficients(c.Simulation, experiments.Coverage)
+	if len(rows) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("The %s intervals hold the truth in %s of the trials", fitLevelText(c), rangeText(rows))
+	var short []string
+	for _, r := range rows {
+		if r.Verdict != experiments.Pass && c.Level-float64(r.Value) > clearSEs*float64(r.MCSE) || float64(r.Theory) < c.Level-0.005 {
+			short = append(short, r.Target)
+		}
+	}
+	if len(short) == 0 {
+		return text + ", with no clear shortfall."
+	}
+	return text + ", which is less often than they claim for " + listOf(short) + "."
+}
+
+// biasFinding weighs the largest clear bias against the spread, which is what makes it matter.
+func biasFinding(c *experiments.CurveFit) string {
+	rows := ofCoefficients(c.Simulation, experiments.Bias)
+	worst, text := 0.0, "No coefficient shows a clear bias."
+	for _, r := range rows {
+		sd := find(c.Simulation.Rows, r.Estimator, r.Target, experiments.SD).Value
+		if share := math.Abs(float64(r.Value / sd)); isClear(r) && r.Verdict != experiments.Pass && share > worst {
+			worst, text = share, fmt.Sprintf("The largest clear bias is that of %s, at %s of its SD.", r.Target, doc.Digits(share, 2))
+		}
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	return text
+}
+
+func failureFinding(rows []experiments.Row) string {
+	if row := find(rows, rows[0].Estimator, "w0", experiments.Failures); row.Value > 0 {
+		return fmt.Sprintf("The fit failed in %s of the trials, which these figures leave out.", valueCell(row))
+	}
+	return ""
+}
