@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,9 +92,12 @@ func (f *estimatorFlags) apply(s *experiments.Study) {
 	if len(names) == 0 {
 		names = []string{"mle", "unbiased"}
 	}
-	s.Level, s.Engine, s.Estimators = f.level, f.engine, nil
-	for _, name := range names {
-		s.Estimators = append(s.Estimators, sim.Estimator{Name: name})
+	// A program goes where the list names it, and else last.
+	s.Level, s.Engine, s.Estimators = f.level, f.engine, pick(names, f.programs)
+	for i, program := range f.programs {
+		repeated := slices.ContainsFunc(f.programs[:i], func(e sim.Estimator) bool { return e.Name == program.Name })
+		if !slices.Contains(names, program.Name) || repeated { // the study's own check names a repeat
+			s.Estimators = append(s.Estimators, program)
+		}
 	}
-	s.Estimators = append(s.Estimators, f.programs...)
 }

@@ -1,57 +1,44 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
-
-	"github.com/mlesim/mlesim/experiments"
 )
 
 func init() { commands = append(commands, newRunCommand) }
 
 type runFlags struct {
-	trial     trialFlags
-	scenario  scenarioFlags
-	estimator estimatorFlags
-	output    outputFlags
+	study  studyFlags
+	long   longRunFlags
+	output outputFlags
 }
 
 func newRunCommand(a *app) *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
-		Use:   "run",
+		Use:   "run [STUDY.toml | RESULT.json]",
 		Short: "Simulate, refit, and tabulate bias, spread and coverage",
 		Long: `Draw y = f(x, w) + noise, refit every trial, and compare the estimates of w and of the noise
-variance beta with exact theory. Lists multiply into a grid of scenarios.`,
+variance beta with exact theory. Lists multiply into a grid of scenarios.
+
+The keys of a study file are the names of the flags, and flags override them. Given a saved result,
+run does its study again.`,
 		Example: `  mlesim run --trials 10000
   mlesim run --n 10,20,50 --beta 0.09,4
   mlesim run --w 1,2,3 --degree 1 --out result.json
   mlesim run --noise laplace --n 100 --estimators unbiased,laplace
-  mlesim run --engine reference`,
-		Args: noArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return f.run(c.Context(), a) },
+  mlesim run study.toml --trials 1e9 --checkpoint progress.json
+  mlesim run study.toml --shard 3/8 --out shards/3.json`,
+		Args: atMostOneStudy,
+		RunE: func(c *cobra.Command, args []string) error {
+			study, err := f.study.load(a, c, args, "shards", "dir", "wait")
+			if err != nil {
+				return err
+			}
+			return f.long.run(c.Context(), a, study, f.study.trial.workers, f.study.estimator.timeout, &f.output)
+		},
 	}
-	f.trial.bind(c, "10000")
-	f.scenario.bind(c)
-	f.estimator.bind(c)
+	f.study.bind(c)
+	f.long.bind(c)
 	f.output.bind(c)
 	return c
-}
-
-func (f *runFlags) run(ctx context.Context, a *app) error {
-	if err := f.output.check(); err != nil {
-		return err
-	}
-	study := f.trial.study()
-	f.estimator.apply(&study)
-	var err error
-	if study.Scenarios, study.Skipped, err = f.scenario.scenarios(a); err != nil {
-		return err
-	}
-	options, wipe := a.runOptions(f.trial.workers)
-	options.Timeout = f.estimator.timeout
-	result, err := experiments.Run(ctx, study, options)
-	wipe()
-	return f.output.deliver(a, result, err)
 }

@@ -77,7 +77,7 @@ func (f *File) Errorf(line int, format string, args ...any) error {
 }
 
 // Apply sets the flags that t names, but for those that skip picks out. A flag
-// marked with cobra.MarkFlagFilename takes paths relative to the file.
+// marked as a file or folder name for cobra takes paths relative to the file.
 func (f *File) Apply(t Table, flags *pflag.FlagSet, skip func(key string) bool) error {
 	for _, s := range t.Settings {
 		flag := flags.Lookup(s.Key)
@@ -112,7 +112,8 @@ func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
 	}
 	values := slices.Clone(s.Values)
 	_, isPath := flag.Annotations[cobra.BashCompFilenameExt]
-	if isPath {
+	_, isFolder := flag.Annotations[cobra.BashCompSubdirsInDir]
+	if isPath = isPath || isFolder; isPath {
 		for i := range values {
 			if err := f.checkEscapes(s, values[i]); err != nil {
 				return nil, err

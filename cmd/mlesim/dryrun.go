@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/pilot"
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/sim/schedule"
+)
+
+// dryRun lists a study's scenarios, and estimates its time.
+func (a *app) dryRun(ctx context.Context, p *experiments.Prepared, workers int, shard schedule.Shard) error {
+	study, out := p.Study(), bufio.NewWriter(a.stdout) // it keeps the first error for Flush
+	labels := labelsOf(study)
+	for i, label := range labels {
+		fmt.Fprintf(out, "%*d  %v\n", len(fmt.Sprint(len(labels))), i+1, label)
+	}
+	for _, label := range study.Skipped {
+		fmt.Fprintf(out, "Skipped, with fewer observations than coefficients: %v\n", label)
+	}
+	fmt.Fprintf(out, "\n%s of %s.\n", counted(int64(len(labels)), "scenario"), counted(study.Trials, "trial"))
+	if err := out.Flush(); err != nil {
+		return failed(err)
+	}
+
+	seconds, err := pilot.Seconds(ctx, p.Jobs(), pilot.Run)
+	if errors.Is(err, pilot.ErrTooSlow) {
+		fmt.Fprintf(out, "Estimated time: unknown, since %v.\n", err)
+		return failed(out.Flush())
+	} else if err != nil {
+		return failed(err)
+	}
+	workers = min(cmp.Or(workers, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
+	fmt.Fprintf(out, "Estimated time: %s with %s, or %s of one CPU.\n", roughly(seconds/float64(workers)), counted(int64(workers), "worker"), roughly(seconds))
+	if shard.Count > 1 {
+		fmt.Fprintf(out, "One of %d shards: %s.\n", shard.Count, roughly(seconds/float64(workers*shard.Count)))
+	}
+	return failed(out.Flush())
+}
+
+func labelsOf(study experiments.Study) []experiments.Label {
+	var labels []experiments.Label
+	for _, s := range study.Scenarios {
+		labels = append(labels, experiments.LabelOf(s))
+	}
+	if study.Sequence != nil {
+		for _, s := range study.Sequence.Scenarios {
+			labels = append(labels, s.Label())
+		}
+	}
+	return labels
+}
+
+func counted(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// roughly gives a time to the two digits that a pilot can bear.
+func roughly(seconds float64) string {
+	amount, unit := seconds, "s"
+	for _, larger := range []struct {
+		size float64
+		name string
+	}{{60, "min"}, {3600, "h"}, {86400, "days"}} {
+		if seconds >= 1.5*larger.size {
+			amount, unit = seconds/larger.size, larger.name
+		}
+	}
+	if amount >= 9.95 {
+		return fmt.Sprintf("%.0f %s", amount, unit)
+	}
+	return fmt.Sprintf("%.1f %s", max(amount, 0.1), unit)
+}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
+	"github.com/mlesim/mlesim/experiments"
+)
+
+// A submission is a study and its folder.
+type submission struct {
+	*app
+	batch  slurm.Batch
+	header stored.Header
+	dir    string // as the user wrote it
+}
+
+func (s submission) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s submission) finished(shard int) (bool, error) {
+	h := s.header
+	h.Shard = shard
+	return stored.HasShard(s.path(fmt.Sprint(shard, ".json")), h)
+}
+
+// checkFolder refuses a folder that holds other work.
+func (s submission) checkFolder() error {
+	old, isStudy, err := stored.ReadStudy(s.path(submittedStudy))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		for _, name := range []string{submittedResult, "merge.sh"} {
+			if _, err := os.Stat(s.path(name)); err == nil {
+				return fmt.Errorf("%s would be overwritten: move it away, or use another --dir", s.path(name))
+			}
+		}
+		return nil
+	case err != nil:
+		return err
+	case !isStudy:
+		return fmt.Errorf("%s would be overwritten: move it away, or use another --dir", s.path(submittedStudy))
+	case old.Shards != s.header.Shards:
+		return fmt.Errorf("%s holds a study in %d shards: give --shards %[2]d, or use another --dir", s.dir, old.Shards)
+	}
+	if changes := stored.Changes(old, s.header); changes != "" {
+		return fmt.Errorf("%s holds another study (%s): restore the setting, or use another --dir", s.dir, changes)
+	}
+	return nil
+}
+
+func (s submission) submit(ctx context.Context, out *outputFlags) error {
+	if err := slurm.Present(); err != nil {
+		return failed(err)
+	}
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return fmt.Errorf("--dir: %w", err)
+	}
+	if err := out.check(); err != nil {
+		return err
+	}
+	unlock, err := stored.Lock(s.path(submittedStudy), s.warn)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.checkFolder(); err != nil { // again, now that nobody else can write to it
+		return err
+	}
+	if err := stored.WriteStudy(s.path(submittedStudy), s.header); err != nil {
+		return failed(err)
+	}
+	var folderErr error
+	done, err := s.batch.Submit(ctx, func(shard int) (finished bool, _ error) {
+		finished, folderErr = s.finished(shard)
+		return finished, folderErr
+	})
+	if folderErr != nil {
+		return folderErr
+	}
+	s.describe(done)
+	return failed(err)
+}
+
+func (s submission) describe(done slurm.Submission) {
+	if len(done.Finished) > 0 {
+		s.inform("finished already: %s", shardList(done.Finished))
+	}
+	if len(done.Queued) > 0 {
+		s.inform("in the queue already: %s", shardList(done.Queued))
+	}
+	if len(done.Arrays) > 0 {
+		s.inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", "))
+	}
+	if done.MergeJob != "" {
+		s.inform("job %s will merge the shards into %s; the logs are in %s", done.MergeJob, s.path(submittedResult), s.path(slurm.LogFolder))
+	}
+}
+
+func shardList(shards []int) string {
+	if len(shards) == 1 {
+		return fmt.Sprint("shard ", shards[0])
+	}
+	return "shards " + slurm.Ranges(shards)
+}
+
+// await returns the result once the jobs have left the queue.
+func (s submission) await(ctx context.Context) (*experiments.Result, error) {
+	err := s.batch.Wait(ctx, func(running, pending int) { s.inform("shards: %d running, %d pending", running, pending) })
+	if err != nil {
+		return nil, fmt.Errorf("%w; the jobs go on, and the same command waits for them again", err)
+	}
+	var missing []int
+	for shard := 1; shard <= s.batch.Shards; shard++ {
+		if finished, err := s.finished(shard); err != nil {
+			return nil, err
+		} else if !finished {
+			missing = append(missing, shard)
+		}
+	}
+	if len(missing) > 0 {
+		return nil, fmt.Errorf("the jobs have ended, and %s: see why in %s, and submit again to go on",
+			describeMissing(missing, s.batch.Shards), s.path(slurm.LogFolder))
+	}
+	if _, err := os.Stat(s.path(submittedResult)); err != nil {
+		return nil, fmt.Errorf("the shards are finished but not merged: see why in %s, or run mlesim merge on %s", s.path(slurm.LogFolder), s.dir)
+	}
+	return s.readResult(s.path(submittedResult))
+}
