@@ -19,7 +19,7 @@ func TestSequenceClaimsHoldUntilAFaultIsPlanted(t *testing.T) {
 		{maskedIndependence, "masked tokens see each other", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context = fullContext }},
 		{maskedIndependence, "permuted tokens do not", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context = 0 }},
 		{orderSampling, "one order stands for all K", func(sc *sequence.Scenario, _ *sequence.Objective) { sc.Orders = 1 }},
-		{orderSampling, "position 0 is never shuffled", func(_ *sequence.Scenario, o *sequence.Objective) { o.Predicted = everyPosition[1:] }},
+		{orderSampling, "position 0 is left out of the order", func(_ *sequence.Scenario, o *sequence.Objective) { o.Predicted = everyPosition[1:] }},
 		{positions, "the target's position slips through", func(_ *sequence.Scenario, o *sequence.Objective) {
 			if o.View == sequence.NoTargetPosition {
 				o.View = sequence.AllPositions
