@@ -55,7 +55,8 @@ type SequenceScenario struct {
 // more than 8, beyond which a small sample is only learnt by heart.
 func DefaultEpochs(sequences int) int { return min(8, 1+(60_000-1)/max(1, sequences)) }
 
-func (sc SequenceScenario) resolve() SequenceScenario {
+// WithDefaults returns the scenario as it is run.
+func (sc SequenceScenario) WithDefaults() SequenceScenario {
 	sc.Source, sc.Learner, sc.Sequences = cmp.Or(sc.Source, "hmm3"), cmp.Or(sc.Learner, sequence.Table), cmp.Or(sc.Sequences, 1000)
 	if len(sc.Objectives) == 0 {
 		sc.Objectives = []string{Autoregressive, Masked, Permutation}
@@ -161,7 +162,7 @@ func (s *Study) resolveSequence() error {
 		study.Scenarios = []SequenceScenario{{}}
 	}
 	for i, sc := range study.Scenarios {
-		if study.Scenarios[i] = sc.resolve(); sc.Learner == sequence.XLNet {
+		if study.Scenarios[i] = sc.WithDefaults(); sc.Learner == sequence.XLNet {
 			s.Trials = cmp.Or(s.Trials, 4) // each takes seconds
 		}
 	}
