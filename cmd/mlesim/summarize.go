@@ -1,0 +1,196 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile"
+	"github.com/mlesim/mlesim/experiments"
+)
+
+func init() { commands = append(commands, newSummarizeCommand) }
+
+type summarizeFlags struct {
+	estimate, truth, se, df, lower, upper, method, replicate string // columns
+	by                                                       []string
+
+	trueValue float64 // NaN unless given
+	summary   experiments.Summary
+	file      datafile.Options
+	output    outputFlags
+}
+
+func newSummarizeCommand(a *app) *cobra.Command {
+	f := summarizeFlags{trueValue: math.NaN()}
+	c := &cobra.Command{
+		Use:     "summarize FILE --estimate-col C (--true-value V | --true-col C)",
+		Aliases: []string{"summarise"},
+		Short:   "Give performance measures for another program's estimates",
+		Long: `Read a table with one row for each replicate and method, and give bias, precision, coverage and
+power, each with its Monte Carlo error. FILE is delimited text, an .xlsx workbook, or - for
+standard input.`,
+		Example: `  mlesim summarize results.csv --estimate-col b --true-value 0.5 --se-col se
+  mlesim summarize results.csv --estimate-col b --true-col theta --se-col se \
+      --method-col method --ref OLS --replicate-col rep --by-col n,rho`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("summarize takes one file of estimates, or - for standard input; write lists without spaces, as in --by-col n,rho")
+			}
+			return nil
+		},
+		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), a, args[0]) },
+	}
+	flags := c.Flags()
+	column := func(into *string, name, usage string) { bindValue(flags, into, parseWord, name, "", usage) }
+	column(&f.estimate, "estimate-col", "the `column` of estimates; an empty or NA cell is a failed fit")
+	bindValue(flags, &f.trueValue, parseNumber, "true-value", "", "the true `value` of what is estimated")
+	column(&f.truth, "true-col", "the `column` of true values, in place of --true-value")
+	column(&f.se, "se-col", "the `column` of standard errors")
+	column(&f.df, "df-col", "the `column` of degrees of freedom, for t intervals in place of z")
+	column(&f.lower, "lower-col", "the `column` of lower interval limits, used in place of the standard errors")
+	column(&f.upper, "upper-col", "the `column` of upper interval limits")
+	column(&f.method, "method-col", "the `column` that names the method")
+	column(&f.summary.Reference, "ref", "the `method` that relative precision compares with (default the first)")
+	bindList(flags, &f.by, parseWord, "by-col", "`list` of the columns that tell scenarios apart")
+	column(&f.replicate, "replicate-col", "the `column` that names the data set, by which methods are paired")
+	bindLevel(c, &f.summary.Level)
+	flags.BoolVar(&f.summary.NormalMCSE, "normal-mcse", false, "give the textbook Monte Carlo errors, which assume normal estimates, as rsimsum does")
+	f.file.AddFlags(flags)
+	f.output.bind(c)
+	return c
+}
+
+func (f *summarizeFlags) check() error {
+	switch hasValue := !math.IsNaN(f.trueValue); {
+	case f.estimate == "":
+		return errors.New("name the column of estimates with --estimate-col")
+	case !hasValue && f.truth == "":
+		return errors.New("give the true value with --true-value, or its column with --true-col")
+	case hasValue && f.truth != "":
+		return errors.New("--true-value and --true-col both give the true value: leave out one")
+	case (f.lower == "") != (f.upper == ""):
+		return errors.New("an interval has two limits: give both --lower-col and --upper-col")
+	case f.df != "" && f.se == "":
+		return errors.New("--df-col shapes the intervals formed from standard errors: give --se-col too")
+	case f.summary.Reference != "" && f.method == "":
+		return errors.New("--ref names one of several methods: give their column with --method-col")
+	}
+	for i, name := range f.by {
+		if slices.Index(f.by, name) < i || name == f.method || name == f.replicate || name == f.estimate {
+			return fmt.Errorf("--by-col: the column %q is named twice: give it one role", name)
+		}
+	}
+	return f.output.check()
+}
+
+func (f *summarizeFlags) run(ctx context.Context, a *app, path string) error {
+	if err := cmp.Or(f.check(), refuseOverwrite(f.output.files, path)); err != nil {
+		return err
+	}
+	r := f.newReader()
+	var names []string
+	for _, c := range r.columns {
+		names = append(names, c.Name)
+	}
+	f.file.Stdin, f.file.Warn = a.stdin, a.warn
+	table, err := untilDone(ctx, func() (*datafile.Table, error) { return datafile.Open(path, names, f.file) })
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	f.summary.Source, f.summary.Reference = table.Name(), norm.NFC.String(f.summary.Reference)
+	result, err := experiments.Summarize(ctx, f.summary, func(visit func(*experiments.Estimate) error) error {
+		return table.Scan(r.columns, func(row *datafile.Row) error {
+			if err := visit(r.read(row)); err != nil {
+				return fmt.Errorf("%s: line %d: %w", table.Name(), row.Line, err)
+			}
+			return nil
+		})
+	})
+	return f.output.deliver(a, result, err)
+}
+
+// untilDone stops waiting for a read when ctx ends: a pipe may never close.
+func untilDone[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// An estimateReader turns rows into estimates. For each column it knows the
+// field of the estimate that the cell goes to.
+type estimateReader struct {
+	columns  []datafile.Column
+	numbers  []*float64
+	labels   []*string
+	estimate experiments.Estimate
+	names    map[string]string // methods and scenarios, so that a row allocates nothing for them
+}
+
+func (f *summarizeFlags) newReader() *estimateReader {
+	nan := math.NaN()
+	r := &estimateReader{names: map[string]string{}, estimate: experiments.Estimate{
+		Scenario: make(experiments.Label, len(f.by)), Estimator: "all", Target: f.estimate,
+		Truth: f.trueValue, SE: nan, DF: math.Inf(1), Lower: nan, Upper: nan,
+	}}
+	add := func(c datafile.Column, number *float64, label *string) {
+		if c.Name != "" {
+			r.columns, r.numbers, r.labels = append(r.columns, c), append(r.numbers, number), append(r.labels, label)
+		}
+	}
+	e := &r.estimate
+	add(datafile.Column{Name: f.estimate, Optional: true}, &e.Value, nil)
+	add(datafile.Column{Name: f.truth}, &e.Truth, nil)
+	add(datafile.Column{Name: f.se, Optional: true}, &e.SE, nil)
+	if f.lower == "" {
+		add(datafile.Column{Name: f.df, Kind: datafile.Unbounded, Optional: true}, &e.DF, nil)
+	} else {
+		e.DF = nan // a row without limits has no interval, rather than one of another kind
+	}
+	add(datafile.Column{Name: f.lower, Kind: datafile.Unbounded, Optional: true}, &e.Lower, nil)
+	add(datafile.Column{Name: f.upper, Kind: datafile.Unbounded, Optional: true}, &e.Upper, nil)
+	add(datafile.Column{Name: f.method, Kind: datafile.Label}, nil, &e.Estimator)
+	add(datafile.Column{Name: f.replicate, Kind: datafile.Label}, nil, &e.Trial)
+	for i, name := range f.by {
+		e.Scenario[i].Name = name
+		add(datafile.Column{Name: name, Kind: datafile.Label}, nil, &e.Scenario[i].Value)
+	}
+	return r
+}
+
+func (r *estimateReader) read(row *datafile.Row) *experiments.Estimate {
+	for i, label := range r.labels {
+		switch text := row.Labels[i]; {
+		case label == nil:
+			*r.numbers[i] = row.Numbers[i]
+		case *label == string(text):
+		case label == &r.estimate.Trial:
+			*label = string(text)
+		default:
+			name, known := r.names[string(text)]
+			if !known {
+				name = norm.NFC.String(string(text))
+				r.names[string(text)] = name
+			}
+			*label = name
+		}
+	}
+	return &r.estimate
+}

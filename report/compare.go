@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/doc"
+)
+
+func init() { layouts["compare"] = layoutComparison }
+
+// maxChanges bounds the lines of one table. JSON and CSV hold every row.
+const maxChanges = 60
+
+// A change is a row of a comparison with what became of it.
+type change struct {
+	row experiments.Row
+	experiments.Change
+}
+
+func layoutComparison(d *doc.Document, r *experiments.Result) {
+	c := r.Comparison
+	if c == nil || len(c.Changes) != len(r.Rows) {
+		rowTable(d, "", r.Rows)
+		return
+	}
+	by := map[experiments.ChangeStatus][]change{}
+	for i, what := range c.Changes {
+		by[what.Status] = append(by[what.Status], change{r.Rows[i], what})
+	}
+	moved, lost, added := by[experiments.Moved], by[experiments.Lost], by[experiments.Added]
+	compared := slices.Concat(moved, by[experiments.Unmoved])
+	rule := comparisonRule(compared, r.Study.Alpha)
+
+	d.Title = "Comparison with the baseline"
+	d.Reason = comparisonReason(len(compared), len(moved), len(lost), len(added))
+	d.Facts(doc.Fact{Name: "old", Text: sideText(c.Old)}, doc.Fact{Name: "new", Text: sideText(c.New)}, doc.Fact{Name: "rule", Text: rule})
+	d.Methods = []doc.Fact{{Name: "Aims", Text: "To find whether any figure has moved since the baseline."}, {Name: "Methods", Text: "The rule: " + rule + "."}}
+
+	names := varying(labelsOf(r.Rows))
+	movedTable(d, "Figures that moved", moved, names)
+	presenceTable(d, "Lost since the baseline", lost, r.Rows, names)
+	presenceTable(d, "New since the baseline", added, r.Rows, names)
+	unjudged := slices.DeleteFunc(by[experiments.Unjudged], func(c change) bool { return !c.Difference.Defined() })
+	movedTable(d, "Not judged, for want of a Monte Carlo error", unjudged, names)
+
+	if tested := slices.DeleteFunc(compared, func(c change) bool { return !c.row.PValue.Defined() }); len(tested) > 0 {
+		most := slices.MinFunc(tested, func(a, b change) int {
+			return cmp.Or(cmp.Compare(a.row.PValue, b.row.PValue), cmp.Compare(b.size(), a.size()))
+		})
+		d.Findings = append(d.Findings, fmt.Sprintf("The clearest change is in %s: %s Monte Carlo errors.", most.name(names), doc.Digits(most.size(), 2)))
+	}
+	if len(moved)+len(lost) > 0 {
+		d.Findings = append(d.Findings, "If the change is meant, make the new result the baseline.")
+	}
+}
+
+// size is the change in Monte Carlo errors.
+func (c change) size() float64 {
+	if c.Difference == 0 {
+		return 0
+	}
+	return math.Abs(float64(c.Difference / c.MCSE))
+}
+
+func (c change) name(settings []string) string {
+	text := fmt.Sprintf("the %s of %s by %s", measureName(c.row.Measure), symbol(c.row.Target), c.row.Estimator)
+	if place := strings.TrimSpace(c.row.Claim + " " + settingsText(c.row.Scenario, settings)); place != "" {
+		text += " (" + place + ")"
+	}
+	return text
+}
+
+func sideText(s experiments.ComparedResult) string {
+	parts := []string{s.Kind}
+	if s.Trials > 0 {
+		parts = append(parts, count(s.Trials, "trial"))
+	}
+	if s.Kind != "summarize" && (s.Kind != "fit" || s.Trials > 0) {
+		parts = append(parts, fmt.Sprint("seed ", s.Seed))
+	}
+	if s.Engine != "" {
+		parts = append(parts, s.Engine+" engine")
+	}
+	return strings.TrimPrefix(s.Name+": "+strings.Join(append(parts, "version "+s.Version), ", "), ": ")
+}
+
+func comparisonRule(compared []change, alpha float64) string {
+	exact := len(slices.DeleteFunc(slices.Clone(compared), func(c change) bool { return !c.Exact }))
+	statistical := fmt.Sprintf("must agree within Monte Carlo error, at alpha = %s over all of them", doc.Exact(alpha))
+	switch exact {
+	case 0:
+		return "figures from different draws " + statistical
+	case len(compared):
+		return "the figures owe no difference to chance, and must agree to rounding"
+	}
+	return fmt.Sprintf("%s from the same draws, or not random, must agree to rounding; the rest %s", count(exact, "figure"), statistical)
+}
+
+func comparisonReason(compared, moved, lost, added int) string {
+	parts := []string{fmt.Sprintf("%s of %s moved", doc.Int(moved), count(compared, "figure"))}
+	if compared == 0 {
+		parts[0] = "the results have nothing in common to compare"
+	} else if moved == 0 {
+		parts[0] = fmt.Sprintf("none of %s moved", count(compared, "figure"))
+	}
+	if lost > 0 {
+		parts = append(parts, doc.Int(lost).String()+" lost")
+	}
+	if added > 0 {
+		parts = append(parts, doc.Int(added).String()+" new")
+	}
+	return strings.Join(parts, "; ")
+}
+
+func changeTable(d *doc.Document, caption string, settings []string, headers ...string) *doc.Table {
+	t := d.Table(caption, slices.Concat([]string{"claim"}, settingHeaders(settings), []string{"estimator", "target"}, headers)...)
+	t.Keys = len(settings) + 4
+	return t
+}
+
+func placeCells(r experiments.Row, settings []string) []doc.Cell {
+	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, settingCells(r.Scenario, settings), []doc.Cell{doc.Text(r.Estimator), doc.Text(symbol(r.Target))})
+}
+
+// settingsOf keeps those of the settings that the changes' scenarios have.
+func settingsOf(changes []change, settings []string) []string {
+	return slices.DeleteFunc(slices.Clone(settings), func(name string) bool {
+		return !slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
+	})
+}
+
+func movedTable(d *doc.Document, caption string, changes []change, settings []string) {
+	shown := changes[:min(len(changes), maxChanges)]
+	settings = settingsOf(shown, settings)
+	t := changeTable(d, caption, settings, "measure", "old", "new", "change")
+	for _, c := range shown {
+		old, difference := c.row, c.row
+		old.Value, old.MCSE = c.row.Theory, c.OldMCSE
+		difference.Value, difference.MCSE = c.Difference, c.MCSE
+		t.Row(append(placeCells(c.row, settings), doc.Text(measureName(c.row.Measure)), valueCell(old), valueCell(c.row), estimateCell(difference))...)
+	}
+	remarkOnRest(t, len(changes)-len(shown))
+}
+
+// presenceTable names rows that came or went, with one line for each target.
+func presenceTable(d *doc.Document, caption string, changes []change, all []experiments.Row, settings []string) {
+	if len(changes) == 0 {
+		return
+	}
+	place := func(r experiments.Row) [4]string { return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target} }
+	var rows []experiments.Row
+	for _, c := range changes {
+		rows = append(rows, c.row)
+	}
+	sizes := map[[4]string]int{}
+	for _, r := range all {
+		sizes[place(r)]++
+	}
+	groups := groupBy(rows, place)
+	settings = settingsOf(changes, settings)
+	t := changeTable(d, caption, settings, "measures")
+	for _, group := range groups[:min(len(groups), maxChanges)] {
+		cell := doc.Text(strings.Join(distinct(group, func(r experiments.Row) string { return measureName(r.Measure) }), ", "))
+		if len(group) > 1 && len(group) == sizes[place(group[0])] {
+			cell = doc.Text(fmt.Sprint("all ", len(group)))
+		}
+		if note := group[0].Note; strings.HasPrefix(note, "undefined") {
+			cell = cell.Note("U" + note[1:] + ".")
+		}
+		t.Row(append(placeCells(group[0], settings), cell)...)
+	}
+	remarkOnRest(t, len(groups)-maxChanges)
+}
+
+func remarkOnRest(t *doc.Table, rest int) {
+	if rest > 0 {
+		t.Remark(fmt.Sprintf("And %s more; --format csv or json lists them all.", doc.Int(rest)))
+	}
+}
