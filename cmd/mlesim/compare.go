@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -64,4 +65,18 @@ func (f *compareFlags) run(a *app, oldPath, newPath string) error {
 	}
 	result.Comparison.Old.Name, result.Comparison.New.Name = oldPath, newPath
 	return f.output.deliver(a, result, nil)
+}
+
+// refuseOverwrite keeps --out from replacing a file that the command reads.
+func refuseOverwrite(outputs []string, inputs ...string) error {
+	for _, output := range outputs {
+		for _, input := range inputs {
+			written, writtenErr := os.Stat(output)
+			read, readErr := os.Stat(input)
+			if writtenErr == nil && readErr == nil && os.SameFile(written, read) {
+				return fmt.Errorf("--out %s would replace the input: give another name", output)
+			}
+		}
+	}
+	return nil
 }
