@@ -139,6 +139,15 @@ func newSide(r *Result, which string) (*side, error) {
 	if r.CurveFit != nil {
 		s.addFit(r.CurveFit)
 	}
+	if r.Summary != nil {
+		s.rows = slices.Clone(s.rows)
+		for i := range s.rows {
+			// Where the true values vary, the error of the mean leaves out their spread.
+			if row := &s.rows[i]; row.Measure == Mean && !row.Truth.Defined() {
+				row.MCSE = undefined
+			}
+		}
+	}
 	var label Label
 	var scenario string
 	for i := range s.rows {

@@ -96,7 +96,7 @@ func comparisonRule(compared []change, alpha float64) string {
 	case 0:
 		return "figures from different draws " + statistical
 	case len(compared):
-		return "the figures owe no difference to chance, and must agree to rounding"
+		return "figures from the same draws, or not random, must agree to rounding"
 	}
 	return fmt.Sprintf("%s from the same draws, or not random, must agree to rounding; the rest %s", count(exact, "figure"), statistical)
 }
@@ -152,7 +152,9 @@ func presenceTable(d *doc.Document, caption string, changes []change, all []expe
 	if len(changes) == 0 {
 		return
 	}
-	place := func(r experiments.Row) [4]string { return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target} }
+	place := func(r experiments.Row) [4]string {
+		return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target}
+	}
 	var rows []experiments.Row
 	for _, c := range changes {
 		rows = append(rows, c.row)
