@@ -23,6 +23,8 @@ type TestReport struct {
 	Requests int64       `json:"requests"`
 	Checks   []TestCheck `json:"checks"`
 	Cases    []TestCase  `json:"cases"`
+	// Unsent names the optional parts that no reply held, and so no check covers.
+	Unsent []string `json:"unsent,omitempty"`
 	// Findings says what is wrong, causes before their effects.
 	Findings []string `json:"findings,omitempty"`
 	// Example shows the first finding, if a single request can.

@@ -72,7 +72,7 @@ func (b Battery) Check(f fit.Func) error {
 	if err != nil || result.Verdict == experiments.Pass {
 		return err
 	}
-	return errors.New(message(result))
+	return errors.New(complaint(result))
 }
 
 // Run runs the battery on a Go estimator, a program or a built-in estimator.

@@ -35,6 +35,7 @@ type evidence struct {
 	// samples holds the first few wrong trials of each case.
 	samples       [standard.Parts][]*standard.Trial
 	sampledPoints [standard.Parts]int
+	sent          [standard.Parts]bool
 	// withheld counts the estimates that left a part out, although it was defined.
 	withheld        [standard.Parts]int64
 	local, unjudged int64
@@ -58,13 +59,15 @@ func (s *session) record(r request, t *standard.Trial) {
 	if t.Local {
 		s.local++
 	}
-	if !s.counts(t) {
-		if t.Wrong[standard.W] || t.Failure != nil {
-			r.of.excused++
-		}
-		return
+	if !s.counts(t) && t.Wrong[standard.W] {
+		r.of.excused++
 	}
 	for part := range standard.Parts {
+		s.sent[part] = s.sent[part] || t.Given[part]
+		// A failed fit is excused only on data that were made to provoke one.
+		if !s.counts(t) && (part != standard.Fit || r.of.role == accuracy) {
+			continue
+		}
 		if !t.Given[part] {
 			if t.Failure == nil && t.N() > t.P() {
 				s.withheld[part]++

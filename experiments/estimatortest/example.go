@@ -53,14 +53,14 @@ func (s *session) example(ctx context.Context) *experiments.TestExample {
 
 // ordinary reports whether a trial has one clear answer, as an example should.
 func (s *session) ordinary(t *standard.Trial) bool {
-	return !t.NoiseFree() && !t.Want.Tied && s.standard.Roomy(t.N(), t.P())
+	return !t.NoiseFree() && !t.IllConditioned() && !t.Want.Tied && s.standard.Roomy(t.N(), t.P())
 }
 
 // stillWrong asks for fits in a fresh start, and returns those with the part wrong.
 func (s *session) stillWrong(ctx context.Context, part standard.Part, requests []fit.Data) (wrong []*standard.Trial) {
 	// A crash here only cuts the search short.
 	_ = s.subject.FitBatch(ctx, len(requests), func(i int) fit.Data { return requests[i] }, func(i int, e fit.Estimate, failure error) {
-		if t, err := s.standard.Judge(requests[i], e, failure); err == nil && t.Wrong[part] && s.counts(t) {
+		if t, err := s.standard.Judge(requests[i], e, failure); err == nil && t.Wrong[part] && (s.counts(t) || part == standard.Fit) {
 			wrong = append(wrong, t)
 		}
 	})

@@ -6,10 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
 )
+
+// english prints counts with their thousands apart.
+var english = message.NewPrinter(language.English)
 
 // diagnosis explains the trials that got a part wrong, of which there must be some.
 func (s *session) diagnosis(part standard.Part) diagnose.Diagnosis {
@@ -60,9 +66,9 @@ func (s *session) follows(part standard.Part, causes []standard.Part) bool {
 func (s *session) extent(part standard.Part) string {
 	of := s.parts[part]
 	if of.wrong == of.made {
-		return fmt.Sprintf("Seen in all %d replies.", of.made)
+		return english.Sprintf("Seen in all %d replies.", of.made)
 	}
-	text := fmt.Sprintf("Seen in %d of %d replies", of.wrong, of.made)
+	text := english.Sprintf("Seen in %d of %d replies", of.wrong, of.made)
 	// A named bug that strikes widely needs no further clue.
 	if when := s.patterns[part].When(); when != "" && (!s.diagnosis(part).Named || 2*of.wrong < of.made) {
 		text += ", and " + when
@@ -79,7 +85,7 @@ func (s *session) propertyFindings() (findings []string) {
 		if p.wrong == 0 {
 			continue
 		}
-		findings = append(findings, fmt.Sprintf("%s. Seen in %d of %d data sets.", p.broken, p.wrong, p.made))
+		findings = append(findings, english.Sprintf("%s. Seen in %d of %d data sets.", p.broken, p.wrong, p.made))
 		if p.target == "repeat" {
 			break // an answer that wanders breaks them all
 		}
@@ -114,7 +120,7 @@ func (s *session) describeRow(r *experiments.Row) string {
 	target := strings.Replace(r.Target, "beta", "β", 1)
 	switch {
 	case r.Measure == experiments.Coverage:
-		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f of the time, where %.1f%% is expected, in the case %q.", target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
+		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f%% of the time, where %.1f%% is expected, in the case %q.", target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
 	case r.Measure == experiments.Bias:
 		return fmt.Sprintf("your %s has a bias of %.4g ± %.2g, where %.4g is expected, in the case %q (true value %.4g).", target, r.Value, r.MCSE, r.Theory, name, r.Truth)
 	}
@@ -154,17 +160,17 @@ func (s *session) cause(r *experiments.Row) (text string) {
 func (s *session) caveats() (caveats []string) {
 	for _, part := range []standard.Part{standard.Beta, standard.SE, standard.Interval} {
 		if sent, withheld := s.parts[part].made, s.withheld[part]; sent > 0 && withheld > 0 {
-			caveats = append(caveats, fmt.Sprintf("%d replies had no %v, although %d others did.", withheld, part, sent))
+			caveats = append(caveats, english.Sprintf("%d replies had no %v, although %d others did.", withheld, part, sent))
 		}
 	}
 	if failed := s.parts[standard.Fit].wrong; failed > 0 && !s.tooManyFailures() {
-		caveats = append(caveats, fmt.Sprintf("%d fits failed, which --max-failures allows. Statistics on the rest are conditional, and have no verdict.", failed))
+		caveats = append(caveats, english.Sprintf("%d fits failed, which --max-failures allows. Statistics on the rest are conditional, and have no verdict.", failed))
 	}
 	if s.local > 0 {
-		caveats = append(caveats, fmt.Sprintf("In %d fits w was a maximum of the t likelihood, but not the highest. That counts as right.", s.local))
+		caveats = append(caveats, english.Sprintf("In %d fits w was a maximum of the t likelihood, but not the highest. That counts as right.", s.local))
 	}
 	if s.unjudged > 0 {
-		caveats = append(caveats, fmt.Sprintf("%d replies were not compared, since the built-in estimator found no fit for their data.", s.unjudged))
+		caveats = append(caveats, english.Sprintf("%d replies were not compared, since the built-in estimator found no fit for their data.", s.unjudged))
 	}
 	return caveats
 }

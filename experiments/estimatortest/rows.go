@@ -1,7 +1,6 @@
 package estimatortest
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,7 +24,7 @@ func (s *session) conclude(result *experiments.Result) {
 	result.Test = &experiments.TestReport{
 		Subject: s.estimator.Name, Command: s.estimator.Command, Expect: s.Expect,
 		MinDigits: s.MinDigits, Strict: s.Strict, MaxFailures: s.MaxFailures, Requests: s.answered,
-		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied), Findings: s.findings(studied),
+		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied), Unsent: s.unsent(), Findings: s.findings(studied),
 	}
 	s.annotate(result)
 	result.Warnings = slices.Concat(result.Warnings, s.caveats(), s.warnings)
@@ -123,82 +122,6 @@ func (s *session) annotate(result *experiments.Result) {
 			}
 		}
 	}
-}
-
-func (s *session) checks(failures experiments.Row, studied []experiments.Row) []experiments.TestCheck {
-	check := func(layer int, name string, of score, otherwise string) experiments.TestCheck {
-		c := experiments.TestCheck{Layer: layer, Name: name, Made: of.made, Wrong: of.wrong, Verdict: of.verdict()}
-		if of.made == 0 {
-			c.Note = otherwise
-		}
-		return c
-	}
-	checks := []experiments.TestCheck{check(1, "every fit gives an estimate", s.parts[standard.Fit], "")}
-	checks[0].Verdict = failures.Verdict
-	for part, name := range s.partChecks() {
-		otherwise := "not sent"
-		if s.parts[standard.W].made == 0 {
-			otherwise = "no fit to judge"
-		}
-		if name != "" {
-			checks = append(checks, check(1, name, s.parts[part], otherwise))
-		}
-	}
-	for _, p := range s.properties {
-		checks = append(checks, check(2, p.check, p.score, "no fit to judge"))
-	}
-	for _, k := range statisticalChecks {
-		of, why := k.score(studied)
-		checks = append(checks, check(3, k.name, of, why))
-	}
-	return checks
-}
-
-func (s *session) partChecks() [standard.Parts]string {
-	switch s.Expect {
-	case standard.Valid:
-		return [standard.Parts]string{}
-	case standard.MLE:
-		return [...]string{"", "w is least squares", "β is RSS/n", "se is from RSS/n", "df is n−p", "interval limits"}
-	case standard.Unbiased:
-		return [...]string{"", "w is least squares", "β is RSS/(n−p)", "se is from RSS/(n−p)", "df is n−p", "interval limits"}
-	}
-	return [standard.Parts]string{standard.W: "w maximises the likelihood", standard.Beta: "β maximises the likelihood"}
-}
-
-// A statisticalCheck is a group of the rows of layer 3.
-type statisticalCheck struct {
-	name    string
-	measure experiments.Measure
-	ofBeta  bool
-}
-
-var statisticalChecks = []statisticalCheck{
-	{"bias of w", experiments.Bias, false},
-	{"bias of β", experiments.Bias, true},
-	{"spread of w", experiments.SD, false},
-	{"spread of β", experiments.SD, true},
-	{"coverage of intervals", experiments.Coverage, false},
-}
-
-func (k statisticalCheck) has(r experiments.Row) bool {
-	return r.Measure == k.measure && (r.Target == "beta") == k.ofBeta
-}
-
-// score also returns the first reason that a row gave for having no verdict.
-func (k statisticalCheck) score(rows []experiments.Row) (of score, why string) {
-	for _, r := range rows {
-		switch {
-		case !k.has(r):
-		case r.Verdict != experiments.None:
-			of.add(r.Verdict == experiments.Fail)
-		case r.Trials == 0 && r.Note != "every fit failed":
-			why = cmp.Or(why, "not sent")
-		default:
-			why = cmp.Or(why, r.Note)
-		}
-	}
-	return of, why
 }
 
 func (s *session) caseSummaries(studied []experiments.Row) (summaries []experiments.TestCase) {

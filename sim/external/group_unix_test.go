@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -44,6 +46,9 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			script := `exec 3>alive; trap '' TERM INT; (sleep 30 & sleep 30) & echo '{"id":0,"w":[0]}'; ` + tt.script
+			if runtime.GOOS == "linux" {
+				script = strings.Replace(script, "(sleep", "timeout 30 sleep 30 & (sleep", 1)
+			}
 			p := Program{Command: []string{"sh", "-c", script}, Dir: dir, Timeout: time.Second}
 			err := p.FitBatch(ctx, tt.count, data, func(int, fit.Estimate, error) {
 				if tt.cancel {

@@ -12,8 +12,8 @@ var inGo = strings.NewReplacer(
 	"--expect ", "expect ", "--max-failures", "MaxFailures", "--min-digits", "MinDigits", "--strict", "Strict",
 )
 
-// message is the error of a battery that did not pass.
-func message(r *experiments.Result) string {
+// complaint is the error of a battery that did not pass.
+func complaint(r *experiments.Result) string {
 	var b strings.Builder
 	if r.Verdict == experiments.None {
 		b.WriteString("estimatortest could judge nothing:")
