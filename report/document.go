@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/doc"
@@ -29,18 +30,31 @@ func document(r *experiments.Result) *doc.Document {
 }
 
 func verdictReason(r *experiments.Result) string {
-	var all, failed int
+	var all, failed, approximate int
 	for _, s := range suitesOf(r.Rows) {
 		all, failed = all+len(s.facts), failed+s.failed()
+		for _, f := range s.facts {
+			if strings.Contains(f.Test, "approximate") {
+				approximate++
+			}
+		}
 	}
+	reason := agreement(r.Verdict, all, failed)
+	if r.Verdict == experiments.Pass && approximate > 0 {
+		reason += fmt.Sprintf(", %s by an approximate test", doc.Int(approximate))
+	}
+	return reason
+}
+
+func agreement(verdict experiments.Verdict, all, failed int) string {
 	switch {
-	case r.Verdict == experiments.None:
+	case verdict == experiments.None:
 		return "no figure could be tested against theory"
 	case failed == 1:
 		return fmt.Sprintf("1 of %s disagrees with theory", count(all, "check"))
 	case failed > 1:
 		return fmt.Sprintf("%s of %s disagree with theory", doc.Int(failed), count(all, "check"))
-	case r.Verdict == experiments.Fail || all == 0:
+	case verdict == experiments.Fail || all == 0:
 		return ""
 	case all == 1:
 		return "the one check agrees with theory"

@@ -68,7 +68,7 @@ func scenarioFacts(r *experiments.Result) []doc.Fact {
 	}
 	if slices.ContainsFunc(r.Outcomes, isMisspecified) {
 		if len(r.Outcomes) == 1 {
-			fit += "; it is misspecified: it cannot follow the true curve"
+			fit += "; misspecified for this curve"
 		} else {
 			fit += "; misspecified where it cannot follow the true curve"
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments"
@@ -56,13 +57,19 @@ func (p pictured) curvePanel(title string, fan experiments.Fan, level string) ch
 	if len(c.X) > 0 {
 		panel.Add(chart.Points{Style: chart.Style{Label: "one data set", Faint: len(c.X) > 50}, X: plainNumbers(c.X), Y: plainNumbers(c.Y)})
 	}
-	// A wild fit or observation must not flatten the true curve.
-	if truth := plainNumbers(c.Truth); len(truth) > 0 {
-		lo, hi := slices.Min(truth), slices.Max(truth)
-		bulk := bulkAxis("", lo/2+hi/2, plainNumbers(slices.Concat(append(slices.Clip(fan.Curves), c.Y, c.Lower, c.Upper, c.Truth)...)))
-		panel.Y.Min, panel.Y.Max = min(bulk.Min, lo), max(bulk.Max, hi)
-	}
+	panel.Y = curveAxis("y", plainNumbers(slices.Concat(c.Truth, c.Lower, c.Upper)), plainNumbers(slices.Concat(c.Y, slices.Concat(fan.Curves...))))
 	return panel
+}
+
+// curveAxis spans all that is sure and the bulk of what is random, so that a
+// wild fit or observation does not flatten the rest.
+func curveAxis(label string, sure, random []float64) chart.Axis {
+	if sure = slices.DeleteFunc(sure, math.IsNaN); len(sure) == 0 {
+		return chart.Axis{Label: label}
+	}
+	lo, hi := slices.Min(sure), slices.Max(sure)
+	bulk := bulkAxis(label, lo/2+hi/2, append(random, sure...))
+	return chart.Axis{Label: label, Min: min(bulk.Min, lo-(hi-lo)/40), Max: max(bulk.Max, hi+(hi-lo)/40)}
 }
 
 func (p pictured) departurePanel(title string, fan experiments.Fan, level string) chart.Panel {
@@ -76,5 +83,6 @@ func (p pictured) departurePanel(title string, fan experiments.Fan, level string
 		return values
 	}
 	layers := p.fanLayers(fan, level, lessTruth)
-	return chart.Panel{Title: title, X: chart.Axis{Label: "x"}, Y: bulkAxis("fitted less true curve", 0, all), Layers: layers}
+	sure := slices.Concat([]float64{0}, lessTruth(p.Curves.Lower), lessTruth(p.Curves.Upper))
+	return chart.Panel{Title: title, X: chart.Axis{Label: "x"}, Y: curveAxis("fitted − true curve", sure, all), Layers: layers}
 }

@@ -59,25 +59,29 @@ func paragraphOf(sentences []string) []string {
 
 func biasSentence(biases []experiments.Row) string {
 	var clauses []string
-	unsettled := false
 	for _, r := range biases {
 		switch {
 		case !r.Value.Defined():
 		case !r.MCSE.Defined():
-			unsettled = true
+			return "The tails of the noise are too heavy for the bias in β to have a Monte Carlo error."
 		case r.Theory == 0 && r.Verdict == experiments.Pass || !isClear(r):
-			clauses = append(clauses, fmt.Sprintf("%s shows no clear bias (%s)", r.Estimator, estimateCell(r)))
+			clauses = append(clauses, fmt.Sprintf("%s shows no clear bias (%s)", spokenName(r.Estimator), estimateCell(r)))
 		default:
 			clauses = append(clauses, biasClause(r))
 		}
 	}
-	switch {
-	case len(clauses) > 0:
-		return "On average, " + strings.Join(clauses, "; ") + "."
-	case unsettled:
-		return "The tails of the noise are too heavy for the bias in β to have a Monte Carlo error."
+	if len(clauses) == 0 {
+		return ""
 	}
-	return ""
+	return "On average, " + strings.Join(clauses, "; ") + "."
+}
+
+// spokenName names an estimator of β in a sentence.
+func spokenName(estimator string) string {
+	if estimator == "mle" {
+		return "the maximum-likelihood estimator RSS/n"
+	}
+	return cmp.Or(divisors[estimator], estimator)
 }
 
 func biasClause(r experiments.Row) string {
@@ -85,7 +89,7 @@ func biasClause(r experiments.Row) string {
 	if r.Value < 0 {
 		verb, r.Value, r.Theory = "underestimates", -r.Value, -r.Theory
 	}
-	clause := fmt.Sprintf("%s %s β by %s", r.Estimator, verb, estimateCell(r))
+	clause := fmt.Sprintf("%s %s β by %s", spokenName(r.Estimator), verb, estimateCell(r))
 	if r.Theory.Defined() && !r.Approximate {
 		clause += fmt.Sprintf(" (theory: %s)", doc.Percent(r.Theory, 0))
 	}
@@ -94,12 +98,15 @@ func biasClause(r experiments.Row) string {
 
 // rmseSentence names the estimator of β with the least error, if the run tells it from the next.
 func rmseSentence(rows []experiments.Row) string {
-	rows = where(rows, func(r experiments.Row) bool { return r.MCSE.Defined() })
+	rows = where(rows, func(r experiments.Row) bool { return r.Value.Defined() })
+	if slices.ContainsFunc(rows, func(r experiments.Row) bool { return !r.MCSE.Defined() }) {
+		return ""
+	}
 	slices.SortFunc(rows, func(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) })
 	if len(rows) < 2 || rows[1].Value-rows[0].Value < clearSEs*(rows[0].MCSE+rows[1].MCSE)/2 {
 		return ""
 	}
-	return fmt.Sprintf("The smallest typical error (RMSE) is that of %s.", rows[0].Estimator)
+	return fmt.Sprintf("The smallest typical error (RMSE) is that of %s.", spokenName(rows[0].Estimator))
 }
 
 // precisionSentence compares an estimator's w with the first estimator's.
@@ -147,23 +154,36 @@ func gridFindings(r *experiments.Result) []string {
 	if len(sound) == 0 && len(biases) > 0 {
 		return []string{spoiltFinding}
 	}
-	var sentences []string
-	for _, rows := range groupBy(where(sound, func(r experiments.Row) bool { return r.MCSE.Defined() }), estimatorOf) {
-		least, greatest := extremes(rows)
-		switch {
-		case !slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Theory != 0 || r.Verdict != experiments.Pass }):
-			sentences = append(sentences, fmt.Sprintf("For %s it is 0 to within Monte Carlo error, as theory says.", least.Estimator))
-		case len(rows) == 1:
-			sentences = append(sentences, fmt.Sprintf("For %s it is %s.", least.Estimator, estimateCell(least)))
-		default:
-			sentences = append(sentences, fmt.Sprintf("For %s it runs from %s (%s) to %s (%s).", least.Estimator,
-				valueCell(least), settingsText(least.Scenario, settings), valueCell(greatest), settingsText(greatest.Scenario, settings)))
+	var settled []experiments.Row
+	for _, rows := range byScenario(where(sound, func(r experiments.Row) bool { return r.Value.Defined() })) {
+		if !slices.ContainsFunc(rows, func(r experiments.Row) bool { return !r.MCSE.Defined() }) {
+			settled = append(settled, rows...)
 		}
 	}
-	if len(sentences) > 0 {
-		sentences[0] = strings.Replace(sentences[0], " it ", " the relative bias in β ", 1)
+	var clauses []string
+	for _, rows := range groupBy(settled, estimatorOf) {
+		clauses = append(clauses, rows[0].Estimator+" "+biasRange(rows, settings))
 	}
-	return paragraphOf(sentences)
+	if len(clauses) == 0 {
+		return nil
+	}
+	opening := "The relative bias in β of "
+	if len(labelsOf(settled)) < len(r.Outcomes) {
+		opening = "Where it could be measured, the relative bias in β of "
+	}
+	return []string{opening + strings.Join(clauses, "; that of ") + "."}
+}
+
+func biasRange(rows []experiments.Row, settings []string) string {
+	least, greatest := extremes(rows)
+	switch {
+	case !slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Theory != 0 || r.Verdict != experiments.Pass }):
+		return "is 0 to within Monte Carlo error"
+	case valueCell(least).String() == valueCell(greatest).String():
+		return "is " + estimateCell(least).String()
+	}
+	return fmt.Sprintf("runs from %s (%s) to %s (%s)",
+		valueCell(least), settingsText(least.Scenario, settings), valueCell(greatest), settingsText(greatest.Scenario, settings))
 }
 
 // passMeaning says what a pass rules out, in the scenario where that is least.
@@ -191,5 +211,5 @@ func passMeaning(r *experiments.Result) string {
 	if len(errors) == 0 {
 		return text
 	}
-	return text + " Wherever it gives a verdict, this run would have caught " + strings.Join(errors, ", or ") + ", 99 times in 100."
+	return text + " The checks would catch, 99 times in 100, " + strings.Join(errors, " or ") + "."
 }

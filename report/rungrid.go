@@ -60,7 +60,7 @@ func gridColumns(all []experiments.Row) []gridColumn {
 			}
 		}
 		defined := func(r experiments.Row) bool { return r.Value.Defined() }
-		add(&biases, name+" bias ± SE", "beta", experiments.RelativeBias, estimateCell, defined)
+		add(&biases, name+" bias ± SE", "beta", experiments.RelativeBias, simulatedEstimate, defined)
 		add(&biases, name+" theory", "beta", experiments.RelativeBias, theoryCell, func(r experiments.Row) bool { return r.Theory.Defined() && r.Theory != 0 })
 		add(&rest, name+" coverage", "w0", experiments.Coverage, valueCell, defined)
 		add(&rest, name+" relative precision", "w0", experiments.RelativePrecision, estimateCell, defined)

@@ -78,17 +78,21 @@ func (p pictured) betaPanel(title string, some, all []experiments.Histogram) cha
 	if len(some) == 0 {
 		return panel
 	}
+	truth := float64(find(p.rows, some[0].Estimator, "beta", experiments.Mean).Truth)
+	panel.X = histogramAxis("estimate of β", truth, all)
 	var over []chart.Layer
 	for _, h := range some {
 		ink, mean := p.ink(h.Estimator), find(p.rows, h.Estimator, "beta", experiments.Mean)
 		bars, theory := histogramLayers(h, chart.Style{Label: estimatorText(h.Estimator), Ink: ink}, chart.Style{Label: "χ² theory", Ink: chart.Grey})
 		panel.Add(bars)
-		over = append(over, theory, chart.Rule{Style: chart.Style{Label: "mean of " + h.Estimator, Ink: ink, Heavy: true}, At: float64(mean.Value), Vertical: true})
+		style := chart.Style{Label: "mean of " + h.Estimator, Ink: ink, Heavy: true}
+		if float64(mean.Value) > panel.X.Max {
+			style.Label += " (off the scale)"
+		}
+		over = append(over, theory, chart.Rule{Style: style, At: float64(mean.Value), Vertical: true})
 	}
-	truth := float64(find(p.rows, some[0].Estimator, "beta", experiments.Mean).Truth)
 	panel.Add(over...)
 	panel.Add(chart.Rule{Style: chart.Style{Label: "true β", Dashed: true}, At: truth, Vertical: true})
-	panel.X = histogramAxis("estimate of β", truth, all)
 	return panel
 }
 

@@ -24,19 +24,38 @@ func about(rows []experiments.Row, target string, estimators ...string) []experi
 	return where(rows, func(r experiments.Row) bool { return r.Target == target && slices.Contains(estimators, r.Estimator) })
 }
 
+// roughly is show, except for a figure whose Monte Carlo error does not exist.
+// No digit of that is sure, so it gets two.
+func roughly(show func(experiments.Row) doc.Cell) func(experiments.Row) doc.Cell {
+	return func(r experiments.Row) doc.Cell {
+		if !r.MCSE.Defined() {
+			size := r.Value
+			if r.Measure == experiments.Mean {
+				size -= r.Truth
+			}
+			r.MCSE = max(size, -size) / 4
+			return valueCell(r)
+		}
+		return show(r)
+	}
+}
+
+var simulatedValue, simulatedEstimate = roughly(valueCell), roughly(estimateCell)
+
 func betaTable(d *doc.Document, r *experiments.Result, estimators []string) {
-	caption := "Estimates of the noise variance β = " + doc.Digits(r.Study.Scenarios[0].Beta, givenDigits).String()
-	if slices.ContainsFunc(estimators, func(name string) bool { return divisors[name] != "" }) {
-		caption += " (RSS is the residual sum of squares)"
-	}
-	t := d.Table(caption, "estimator", "mean", "bias ± SE", "theory bias", "relative bias", "RMSE", "verdict")
+	t := d.Table("Estimates of the noise variance β = "+doc.Digits(r.Study.Scenarios[0].Beta, givenDigits).String(),
+		"estimator", "mean", "bias ± SE", "theory bias", "relative bias", "RMSE", "verdict")
 	for _, name := range estimators {
-		rows := about(r.Rows, "beta", name)
+		// The table does not show intervals for β, so it need not excuse their absence.
+		rows := where(about(r.Rows, "beta", name), func(r experiments.Row) bool {
+			return r.Measure != experiments.Coverage || r.Verdict != experiments.None
+		})
 		row := func(m experiments.Measure) experiments.Row { return find(rows, name, "beta", m) }
-		t.Row(doc.Text(estimatorText(name)), valueCell(row(experiments.Mean)),
-			estimateCell(row(experiments.Bias)), theoryCell(row(experiments.Bias)),
-			valueCell(row(experiments.RelativeBias)), valueCell(row(experiments.RMSE)), verdictCell(rows...))
+		t.Row(doc.Text(estimatorText(name)), simulatedValue(row(experiments.Mean)),
+			simulatedEstimate(row(experiments.Bias)), theoryCell(row(experiments.Bias)),
+			simulatedValue(row(experiments.RelativeBias)), simulatedValue(row(experiments.RMSE)), verdictCell(rows...))
 	}
+	t.Remark("RSS is the residual sum of squares, bias is mean − truth, and RMSE is the root mean squared error.")
 }
 
 // coefficientTable shows one fit of w, with the coverage of each estimator that shares it.
@@ -92,9 +111,13 @@ func coefficientCells(rows []experiments.Row, fit []string, target string, hasTh
 	if p := row(experiments.RelativePrecision); p.Trials > 0 {
 		precision = estimateCell(p)
 	}
-	cells := []doc.Cell{doc.Text(target), truth, valueCell(mean), estimateCell(row(experiments.Bias)), estimateCell(sd), theory}
+	cells := []doc.Cell{doc.Text(target), truth, simulatedValue(mean), simulatedEstimate(row(experiments.Bias)), simulatedEstimate(sd), theory}
 	for _, name := range fit {
-		cells = append(cells, valueCell(find(rows, name, target, experiments.Coverage)))
+		var coverage doc.Cell
+		if c := find(rows, name, target, experiments.Coverage); c.Value.Defined() {
+			coverage = valueCell(c)
+		}
+		cells = append(cells, coverage)
 	}
 	return append(cells, precision, verdictCell(rows...))
 }

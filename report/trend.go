@@ -41,18 +41,9 @@ func trendChart(name, title string, rows []experiments.Row) chart.Chart {
 		return c
 	}
 	labels := labelsOf(rows)
-	t := trend{estimators: distinct(rows, estimatorOf), along: varying(labels)}
-	var others []string
-	if setting := busiestSetting(rows, t.along); setting != "" {
-		others = slices.DeleteFunc(slices.Clone(t.along), func(s string) bool { return s == setting })
-		// Settings that change together would leave one point to a panel.
-		if len(distinct(rows, func(r experiments.Row) string { return settingsText(r.Scenario, others) })) < len(labels) {
-			t.along = []string{setting}
-		} else {
-			others = nil
-		}
-	}
-	groups := groupBy(rows, func(r experiments.Row) string { return settingsText(r.Scenario, others) })
+	along, others := splitSettings(rows, labels)
+	t := trend{estimators: distinct(rows, estimatorOf), along: along}
+	groups := groupBy(acrossThree(rows, others), settingsOf(others))
 	shown := 0
 	for _, group := range spaced(groups, maxPanels) {
 		p, scenarios := t.panel(group)
@@ -66,6 +57,36 @@ func trendChart(name, title string, rows []experiments.Row) chart.Chart {
 		c.Caption += " Each panel has its own scale."
 	}
 	return c
+}
+
+func settingsOf(names []string) func(experiments.Row) string {
+	return func(r experiments.Row) string { return settingsText(r.Scenario, names) }
+}
+
+func without(names []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(s string) bool { return s == name })
+}
+
+// splitSettings tells the settings that vary within a panel from those that vary between panels.
+func splitSettings(rows []experiments.Row, labels []experiments.Label) (along, others []string) {
+	all := varying(labels)
+	busiest := busiestSetting(rows, all)
+	// Settings that change together would leave one point to a panel.
+	if others = without(all, busiest); len(distinct(rows, settingsOf(others))) == len(labels) {
+		return all, nil
+	}
+	return []string{busiest}, others
+}
+
+// acrossThree orders the rows so that a setting with three values, if there is
+// one, runs across the three columns of panels.
+func acrossThree(rows []experiments.Row, names []string) []experiments.Row {
+	for _, name := range names {
+		if len(distinct(rows, settingsOf([]string{name}))) == 3 {
+			return slices.Concat(groupBy(rows, settingsOf(without(names, name)))...)
+		}
+	}
+	return rows
 }
 
 // busiestSetting returns the one with most values, and prefers numbers to names.

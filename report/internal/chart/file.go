@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -12,7 +11,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 const (
@@ -51,17 +49,6 @@ func (p Panel) SVG() (string, error) {
 
 // SVG draws the key without its label.
 func (k Key) SVG() (string, error) { return svg(keyWidth, keyHeight, k.draw) }
-
-func svg(width, height vg.Length, paint func(draw.Canvas)) (string, error) {
-	canvas := vgsvg.New(width, height)
-	paint(draw.New(canvas))
-	var file strings.Builder
-	_, err := canvas.WriteTo(&file)
-	// Arial and Helvetica have the same widths as the font that the text was measured in.
-	return strings.ReplaceAll(file.String(),
-		`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`,
-		`style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`), err
-}
 
 // A sheet is a chart laid out for a file: title, legend, then rows of panels.
 type sheet struct {

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -81,20 +82,25 @@ func (s scale) ticks(count int) (marks []plot.Tick, label string) {
 	if len(values) < 2 {
 		values, offset = s.linearValues(count)
 	}
+	factor, unit := 1.0, ""
+	if s.Percent {
+		factor, unit = 100, "%"
+	}
 	for _, v := range values {
-		text := tickText(v, 8)
-		if s.Percent {
-			text = tickText(100*v, 8) + "%"
+		size := math.Abs(v)
+		if !s.Log { // one notation for the whole axis
+			size = max(-values[0], values[len(values)-1])
 		}
-		marks = append(marks, plot.Tick{Value: s.fraction(v + offset), Label: text})
+		marks = append(marks, plot.Tick{Value: s.fraction(v + offset), Label: tickText(factor*v, factor*size, 8) + unit})
 	}
-	switch {
-	case offset > 0:
-		return marks, s.Label + " − " + tickText(offset, 15)
-	case offset < 0:
-		return marks, s.Label + " + " + tickText(-offset, 15)
+	if offset == 0 {
+		return marks, s.Label
 	}
-	return marks, s.Label
+	sign := " − "
+	if offset < 0 {
+		sign, offset = " + ", -offset
+	}
+	return marks, cmp.Or(s.Label, "value") + sign + tickText(factor*offset, factor*offset, 15) + unit
 }
 
 // linearValues returns round values. Where they would differ only in late
@@ -147,13 +153,14 @@ func (s scale) logValues(count int) []float64 {
 	return values
 }
 
-func tickText(v float64, digits int) string {
+// tickText takes its notation from size.
+func tickText(v, size float64, digits int) string {
 	if v == 0 {
 		return "0"
 	}
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 	text := strconv.FormatFloat(v, 'f', -1, 64)
-	if size := math.Abs(v); size < 1e-4 || size >= 1e6 {
+	if size < 0.99e-4 || size >= 1e6 {
 		mantissa, power, _ := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
 		exponent, _ := strconv.Atoi(power)
 		text = mantissa + "e" + strconv.Itoa(exponent)

@@ -86,7 +86,7 @@ func (s Style) line() draw.LineStyle {
 }
 
 func (s Style) marker() draw.GlyphStyle {
-	marker := draw.GlyphStyle{Color: s.color(), Radius: 2.6, Shape: draw.CircleGlyph{}}
+	marker := draw.GlyphStyle{Color: s.color(), Radius: 2.9, Shape: draw.CircleGlyph{}}
 	switch {
 	case s.Ink == Alarm:
 		marker.Shape, marker.Radius = boldCross{}, 3

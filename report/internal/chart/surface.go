@@ -19,7 +19,7 @@ func (s *surface) place(x, y float64) (vg.Point, bool) {
 	if !s.x.shows(x) || !s.y.shows(y) {
 		return vg.Point{}, false
 	}
-	// Hundredths of a point cannot be seen, and would swell an SVG file.
+	// Finer steps cannot be seen, and would swell an SVG file.
 	round := func(v vg.Length) vg.Length { return vg.Length(math.Round(float64(v)*10) / 10) }
 	fx, fy := s.x.fraction(x), s.y.fraction(y)
 	pt := vg.Point{X: round(s.X(fx)), Y: round(s.Y(fy))}

@@ -37,7 +37,7 @@ func newTextColumn(c *column) *textColumn {
 		}
 		tc.least = max(tc.least, width)
 	}
-	for word := range strings.FieldsSeq(c.header) {
+	for _, word := range plain.Words(c.header) {
 		tc.least = max(tc.least, min(plain.Width(word), narrowestText))
 	}
 	tc.width = max(tc.width, plain.Width(c.header))
@@ -74,15 +74,25 @@ func leastWidth(columns []*textColumn) int {
 	return total
 }
 
-// splitColumns deals the columns into parts that each fit, and starts each with the keys.
+// splitColumns deals the columns into the fewest parts that each fit, of about
+// equal width, and starts each with the keys.
 func splitColumns(columns []*textColumn, keys int) [][]*textColumn {
 	for keys > 0 && leastWidth(columns[:keys]) > textWidth*2/3 {
 		keys--
 	}
-	var parts [][]*textColumn
+	parts := deal(columns, keys, textWidth)
+	for width := textWidth - 1; len(parts) > 1 && width > textWidth/2; width-- {
+		if narrower := deal(columns, keys, width); len(narrower) == len(parts) {
+			parts = narrower
+		}
+	}
+	return parts
+}
+
+func deal(columns []*textColumn, keys, width int) (parts [][]*textColumn) {
 	part := slices.Clone(columns[:keys])
 	for _, c := range columns[keys:] {
-		if len(part) > keys && leastWidth(part)+gutter+c.least > textWidth {
+		if len(part) > keys && leastWidth(part)+gutter+c.least > width {
 			parts, part = append(parts, part), slices.Clone(columns[:keys])
 		}
 		part = append(part, c)

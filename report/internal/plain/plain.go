@@ -60,7 +60,7 @@ func Wrap(s string, width int) []string {
 	}
 	var lines []string
 	line := ""
-	for _, word := range words(s) {
+	for _, word := range Words(s) {
 		if line != "" && Width(line)+1+Width(word) <= width {
 			line += " " + word
 			continue
@@ -74,8 +74,8 @@ func Wrap(s string, width int) []string {
 	return append(lines, line)
 }
 
-// words splits s at spaces, but keeps "1 ± 2" and "n = 3" whole.
-func words(s string) []string {
+// Words splits s at spaces, but keeps "1 ± 2" and "n = 3" whole.
+func Words(s string) []string {
 	var out []string
 	joined := false
 	for word := range strings.FieldsSeq(s) {
