@@ -74,13 +74,16 @@ func Write(w io.Writer, r *experiments.Result, f Format, o Options) error {
 	case JSON:
 		return writeJSON(w, r)
 	case CSV:
+		if r.CurveFit != nil {
+			return writeFitCSV(w, r.CurveFit)
+		}
 		return writeCSV(w, r.Rows)
 	case Markdown:
 		return document(r).WriteMarkdown(w)
 	case LaTeX:
 		return document(r).WriteLaTeX(w)
 	case JUnit:
-		return writeJUnit(w, r)
+		return writeJUnit(w, testedPart(r))
 	case HTML:
 		return document(r).WriteHTML(w)
 	}

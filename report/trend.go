@@ -43,7 +43,7 @@ func trendChart(name, title string, rows []experiments.Row) chart.Chart {
 	labels := labelsOf(rows)
 	along, others := splitSettings(rows, labels)
 	t := trend{estimators: distinct(rows, estimatorOf), along: along}
-	groups := groupBy(acrossThree(rows, others), settingsOf(others))
+	groups := groupBy(acrossThree(rows, others), bySettings(others))
 	shown := 0
 	for _, group := range spaced(groups, maxPanels) {
 		p, scenarios := t.panel(group)
@@ -59,7 +59,7 @@ func trendChart(name, title string, rows []experiments.Row) chart.Chart {
 	return c
 }
 
-func settingsOf(names []string) func(experiments.Row) string {
+func bySettings(names []string) func(experiments.Row) string {
 	return func(r experiments.Row) string { return settingsText(r.Scenario, names) }
 }
 
@@ -72,7 +72,7 @@ func splitSettings(rows []experiments.Row, labels []experiments.Label) (along, o
 	all := varying(labels)
 	busiest := busiestSetting(rows, all)
 	// Settings that change together would leave one point to a panel.
-	if others = without(all, busiest); len(distinct(rows, settingsOf(others))) == len(labels) {
+	if others = without(all, busiest); len(distinct(rows, bySettings(others))) == len(labels) {
 		return all, nil
 	}
 	return []string{busiest}, others
@@ -82,8 +82,8 @@ func splitSettings(rows []experiments.Row, labels []experiments.Label) (along, o
 // one, runs across the three columns of panels.
 func acrossThree(rows []experiments.Row, names []string) []experiments.Row {
 	for _, name := range names {
-		if len(distinct(rows, settingsOf([]string{name}))) == 3 {
-			return slices.Concat(groupBy(rows, settingsOf(without(names, name)))...)
+		if len(distinct(rows, bySettings([]string{name}))) == 3 {
+			return slices.Concat(groupBy(rows, bySettings(without(names, name)))...)
 		}
 	}
 	return rows
