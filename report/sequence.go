@@ -117,8 +117,8 @@ func sequenceFacts(r *experiments.Result, l sequenceLoss, varied []string) (fact
 func lossTable(d *doc.Document, losses []sequenceLoss, varied []string) {
 	names := slices.DeleteFunc(slices.Clone(varied), func(name string) bool { return name == "mask" })
 	t := d.Table("Loss against the source, in nats",
-		append(settingHeaders(names), "objective", "predicts", "kl ± SE", "theory", "per token", "floor ± SE", "theory", "verdict")...)
-	t.Keys = len(names) + 2
+		append(settingHeaders(names), "objective", "kl ± SE", "theory", "per token", "floor ± SE", "theory", "verdict")...)
+	t.Keys = len(names) + 1
 	anyTable := slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.Table })
 	for _, l := range losses {
 		var theory, perToken doc.Cell
@@ -132,14 +132,24 @@ func lossTable(d *doc.Document, losses []sequenceLoss, varied []string) {
 		if l.floor.Theory == 0 && math.Abs(float64(l.floor.Value)) < 1e-12 {
 			floor, l.floor.MCSE = doc.Int(0), 0 // not the digits of its rounding error
 		}
-		t.Row(append(settingCells(l.Label(), names), doc.Text(l.objective), doc.Text(l.predicted),
-			estimateCell(l.kl), theory, perToken, floor, theoryCell(l.floor), verdictCell(l.kl, l.floor))...)
+		t.Row(append(settingCells(l.Label(), names), doc.Text(strings.TrimSuffix(l.objective+" "+l.predicted, " all")),
+			estimateCell(l.kl), theory, perToken, floor, theoryCell(l.floor), l.verdict())...)
 	}
-	t.Remark("kl is the fit's divergence from the source, summed over the positions predicted (from 0). " +
+	t.Remark("kl is the fit's divergence from the source, over the whole sequence or the positions listed (from 0). " +
 		"floor is the part that no amount of data removes, measured with the source's own conditionals.")
 	if slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.XLNet }) {
 		t.Remark("A network's kl has no exact theory: it passes if it is not below the floor.")
 	}
+}
+
+// verdict names the target that has none, where verdictCell would name the measure.
+func (l sequenceLoss) verdict() doc.Cell {
+	rows := []experiments.Row{l.kl, l.floor}
+	cell := verdictCell(where(rows, func(r experiments.Row) bool { return !lacksVerdict(r) })...)
+	for _, r := range where(rows, lacksVerdict) {
+		cell = cell.Note("No verdict on " + r.Target + ": " + r.Note + ".")
+	}
+	return cell
 }
 
 // floorFindings says why each floor is there, if the study has few enough to tell of.
