@@ -1,22 +1,17 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
 
 func init() { layouts["sequence"] = layoutSequence }
-
-var objectives = []string{experiments.Autoregressive, experiments.Masked, experiments.Permutation}
 
 // A sequenceLoss is what was measured of one objective in one scenario.
 type sequenceLoss struct {
@@ -38,7 +33,7 @@ func layoutSequence(d *doc.Document, r *experiments.Result) {
 	names := varying(labelsOf(r.Rows))
 	d.Facts(sequenceFacts(r, losses[0], names)...)
 	d.Chart(learningCurves(losses, names))
-	lossTable(d, losses, names)
+	lossTables(d, losses, names)
 	d.Findings = append(d.Findings, floorFindings(losses)...)
 	d.Findings = append(d.Findings, "These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
 	d.Methods = sequenceMethods(r, losses)
@@ -114,26 +109,27 @@ func sequenceFacts(r *experiments.Result, l sequenceLoss, varied []string) (fact
 	return append(facts, doc.Fact{Name: "trials", Text: fmt.Sprintf("%s, from seed %d", doc.Int(r.Study.Trials), r.Study.Seed)})
 }
 
-func lossTable(d *doc.Document, losses []sequenceLoss, varied []string) {
+// lossTables sets kl beside the floor, or above it when settings take up the width.
+func lossTables(d *doc.Document, losses []sequenceLoss, varied []string) {
 	names := slices.DeleteFunc(slices.Clone(varied), func(name string) bool { return name == "mask" })
-	t := d.Table("Loss against the source, in nats",
-		append(settingHeaders(names), "objective", "kl ± SE", "theory", "per token", "floor ± SE", "theory", "verdict")...)
-	t.Keys = len(names) + 1
-	anyTable := slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.Table })
-	for _, l := range losses {
-		var theory, perToken doc.Cell
-		if anyTable {
-			theory = theoryCell(l.kl)
+	klHeaders, floorHeaders := []string{"kl ± SE", "theory", "per token"}, []string{"floor ± SE", "theory"}
+	table := func(caption string, headers []string, cells func(sequenceLoss) []doc.Cell) *doc.Table {
+		t := d.Table(caption, slices.Concat(settingHeaders(names), []string{"objective"}, headers, []string{"verdict"})...)
+		t.Keys = len(names) + 1
+		for _, l := range losses {
+			objective := doc.Text(strings.TrimSuffix(l.objective+" "+l.predicted, " all"))
+			t.Row(slices.Concat(settingCells(l.Label(), names), []doc.Cell{objective}, cells(l))...)
 		}
-		if tokens := experiments.Number(l.tokens); l.Learner == sequence.XLNet {
-			perToken = doc.Rounded(l.kl.Value/tokens, l.kl.MCSE/tokens)
-		}
-		floor := estimateCell(l.floor)
-		if l.floor.Theory == 0 && math.Abs(float64(l.floor.Value)) < 1e-12 {
-			floor, l.floor.MCSE = doc.Int(0), 0 // not the digits of its rounding error
-		}
-		t.Row(append(settingCells(l.Label(), names), doc.Text(strings.TrimSuffix(l.objective+" "+l.predicted, " all")),
-			estimateCell(l.kl), theory, perToken, floor, theoryCell(l.floor), l.verdict())...)
+		return t
+	}
+	var t *doc.Table
+	if len(names) > 1 {
+		table("Loss of the fit, in nats", klHeaders, func(l sequenceLoss) []doc.Cell { return append(l.klCells(), lossVerdict(l.kl)) })
+		t = table("Its floor", floorHeaders, func(l sequenceLoss) []doc.Cell { return append(l.floorCells(), lossVerdict(l.floor)) })
+	} else {
+		t = table("Loss of the fit, in nats", slices.Concat(klHeaders, floorHeaders), func(l sequenceLoss) []doc.Cell {
+			return append(slices.Concat(l.klCells(), l.floorCells()), lossVerdict(l.kl, l.floor))
+		})
 	}
 	t.Remark("kl is the fit's divergence from the source, over the whole sequence or the positions listed (from 0). " +
 		"floor is the part that no amount of data removes, measured with the source's own conditionals.")
@@ -142,9 +138,22 @@ func lossTable(d *doc.Document, losses []sequenceLoss, varied []string) {
 	}
 }
 
-// verdict names the target that has none, where verdictCell would name the measure.
-func (l sequenceLoss) verdict() doc.Cell {
-	rows := []experiments.Row{l.kl, l.floor}
+func (l sequenceLoss) klCells() []doc.Cell {
+	if tokens := experiments.Number(l.tokens); l.Learner == sequence.XLNet {
+		return []doc.Cell{estimateCell(l.kl), {}, doc.Rounded(l.kl.Value/tokens, l.kl.MCSE/tokens)}
+	}
+	return []doc.Cell{estimateCell(l.kl), theoryCell(l.kl), {}}
+}
+
+func (l sequenceLoss) floorCells() []doc.Cell {
+	if l.floor.Theory == 0 && math.Abs(float64(l.floor.Value)) < 1e-12 {
+		return []doc.Cell{doc.Int(0), doc.Int(0)} // not the digits of its rounding error
+	}
+	return []doc.Cell{estimateCell(l.floor), theoryCell(l.floor)}
+}
+
+// lossVerdict names the target that has no verdict, where verdictCell would name the measure.
+func lossVerdict(rows ...experiments.Row) doc.Cell {
 	cell := verdictCell(where(rows, func(r experiments.Row) bool { return !lacksVerdict(r) })...)
 	for _, r := range where(rows, lacksVerdict) {
 		cell = cell.Note("No verdict on " + r.Target + ": " + r.Note + ".")
@@ -169,72 +178,6 @@ func floorFindings(losses []sequenceLoss) []string {
 		return nil
 	}
 	return paragraphOf(sentences)
-}
-
-// learningCurves has a panel for each task, since only losses on the same positions compare.
-func learningCurves(losses []sequenceLoss, varied []string) chart.Chart {
-	c := chart.Chart{
-		Name: "learning-curves", Title: "Learning curves against their floors",
-		Caption: "Each point is the mean divergence of a fit from the source. A dashed line is the floor that no sample passes; " +
-			"a floor of 0 lies off the logarithmic axis. " + barsCaption + " Each panel has its own scale.",
-	}
-	var titles []string
-	panels := map[string][]sequenceLoss{}
-	for _, l := range losses {
-		title := l.task(varied)
-		if panels[title] == nil {
-			titles = append(titles, title)
-		}
-		panels[title] = append(panels[title], l)
-	}
-	for _, title := range spaced(titles, maxPanels) {
-		p := chart.Panel{Title: title, X: chart.Axis{Label: "sequences", Log: true}, Y: chart.Axis{Label: "kl (nats)", Log: true}}
-		for i, objective := range objectives {
-			addLearningCurve(&p, chart.Style{Label: objective, Ink: chart.Series(i)},
-				slices.DeleteFunc(slices.Clone(panels[title]), func(l sequenceLoss) bool { return l.objective != objective }))
-		}
-		c.Panels = append(c.Panels, p)
-	}
-	if len(titles) > maxPanels {
-		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", count(len(titles), "panel"), maxPanels)
-	}
-	return c
-}
-
-// task names all that a learning curve holds fixed, but for the objective.
-func (l sequenceLoss) task(varied []string) string {
-	parts := []string{l.Source}
-	for _, s := range l.Label() {
-		switch {
-		case !slices.Contains(varied, s.Name):
-		case s.Name == "learner":
-			parts = append(parts, s.Value)
-		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && s.Value != strconv.Itoa(experiments.DefaultEpochs(l.Sequences)):
-			parts = append(parts, s.Name+" "+s.Value)
-		}
-	}
-	return strings.Join(parts, ", ") + ": predicting " + l.predicted
-}
-
-func addLearningCurve(p *chart.Panel, style chart.Style, losses []sequenceLoss) {
-	if len(losses) == 0 {
-		return
-	}
-	slices.SortStableFunc(losses, func(a, b sequenceLoss) int { return cmp.Compare(a.Sequences, b.Sequences) })
-	points, theory := chart.Points{Style: style}, chart.Line{Style: theoryStyle}
-	for _, l := range spaced(losses, maxPoints) {
-		points.X, points.Y = append(points.X, float64(l.Sequences)), append(points.Y, float64(l.kl.Value))
-		points.YErr, theory.Y = append(points.YErr, barSEs*float64(l.kl.MCSE)), append(theory.Y, float64(l.kl.Theory))
-	}
-	if floor := losses[0].floor.Theory; floor > 0 {
-		p.Add(chart.Rule{Style: chart.Style{Label: style.Label + " floor", Ink: style.Ink, Dashed: true}, At: float64(floor)})
-	}
-	if theory.X = points.X; losses[0].kl.Theory.Defined() && len(losses) > 1 {
-		p.Add(theory)
-	} else {
-		points.Joined = true
-	}
-	p.Add(points)
 }
 
 func sequenceMethods(r *experiments.Result, losses []sequenceLoss) []doc.Fact {

@@ -200,7 +200,9 @@ func (g *sequenceGrid) read(path string) (d sequence.Definition, err error) {
 	if err == nil {
 		_, err = sequence.NewSource(d) // here its error can name the file
 	}
-	if err != nil {
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		return d, fmt.Errorf("cannot read %s: %w", path, unread.Err)
+	} else if err != nil {
 		return d, fmt.Errorf("%s: %w", path, err)
 	}
 	return d, nil

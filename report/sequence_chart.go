@@ -1,0 +1,88 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+)
+
+// objectives gives each objective its ink.
+var objectives = []string{experiments.Autoregressive, experiments.Masked, experiments.Permutation}
+
+// learningCurves has a panel for each task, since only losses on the same positions compare.
+func learningCurves(losses []sequenceLoss, varied []string) chart.Chart {
+	c := chart.Chart{
+		Name: "learning-curves", Title: "Learning curves against their floors",
+		Caption: "Each point is the mean divergence of a fit from the source. A dashed line is the floor that no sample passes; " +
+			"a floor of 0 lies off the logarithmic axis. " + barsCaption + " Each panel has its own scale.",
+	}
+	var titles []string
+	panels := map[string][]sequenceLoss{}
+	for _, l := range losses {
+		title := l.task(varied)
+		if panels[title] == nil {
+			titles = append(titles, title)
+		}
+		panels[title] = append(panels[title], l)
+	}
+	var styles []chart.Style
+	for i, objective := range objectives {
+		style := chart.Style{Label: objective, Ink: chart.Series(i)}
+		if !slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.objective == objective && l.floor.Theory != 0 }) {
+			style.Label += " (floor 0)"
+		}
+		styles = append(styles, style)
+	}
+	for _, title := range spaced(titles, maxPanels) {
+		p := chart.Panel{Title: title, X: chart.Axis{Label: "sequences", Log: true}, Y: chart.Axis{Label: "kl (nats)", Log: true}}
+		for i, objective := range objectives {
+			addLearningCurve(&p, styles[i], slices.DeleteFunc(slices.Clone(panels[title]), func(l sequenceLoss) bool { return l.objective != objective }))
+		}
+		c.Panels = append(c.Panels, p)
+	}
+	if len(titles) > maxPanels {
+		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", count(len(titles), "panel"), maxPanels)
+	}
+	return c
+}
+
+// task names all that a learning curve holds fixed, but for the objective.
+func (l sequenceLoss) task(varied []string) string {
+	parts := []string{l.Source}
+	for _, s := range l.Label() {
+		switch {
+		case !slices.Contains(varied, s.Name):
+		case s.Name == "learner":
+			parts = append(parts, s.Value)
+		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && s.Value != strconv.Itoa(experiments.DefaultEpochs(l.Sequences)):
+			parts = append(parts, s.Name+" "+s.Value)
+		}
+	}
+	return strings.Join(parts, ", ") + ": predicting " + l.predicted
+}
+
+func addLearningCurve(p *chart.Panel, style chart.Style, losses []sequenceLoss) {
+	if len(losses) == 0 {
+		return
+	}
+	slices.SortStableFunc(losses, func(a, b sequenceLoss) int { return cmp.Compare(a.Sequences, b.Sequences) })
+	points, theory := chart.Points{Style: style}, chart.Line{Style: theoryStyle}
+	for _, l := range spaced(losses, maxPoints) {
+		points.X, points.Y = append(points.X, float64(l.Sequences)), append(points.Y, float64(l.kl.Value))
+		points.YErr, theory.Y = append(points.YErr, barSEs*float64(l.kl.MCSE)), append(theory.Y, float64(l.kl.Theory))
+	}
+	if floor := losses[0].floor.Theory; floor > 0 {
+		p.Add(chart.Rule{Style: chart.Style{Label: style.Label + " floor", Ink: style.Ink, Dashed: true}, At: float64(floor)})
+	}
+	if theory.X = points.X; losses[0].kl.Theory.Defined() && len(losses) > 1 {
+		p.Add(theory)
+	} else {
+		points.Joined = true
+	}
+	p.Add(points)
+}
