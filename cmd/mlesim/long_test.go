@@ -48,6 +48,7 @@ func with(args string, more ...string) []string { return append(strings.Fields(a
 var splitStudies = []string{
 	"run --n 5,300 --degree 3,5 --trials 2500",
 	"run --n 9 --degree 1 --design uniform --noise t:5 --estimators unbiased,laplace --trials 3000",
+	"sequence --sequences 20,30 --objective autoregressive,masked --trials 70",
 }
 
 func TestAnySplitGivesTheUnsplitResult(t *testing.T) {
@@ -71,7 +72,10 @@ func TestAnySplitGivesTheUnsplitResult(t *testing.T) {
 func TestMoreTrialsExtendAFinishedRun(t *testing.T) {
 	for _, study := range splitStudies {
 		checkpoint := "--checkpoint=" + filepath.Join(t.TempDir(), "c.json")
-		for _, trials := range []string{"--trials=3", "--trials=1536", "--trials=2048", "--trials=2049", "--trials=2049"} {
+		for _, trials := range []string{"--trials=3", "--trials=64", "--trials=1536", "--trials=2049", "--trials=2049"} {
+			if strings.HasPrefix(study, "sequence") && trials == "--trials=1536" {
+				break // its trials are slower, and its blocks shorter
+			}
 			if figuresOf(t, with(study, trials, checkpoint)...) != figuresOf(t, with(study, trials)...) {
 				t.Errorf("%s: extending to %s gives another result", study, trials)
 			}

@@ -30,7 +30,7 @@ run does its study again.`,
   mlesim run study.toml --shard 3/8 --out shards/3.json`,
 		Args: atMostOneStudy,
 		RunE: func(c *cobra.Command, args []string) error {
-			study, err := f.study.load(a, c, args, "shards", "dir", "wait")
+			study, err := f.study.load(a, c, args, submitKeys...)
 			if err != nil {
 				return err
 			}
@@ -40,5 +40,6 @@ run does its study again.`,
 	f.study.bind(c)
 	f.long.bind(c)
 	f.output.bind(c)
+	f.long.estimates.bind(c)
 	return c
 }

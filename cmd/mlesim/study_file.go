@@ -14,6 +14,9 @@ import (
 
 // fromFile returns the study in a file, under the flags that were given.
 func (f *studyFlags) fromFile(a *app, flags *pflag.FlagSet, file *studyfile.File) (experiments.Study, error) {
+	if isSequenceStudy(file) {
+		return f.fromSequenceFile(a, flags, file)
+	}
 	fromFlags := f.scenario
 	l := layers{file: file, all: flags, scenario: scenarioFlagsOf(flags), given: givenFlags(flags)}
 	if err := l.applyTop(); err != nil {

@@ -79,11 +79,17 @@ func (s submission) submit(ctx context.Context, out *outputFlags) error {
 	done, err := s.batch.Submit(ctx, func(shard int) (finished bool, _ error) {
 		finished, folderErr = s.finished(shard)
 		return finished, folderErr
+	}, func() bool {
+		result, err := s.readResult(s.path(submittedResult))
+		return err == nil && !result.Partial && len(out.files) == 0 && out.plots.dir == ""
 	})
 	if folderErr != nil {
 		return folderErr
 	}
 	s.describe(done)
+	if err == nil && done.MergeJob == "" {
+		s.inform("nothing is left to do: the result is in %s", s.path(submittedResult))
+	}
 	return failed(err)
 }
 

@@ -123,6 +123,8 @@ func TestSlurmSurvivesRequeueAndCancel(t *testing.T) {
 	os.Remove(at("hold"))
 	shown := submit(0, "submitted shard 3 as", "--wait", "--format=json", "--out", at("report.md"))
 
+	submit(0, "nothing is left to do")
+
 	want := figuresOf(t, "run", at("s.toml"))
 	if figuresIn(t, read("o u't/result.json")) != want || figuresIn(t, shown) != want || !exists("report.md") {
 		t.Error("the cluster's result is not that of a local run")

@@ -87,8 +87,9 @@ type Submission struct {
 }
 
 // Submit queues the shards that are neither finished nor under way, and a
-// merge after all of them. The caller keeps others from submitting meanwhile.
-func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error)) (Submission, error) {
+// merge after all of them, unless all are finished and merged already. The caller
+// keeps others from submitting meanwhile.
+func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error), merged func() bool) (Submission, error) {
 	// The queue is read before the folder: a task that ends in between is then
 	// seen in at least one of them.
 	queue, err := b.settledQueue(ctx)
@@ -96,7 +97,7 @@ func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error
 		return Submission{}, err
 	}
 	s, err := b.sort(queue, finished)
-	if err != nil {
+	if err != nil || len(s.Finished) == b.Shards && merged() {
 		return s, err
 	}
 	for _, folder := range []string{LogFolder, CheckpointFolder} {
