@@ -127,8 +127,8 @@ func readSavedStudy(path string, in io.Reader) (experiments.Study, error) {
 	if err != nil {
 		return experiments.Study{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if kind := result.Kind; kind != "run" && kind != "sequence" && (kind != "fit" || len(result.Study.Scenarios) == 0) {
-		return experiments.Study{}, fmt.Errorf("%s is a result of %s, not a study that run can do: repeat that command, or show the result with mlesim report", path, kind)
+	if s := result.Study; !slices.Contains([]string{"run", "sequence", "fit"}, result.Kind) || len(s.Scenarios) == 0 && s.Sequence == nil {
+		return experiments.Study{}, fmt.Errorf("%s, a result of %s, holds no study for run: repeat that command, or show the result with mlesim report", path, result.Kind)
 	}
 	return result.Study, nil
 }

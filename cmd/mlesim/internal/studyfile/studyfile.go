@@ -107,8 +107,8 @@ func (f *File) Apply(t Table, flags *pflag.FlagSet, skip func(key string) bool) 
 
 // spell returns the arguments with which the flag would be given, once for each.
 func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
-	if len(s.Values) == 0 {
-		return nil, f.Errorf(s.Line, "%s is an empty list: give a value, or leave the line out", s.Key)
+	if len(s.Values) == 0 || slices.Contains(s.Values, "") {
+		return nil, f.Errorf(s.Line, "%s is empty, or has an empty item: give a value, or leave the line out", s.Key)
 	}
 	values := slices.Clone(s.Values)
 	_, isPath := flag.Annotations[cobra.BashCompFilenameExt]

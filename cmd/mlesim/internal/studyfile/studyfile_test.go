@@ -96,7 +96,7 @@ var mistakes = map[string]string{
 	"X_File = 'a'":                        `"x-file"`,
 	"num_trials = 5":                      `"trials"`,
 	"n = 1\nn = 2":                        `line 2: "n" is already set on line 1`,
-	"n = []":                              "empty list",
+	"n = []":                              "is empty",
 	"n = [[1], [2]]":                      "one list",
 	"n = 10, 20":                          "[10, 20]",
 	"n = [10,\n20":                        "line 2",
