@@ -5,6 +5,9 @@
 package kernel
 
 //go:noescape
+func startAVX2(a uint64, b uint64, c uint64, s *[25]uint64)
+
+//go:noescape
 func proposeAVX2(s *[25]uint64, z []float64, edges *[1025]float64, pending *[256]byte)
 
 //go:noescape
@@ -14,10 +17,7 @@ func uniformsAVX2(s *[25]uint64, lo float64, width float64, x []float64)
 func polynomialAVX2(w []float64, sigma float64, x []float64, z []float64)
 
 //go:noescape
-func observeAVX2(mean []float64, sigma float64, z []float64)
-
-//go:noescape
-func projectAVX2(q [][]float64, from int, y []float64, c []float64)
+func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
 
 //go:noescape
 func residualsAVX2(q [][]float64, from int, y []float64, c []float64, rss *[8]float64)

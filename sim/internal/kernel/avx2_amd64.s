@@ -4,6 +4,189 @@
 
 #include "textflag.h"
 
+// func startAVX2(a uint64, b uint64, c uint64, s *[25]uint64)
+// Requires: AVX, AVX2
+TEXT ·startAVX2(SB), NOSPLIT, $0-32
+	MOVQ         s+24(FP), AX
+	VPBROADCASTQ a+0(FP), Y7
+	VPADDQ       lowSteps<>+0(SB), Y7, Y0
+	VPADDQ       highSteps<>+0(SB), Y7, Y1
+	VPBROADCASTQ b+8(FP), Y7
+	VPADDQ       lowSteps<>+0(SB), Y7, Y2
+	VPADDQ       highSteps<>+0(SB), Y7, Y3
+	VPBROADCASTQ c+16(FP), Y7
+	VPADDQ       lowSteps<>+0(SB), Y7, Y4
+	VPADDQ       highSteps<>+0(SB), Y7, Y5
+	VPSRLQ       $0x1e, Y0, Y7
+	VPXOR        Y7, Y0, Y0
+	VPSRLQ       $0x1e, Y1, Y7
+	VPXOR        Y7, Y1, Y1
+	VPSRLQ       $0x1e, Y2, Y7
+	VPXOR        Y7, Y2, Y2
+	VPSRLQ       $0x1e, Y3, Y7
+	VPXOR        Y7, Y3, Y3
+	VPSRLQ       $0x1e, Y4, Y7
+	VPXOR        Y7, Y4, Y4
+	VPSRLQ       $0x1e, Y5, Y7
+	VPXOR        Y7, Y5, Y5
+	VMOVUPD      firstLow<>+0(SB), Y8
+	VMOVUPD      firstHigh<>+0(SB), Y9
+	VPSRLQ       $0x20, Y0, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y0, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y0, Y0
+	VPADDQ       Y6, Y0, Y0
+	VPSRLQ       $0x20, Y1, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y1, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y1, Y1
+	VPADDQ       Y6, Y1, Y1
+	VPSRLQ       $0x20, Y2, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y2, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y2, Y2
+	VPADDQ       Y6, Y2, Y2
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y3, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y3, Y3
+	VPADDQ       Y6, Y3, Y3
+	VPSRLQ       $0x20, Y4, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y4, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y8, Y6, Y6
+	VPMULUDQ     Y9, Y5, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y8, Y5, Y5
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x1b, Y0, Y7
+	VPXOR        Y7, Y0, Y0
+	VPSRLQ       $0x1b, Y1, Y7
+	VPXOR        Y7, Y1, Y1
+	VPSRLQ       $0x1b, Y2, Y7
+	VPXOR        Y7, Y2, Y2
+	VPSRLQ       $0x1b, Y3, Y7
+	VPXOR        Y7, Y3, Y3
+	VPSRLQ       $0x1b, Y4, Y7
+	VPXOR        Y7, Y4, Y4
+	VPSRLQ       $0x1b, Y5, Y7
+	VPXOR        Y7, Y5, Y5
+	VMOVUPD      secondLow<>+0(SB), Y10
+	VMOVUPD      secondHigh<>+0(SB), Y11
+	VPSRLQ       $0x20, Y0, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y0, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y0, Y0
+	VPADDQ       Y6, Y0, Y0
+	VPSRLQ       $0x20, Y1, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y1, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y1, Y1
+	VPADDQ       Y6, Y1, Y1
+	VPSRLQ       $0x20, Y2, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y2, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y2, Y2
+	VPADDQ       Y6, Y2, Y2
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y3, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y3, Y3
+	VPADDQ       Y6, Y3, Y3
+	VPSRLQ       $0x20, Y4, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y4, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y10, Y6, Y6
+	VPMULUDQ     Y11, Y5, Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y6, Y6
+	VPMULUDQ     Y10, Y5, Y5
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x1f, Y0, Y7
+	VPXOR        Y7, Y0, Y0
+	VPSRLQ       $0x1f, Y1, Y7
+	VPXOR        Y7, Y1, Y1
+	VPSRLQ       $0x1f, Y2, Y7
+	VPXOR        Y7, Y2, Y2
+	VPSRLQ       $0x1f, Y3, Y7
+	VPXOR        Y7, Y3, Y3
+	VPSRLQ       $0x1f, Y4, Y7
+	VPXOR        Y7, Y4, Y4
+	VPSRLQ       $0x1f, Y5, Y7
+	VPXOR        Y7, Y5, Y5
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	MOVQ         $0x00000001, 192(AX)
+	VZEROUPPER
+	RET
+
+DATA lowSteps<>+0(SB)/8, $0x0000000000000000
+DATA lowSteps<>+8(SB)/8, $0x9e3779b97f4a7c15
+DATA lowSteps<>+16(SB)/8, $0x3c6ef372fe94f82a
+DATA lowSteps<>+24(SB)/8, $0xdaa66d2c7ddf743f
+GLOBL lowSteps<>(SB), RODATA|NOPTR, $32
+
+DATA highSteps<>+0(SB)/8, $0x78dde6e5fd29f054
+DATA highSteps<>+8(SB)/8, $0x1715609f7c746c69
+DATA highSteps<>+16(SB)/8, $0xb54cda58fbbee87e
+DATA highSteps<>+24(SB)/8, $0x538454127b096493
+GLOBL highSteps<>(SB), RODATA|NOPTR, $32
+
+DATA firstLow<>+0(SB)/8, $0x000000001ce4e5b9
+DATA firstLow<>+8(SB)/8, $0x000000001ce4e5b9
+DATA firstLow<>+16(SB)/8, $0x000000001ce4e5b9
+DATA firstLow<>+24(SB)/8, $0x000000001ce4e5b9
+GLOBL firstLow<>(SB), RODATA|NOPTR, $32
+
+DATA firstHigh<>+0(SB)/8, $0x00000000bf58476d
+DATA firstHigh<>+8(SB)/8, $0x00000000bf58476d
+DATA firstHigh<>+16(SB)/8, $0x00000000bf58476d
+DATA firstHigh<>+24(SB)/8, $0x00000000bf58476d
+GLOBL firstHigh<>(SB), RODATA|NOPTR, $32
+
+DATA secondLow<>+0(SB)/8, $0x00000000133111eb
+DATA secondLow<>+8(SB)/8, $0x00000000133111eb
+DATA secondLow<>+16(SB)/8, $0x00000000133111eb
+DATA secondLow<>+24(SB)/8, $0x00000000133111eb
+GLOBL secondLow<>(SB), RODATA|NOPTR, $32
+
+DATA secondHigh<>+0(SB)/8, $0x0000000094d049bb
+DATA secondHigh<>+8(SB)/8, $0x0000000094d049bb
+DATA secondHigh<>+16(SB)/8, $0x0000000094d049bb
+DATA secondHigh<>+24(SB)/8, $0x0000000094d049bb
+GLOBL secondHigh<>(SB), RODATA|NOPTR, $32
+
 // func proposeAVX2(s *[25]uint64, z []float64, edges *[1025]float64, pending *[256]byte)
 // Requires: AVX, AVX2, CMOV
 TEXT ·proposeAVX2(SB), NOSPLIT, $0-48
@@ -320,16 +503,20 @@ TEXT ·polynomialAVX2(SB), NOSPLIT, $0-80
 	SHRQ         $0x03, SI
 
 groups1:
-	CMPQ SI, $0x01
-	JE   group3
-	CMPQ SI, $0x02
-	JE   group4
-	CMPQ SI, $0x03
-	JE   group5
-	CMPQ SI, $0x04
-	JE   group4
+	TESTQ SI, SI
+	JE    done2
+	CMPQ  SI, $0x05
+	JGE   group6
+	CMPQ  SI, $0x01
+	JE    group4
+	CMPQ  SI, $0x02
+	JE    group5
+	CMPQ  SI, $0x03
+	JE    group6
+	CMPQ  SI, $0x04
+	JE    group5
 
-group5:
+group6:
 	VMOVUPD      (DX), Y2
 	VBROADCASTSD (AX)(CX*8), Y3
 	VMOVUPD      32(DX), Y4
@@ -344,9 +531,9 @@ group5:
 	VBROADCASTSD (AX)(CX*8), Y13
 	MOVQ         CX, DI
 	DECQ         DI
-	JS           done7
+	JS           done8
 
-horner6:
+horner7:
 	VBROADCASTSD (AX)(DI*8), Y1
 	VFMADD213PD  Y1, Y2, Y3
 	VFMADD213PD  Y1, Y4, Y5
@@ -355,9 +542,9 @@ horner6:
 	VFMADD213PD  Y1, Y10, Y11
 	VFMADD213PD  Y1, Y12, Y13
 	DECQ         DI
-	JNS          horner6
+	JNS          horner7
 
-done7:
+done8:
 	VFMADD231PD (BX), Y0, Y3
 	VMOVUPD     Y3, (BX)
 	VFMADD231PD 32(BX), Y0, Y5
@@ -373,10 +560,9 @@ done7:
 	ADDQ        $0x000000c0, DX
 	ADDQ        $0x000000c0, BX
 	SUBQ        $0x03, SI
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group4:
+group5:
 	VMOVUPD      (DX), Y2
 	VBROADCASTSD (AX)(CX*8), Y3
 	VMOVUPD      32(DX), Y4
@@ -387,18 +573,18 @@ group4:
 	VBROADCASTSD (AX)(CX*8), Y9
 	MOVQ         CX, DI
 	DECQ         DI
-	JS           done9
+	JS           done10
 
-horner8:
+horner9:
 	VBROADCASTSD (AX)(DI*8), Y1
 	VFMADD213PD  Y1, Y2, Y3
 	VFMADD213PD  Y1, Y4, Y5
 	VFMADD213PD  Y1, Y6, Y7
 	VFMADD213PD  Y1, Y8, Y9
 	DECQ         DI
-	JNS          horner8
+	JNS          horner9
 
-done9:
+done10:
 	VFMADD231PD (BX), Y0, Y3
 	VMOVUPD     Y3, (BX)
 	VFMADD231PD 32(BX), Y0, Y5
@@ -410,26 +596,25 @@ done9:
 	ADDQ        $0x00000080, DX
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x02, SI
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group3:
+group4:
 	VMOVUPD      (DX), Y2
 	VBROADCASTSD (AX)(CX*8), Y3
 	VMOVUPD      32(DX), Y4
 	VBROADCASTSD (AX)(CX*8), Y5
 	MOVQ         CX, DI
 	DECQ         DI
-	JS           done11
+	JS           done12
 
-horner10:
+horner11:
 	VBROADCASTSD (AX)(DI*8), Y1
 	VFMADD213PD  Y1, Y2, Y3
 	VFMADD213PD  Y1, Y4, Y5
 	DECQ         DI
-	JNS          horner10
+	JNS          horner11
 
-done11:
+done12:
 	VFMADD231PD (BX), Y0, Y3
 	VMOVUPD     Y3, (BX)
 	VFMADD231PD 32(BX), Y0, Y5
@@ -437,73 +622,49 @@ done11:
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x01, SI
-	JNE         groups1
+
+done3:
+	JMP groups1
 
 done2:
 	VZEROUPPER
 	RET
 
-// func observeAVX2(mean []float64, sigma float64, z []float64)
+// func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
 // Requires: AVX, FMA3
-TEXT ·observeAVX2(SB), NOSPLIT, $0-56
-	VBROADCASTSD sigma+24(FP), Y0
-	MOVQ         mean_base+0(FP), AX
-	MOVQ         z_base+32(FP), CX
-	MOVQ         z_len+40(FP), DX
-	LEAQ         (CX)(DX*8), DX
-	CMPQ         CX, DX
-	JGE          done2
+TEXT ·projectAVX2(SB), NOSPLIT, $0-112
+	VBROADCASTSD sigma+48(FP), Y0
+	MOVQ         q_base+0(FP), AX
+	MOVQ         q_len+8(FP), CX
+	MOVQ         c_base+88(FP), DX
+	MOVQ         mean_base+24(FP), BX
+	MOVQ         z_base+64(FP), SI
+	MOVQ         z_len+72(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	CMPQ         CX, $0x0b
+	JGE          group7
+	CMPQ         CX, $0x01
+	JE           group2
+	CMPQ         CX, $0x02
+	JE           group3
+	CMPQ         CX, $0x03
+	JE           group4
+	CMPQ         CX, $0x04
+	JE           group5
+	CMPQ         CX, $0x05
+	JE           group6
+	CMPQ         CX, $0x06
+	JE           group7
+	CMPQ         CX, $0x07
+	JE           group5
+	CMPQ         CX, $0x08
+	JE           group5
+	CMPQ         CX, $0x09
+	JE           group6
+	CMPQ         CX, $0x0a
+	JE           group6
 
-loop1:
-	VBROADCASTSD (AX), Y1
-	VFMADD231PD  (CX), Y0, Y1
-	VBROADCASTSD (AX), Y2
-	VFMADD231PD  32(CX), Y0, Y2
-	VMOVUPD      Y1, (CX)
-	VMOVUPD      Y2, 32(CX)
-	ADDQ         $0x08, AX
-	ADDQ         $0x40, CX
-	CMPQ         CX, DX
-	JL           loop1
-
-done2:
-	VZEROUPPER
-	RET
-
-// func projectAVX2(q [][]float64, from int, y []float64, c []float64)
-// Requires: AVX, FMA3
-TEXT ·projectAVX2(SB), NOSPLIT, $0-80
-	MOVQ q_base+0(FP), AX
-	MOVQ q_len+8(FP), CX
-	MOVQ c_base+56(FP), DX
-	MOVQ y_base+32(FP), BX
-	MOVQ y_len+40(FP), SI
-	LEAQ (BX)(SI*8), BX
-
-groups1:
-	CMPQ CX, $0x01
-	JE   group3
-	CMPQ CX, $0x02
-	JE   group4
-	CMPQ CX, $0x03
-	JE   group5
-	CMPQ CX, $0x04
-	JE   group6
-	CMPQ CX, $0x05
-	JE   group7
-	CMPQ CX, $0x06
-	JE   group8
-	CMPQ CX, $0x07
-	JE   group6
-	CMPQ CX, $0x08
-	JE   group6
-	CMPQ CX, $0x09
-	JE   group7
-	CMPQ CX, $0x0a
-	JE   group7
-
-group8:
-	VXORPD Y3, Y3, Y3
+group7:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -515,76 +676,79 @@ group8:
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
 	VXORPD Y14, Y14, Y14
-	MOVQ   (AX), SI
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   120(AX), R11
-	MOVQ   y_base+32(FP), R12
-	MOVQ   from+24(FP), R13
-	CMPQ   R12, BX
-	JGE    done10
+	VXORPD Y15, Y15, Y15
+	MOVQ   (AX), DI
+	MOVQ   24(AX), R8
+	MOVQ   48(AX), R9
+	MOVQ   72(AX), R10
+	MOVQ   96(AX), R11
+	MOVQ   120(AX), R12
+	MOVQ   z_base+64(FP), R13
+	MOVQ   from+56(FP), R14
+	CMPQ   R13, SI
+	JGE    done9
 
-loop9:
-	VMOVUPD      (R12), Y0
-	VMOVUPD      32(R12), Y1
-	VBROADCASTSD (SI)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	VBROADCASTSD (DI)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y5
-	VFMADD231PD  Y1, Y2, Y6
-	VBROADCASTSD (R8)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y7
-	VFMADD231PD  Y1, Y2, Y8
-	VBROADCASTSD (R9)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y9
-	VFMADD231PD  Y1, Y2, Y10
-	VBROADCASTSD (R10)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y11
-	VFMADD231PD  Y1, Y2, Y12
-	VBROADCASTSD (R11)(R13*8), Y2
-	VFMADD231PD  Y0, Y2, Y13
-	VFMADD231PD  Y1, Y2, Y14
-	INCQ         R13
-	ADDQ         $0x40, R12
-	CMPQ         R12, BX
-	JL           loop9
+loop8:
+	VBROADCASTSD (BX)(R14*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R13), Y0, Y1
+	VFMADD231PD  32(R13), Y0, Y2
+	VMOVUPD      Y1, (R13)
+	VMOVUPD      Y2, 32(R13)
+	VBROADCASTSD (DI)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (R8)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R9)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R10)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	VBROADCASTSD (R11)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y12
+	VFMADD231PD  Y2, Y3, Y13
+	VBROADCASTSD (R12)(R14*8), Y3
+	VFMADD231PD  Y1, Y3, Y14
+	VFMADD231PD  Y2, Y3, Y15
+	INCQ         R14
+	ADDQ         $0x40, R13
+	CMPQ         R13, SI
+	JL           loop8
 
-done10:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VADDPD  64(DX), Y5, Y5
-	VADDPD  96(DX), Y6, Y6
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 96(DX)
-	VADDPD  128(DX), Y7, Y7
-	VADDPD  160(DX), Y8, Y8
-	VMOVUPD Y7, 128(DX)
-	VMOVUPD Y8, 160(DX)
-	VADDPD  192(DX), Y9, Y9
-	VADDPD  224(DX), Y10, Y10
-	VMOVUPD Y9, 192(DX)
-	VMOVUPD Y10, 224(DX)
-	VADDPD  256(DX), Y11, Y11
-	VADDPD  288(DX), Y12, Y12
-	VMOVUPD Y11, 256(DX)
-	VMOVUPD Y12, 288(DX)
-	VADDPD  320(DX), Y13, Y13
-	VADDPD  352(DX), Y14, Y14
-	VMOVUPD Y13, 320(DX)
-	VMOVUPD Y14, 352(DX)
+done9:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
+	VADDPD  256(DX), Y12, Y12
+	VADDPD  288(DX), Y13, Y13
+	VMOVUPD Y12, 256(DX)
+	VMOVUPD Y13, 288(DX)
+	VADDPD  320(DX), Y14, Y14
+	VADDPD  352(DX), Y15, Y15
+	VMOVUPD Y14, 320(DX)
+	VMOVUPD Y15, 352(DX)
 	ADDQ    $0x00000090, AX
 	ADDQ    $0x00000180, DX
 	SUBQ    $0x06, CX
-	JNE     groups1
-	JMP     done2
+	JMP     done1
 
-group7:
-	VXORPD Y3, Y3, Y3
+group6:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -594,68 +758,71 @@ group7:
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
-	MOVQ   (AX), SI
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   y_base+32(FP), R11
-	MOVQ   from+24(FP), R12
-	CMPQ   R11, BX
-	JGE    done12
+	VXORPD Y13, Y13, Y13
+	MOVQ   (AX), DI
+	MOVQ   24(AX), R8
+	MOVQ   48(AX), R9
+	MOVQ   72(AX), R10
+	MOVQ   96(AX), R11
+	MOVQ   z_base+64(FP), R12
+	MOVQ   from+56(FP), R13
+	CMPQ   R12, SI
+	JGE    done11
 
-loop11:
-	VMOVUPD      (R11), Y0
-	VMOVUPD      32(R11), Y1
-	VBROADCASTSD (SI)(R12*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	VBROADCASTSD (DI)(R12*8), Y2
-	VFMADD231PD  Y0, Y2, Y5
-	VFMADD231PD  Y1, Y2, Y6
-	VBROADCASTSD (R8)(R12*8), Y2
-	VFMADD231PD  Y0, Y2, Y7
-	VFMADD231PD  Y1, Y2, Y8
-	VBROADCASTSD (R9)(R12*8), Y2
-	VFMADD231PD  Y0, Y2, Y9
-	VFMADD231PD  Y1, Y2, Y10
-	VBROADCASTSD (R10)(R12*8), Y2
-	VFMADD231PD  Y0, Y2, Y11
-	VFMADD231PD  Y1, Y2, Y12
-	INCQ         R12
-	ADDQ         $0x40, R11
-	CMPQ         R11, BX
-	JL           loop11
+loop10:
+	VBROADCASTSD (BX)(R13*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R12), Y0, Y1
+	VFMADD231PD  32(R12), Y0, Y2
+	VMOVUPD      Y1, (R12)
+	VMOVUPD      Y2, 32(R12)
+	VBROADCASTSD (DI)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (R8)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R9)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R10)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	VBROADCASTSD (R11)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y12
+	VFMADD231PD  Y2, Y3, Y13
+	INCQ         R13
+	ADDQ         $0x40, R12
+	CMPQ         R12, SI
+	JL           loop10
 
-done12:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VADDPD  64(DX), Y5, Y5
-	VADDPD  96(DX), Y6, Y6
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 96(DX)
-	VADDPD  128(DX), Y7, Y7
-	VADDPD  160(DX), Y8, Y8
-	VMOVUPD Y7, 128(DX)
-	VMOVUPD Y8, 160(DX)
-	VADDPD  192(DX), Y9, Y9
-	VADDPD  224(DX), Y10, Y10
-	VMOVUPD Y9, 192(DX)
-	VMOVUPD Y10, 224(DX)
-	VADDPD  256(DX), Y11, Y11
-	VADDPD  288(DX), Y12, Y12
-	VMOVUPD Y11, 256(DX)
-	VMOVUPD Y12, 288(DX)
+done11:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
+	VADDPD  256(DX), Y12, Y12
+	VADDPD  288(DX), Y13, Y13
+	VMOVUPD Y12, 256(DX)
+	VMOVUPD Y13, 288(DX)
 	ADDQ    $0x00000078, AX
 	ADDQ    $0x00000140, DX
 	SUBQ    $0x05, CX
-	JNE     groups1
-	JMP     done2
+	JMP     done1
 
-group6:
-	VXORPD Y3, Y3, Y3
+group5:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -663,181 +830,553 @@ group6:
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
-	MOVQ   (AX), SI
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   y_base+32(FP), R10
-	MOVQ   from+24(FP), R11
-	CMPQ   R10, BX
-	JGE    done14
+	VXORPD Y11, Y11, Y11
+	MOVQ   (AX), DI
+	MOVQ   24(AX), R8
+	MOVQ   48(AX), R9
+	MOVQ   72(AX), R10
+	MOVQ   z_base+64(FP), R11
+	MOVQ   from+56(FP), R12
+	CMPQ   R11, SI
+	JGE    done13
 
-loop13:
-	VMOVUPD      (R10), Y0
-	VMOVUPD      32(R10), Y1
-	VBROADCASTSD (SI)(R11*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	VBROADCASTSD (DI)(R11*8), Y2
-	VFMADD231PD  Y0, Y2, Y5
-	VFMADD231PD  Y1, Y2, Y6
-	VBROADCASTSD (R8)(R11*8), Y2
-	VFMADD231PD  Y0, Y2, Y7
-	VFMADD231PD  Y1, Y2, Y8
-	VBROADCASTSD (R9)(R11*8), Y2
-	VFMADD231PD  Y0, Y2, Y9
-	VFMADD231PD  Y1, Y2, Y10
-	INCQ         R11
-	ADDQ         $0x40, R10
-	CMPQ         R10, BX
-	JL           loop13
+loop12:
+	VBROADCASTSD (BX)(R12*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R11), Y0, Y1
+	VFMADD231PD  32(R11), Y0, Y2
+	VMOVUPD      Y1, (R11)
+	VMOVUPD      Y2, 32(R11)
+	VBROADCASTSD (DI)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (R8)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R9)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R10)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	INCQ         R12
+	ADDQ         $0x40, R11
+	CMPQ         R11, SI
+	JL           loop12
 
-done14:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VADDPD  64(DX), Y5, Y5
-	VADDPD  96(DX), Y6, Y6
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 96(DX)
-	VADDPD  128(DX), Y7, Y7
-	VADDPD  160(DX), Y8, Y8
-	VMOVUPD Y7, 128(DX)
-	VMOVUPD Y8, 160(DX)
-	VADDPD  192(DX), Y9, Y9
-	VADDPD  224(DX), Y10, Y10
-	VMOVUPD Y9, 192(DX)
-	VMOVUPD Y10, 224(DX)
+done13:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
 	ADDQ    $0x00000060, AX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x04, CX
-	JNE     groups1
-	JMP     done2
+	JMP     done1
 
-group5:
-	VXORPD Y3, Y3, Y3
+group4:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
-	MOVQ   (AX), SI
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   y_base+32(FP), R9
-	MOVQ   from+24(FP), R10
-	CMPQ   R9, BX
-	JGE    done16
+	VXORPD Y9, Y9, Y9
+	MOVQ   (AX), DI
+	MOVQ   24(AX), R8
+	MOVQ   48(AX), R9
+	MOVQ   z_base+64(FP), R10
+	MOVQ   from+56(FP), R11
+	CMPQ   R10, SI
+	JGE    done15
 
-loop15:
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	VBROADCASTSD (SI)(R10*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	VBROADCASTSD (DI)(R10*8), Y2
-	VFMADD231PD  Y0, Y2, Y5
-	VFMADD231PD  Y1, Y2, Y6
-	VBROADCASTSD (R8)(R10*8), Y2
-	VFMADD231PD  Y0, Y2, Y7
-	VFMADD231PD  Y1, Y2, Y8
-	INCQ         R10
-	ADDQ         $0x40, R9
-	CMPQ         R9, BX
-	JL           loop15
+loop14:
+	VBROADCASTSD (BX)(R11*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R10), Y0, Y1
+	VFMADD231PD  32(R10), Y0, Y2
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VBROADCASTSD (DI)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (R8)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R9)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	INCQ         R11
+	ADDQ         $0x40, R10
+	CMPQ         R10, SI
+	JL           loop14
 
-done16:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VADDPD  64(DX), Y5, Y5
-	VADDPD  96(DX), Y6, Y6
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 96(DX)
-	VADDPD  128(DX), Y7, Y7
-	VADDPD  160(DX), Y8, Y8
-	VMOVUPD Y7, 128(DX)
-	VMOVUPD Y8, 160(DX)
+done15:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
 	ADDQ    $0x00000048, AX
 	ADDQ    $0x000000c0, DX
 	SUBQ    $0x03, CX
-	JNE     groups1
-	JMP     done2
+	JMP     done1
 
-group4:
-	VXORPD Y3, Y3, Y3
+group3:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
-	MOVQ   (AX), SI
-	MOVQ   24(AX), DI
-	MOVQ   y_base+32(FP), R8
-	MOVQ   from+24(FP), R9
-	CMPQ   R8, BX
-	JGE    done18
+	VXORPD Y7, Y7, Y7
+	MOVQ   (AX), DI
+	MOVQ   24(AX), R8
+	MOVQ   z_base+64(FP), R9
+	MOVQ   from+56(FP), R10
+	CMPQ   R9, SI
+	JGE    done17
 
-loop17:
-	VMOVUPD      (R8), Y0
-	VMOVUPD      32(R8), Y1
-	VBROADCASTSD (SI)(R9*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	VBROADCASTSD (DI)(R9*8), Y2
-	VFMADD231PD  Y0, Y2, Y5
-	VFMADD231PD  Y1, Y2, Y6
-	INCQ         R9
-	ADDQ         $0x40, R8
-	CMPQ         R8, BX
-	JL           loop17
+loop16:
+	VBROADCASTSD (BX)(R10*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R9), Y0, Y1
+	VFMADD231PD  32(R9), Y0, Y2
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VBROADCASTSD (DI)(R10*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (R8)(R10*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	INCQ         R10
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
+	JL           loop16
 
-done18:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VADDPD  64(DX), Y5, Y5
-	VADDPD  96(DX), Y6, Y6
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 96(DX)
+done17:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
 	ADDQ    $0x00000030, AX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x02, CX
-	JNE     groups1
-	JMP     done2
+	JMP     done1
 
-group3:
-	VXORPD Y3, Y3, Y3
+group2:
 	VXORPD Y4, Y4, Y4
-	MOVQ   (AX), SI
-	MOVQ   y_base+32(FP), DI
-	MOVQ   from+24(FP), R8
-	CMPQ   DI, BX
-	JGE    done20
+	VXORPD Y5, Y5, Y5
+	MOVQ   (AX), DI
+	MOVQ   z_base+64(FP), R8
+	MOVQ   from+56(FP), R9
+	CMPQ   R8, SI
+	JGE    done19
 
-loop19:
-	VMOVUPD      (DI), Y0
-	VMOVUPD      32(DI), Y1
-	VBROADCASTSD (SI)(R8*8), Y2
-	VFMADD231PD  Y0, Y2, Y3
-	VFMADD231PD  Y1, Y2, Y4
-	INCQ         R8
-	ADDQ         $0x40, DI
-	CMPQ         DI, BX
-	JL           loop19
+loop18:
+	VBROADCASTSD (BX)(R9*8), Y1
+	VMOVAPD      Y1, Y2
+	VFMADD231PD  (R8), Y0, Y1
+	VFMADD231PD  32(R8), Y0, Y2
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VBROADCASTSD (DI)(R9*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	INCQ         R9
+	ADDQ         $0x40, R8
+	CMPQ         R8, SI
+	JL           loop18
 
-done20:
-	VADDPD  (DX), Y3, Y3
-	VADDPD  32(DX), Y4, Y4
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
+done19:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
 	ADDQ    $0x00000018, AX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x01, CX
-	JNE     groups1
 
-done2:
+done1:
+groups20:
+	TESTQ CX, CX
+	JE    done21
+	CMPQ  CX, $0x0b
+	JGE   group28
+	CMPQ  CX, $0x01
+	JE    group23
+	CMPQ  CX, $0x02
+	JE    group24
+	CMPQ  CX, $0x03
+	JE    group25
+	CMPQ  CX, $0x04
+	JE    group26
+	CMPQ  CX, $0x05
+	JE    group27
+	CMPQ  CX, $0x06
+	JE    group28
+	CMPQ  CX, $0x07
+	JE    group26
+	CMPQ  CX, $0x08
+	JE    group26
+	CMPQ  CX, $0x09
+	JE    group27
+	CMPQ  CX, $0x0a
+	JE    group27
+
+group28:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	VXORPD Y12, Y12, Y12
+	VXORPD Y13, Y13, Y13
+	VXORPD Y14, Y14, Y14
+	VXORPD Y15, Y15, Y15
+	MOVQ   (AX), BX
+	MOVQ   24(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   72(AX), R9
+	MOVQ   96(AX), R10
+	MOVQ   120(AX), R11
+	MOVQ   z_base+64(FP), R12
+	MOVQ   from+56(FP), R13
+	CMPQ   R12, SI
+	JGE    done30
+
+loop29:
+	VMOVUPD      (R12), Y1
+	VMOVUPD      32(R12), Y2
+	VBROADCASTSD (BX)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (DI)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R8)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R9)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	VBROADCASTSD (R10)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y12
+	VFMADD231PD  Y2, Y3, Y13
+	VBROADCASTSD (R11)(R13*8), Y3
+	VFMADD231PD  Y1, Y3, Y14
+	VFMADD231PD  Y2, Y3, Y15
+	INCQ         R13
+	ADDQ         $0x40, R12
+	CMPQ         R12, SI
+	JL           loop29
+
+done30:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
+	VADDPD  256(DX), Y12, Y12
+	VADDPD  288(DX), Y13, Y13
+	VMOVUPD Y12, 256(DX)
+	VMOVUPD Y13, 288(DX)
+	VADDPD  320(DX), Y14, Y14
+	VADDPD  352(DX), Y15, Y15
+	VMOVUPD Y14, 320(DX)
+	VMOVUPD Y15, 352(DX)
+	ADDQ    $0x00000090, AX
+	ADDQ    $0x00000180, DX
+	SUBQ    $0x06, CX
+	JMP     done22
+
+group27:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	VXORPD Y12, Y12, Y12
+	VXORPD Y13, Y13, Y13
+	MOVQ   (AX), BX
+	MOVQ   24(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   72(AX), R9
+	MOVQ   96(AX), R10
+	MOVQ   z_base+64(FP), R11
+	MOVQ   from+56(FP), R12
+	CMPQ   R11, SI
+	JGE    done32
+
+loop31:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VBROADCASTSD (BX)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (DI)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R8)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R9)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	VBROADCASTSD (R10)(R12*8), Y3
+	VFMADD231PD  Y1, Y3, Y12
+	VFMADD231PD  Y2, Y3, Y13
+	INCQ         R12
+	ADDQ         $0x40, R11
+	CMPQ         R11, SI
+	JL           loop31
+
+done32:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
+	VADDPD  256(DX), Y12, Y12
+	VADDPD  288(DX), Y13, Y13
+	VMOVUPD Y12, 256(DX)
+	VMOVUPD Y13, 288(DX)
+	ADDQ    $0x00000078, AX
+	ADDQ    $0x00000140, DX
+	SUBQ    $0x05, CX
+	JMP     done22
+
+group26:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   (AX), BX
+	MOVQ   24(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   72(AX), R9
+	MOVQ   z_base+64(FP), R10
+	MOVQ   from+56(FP), R11
+	CMPQ   R10, SI
+	JGE    done34
+
+loop33:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VBROADCASTSD (BX)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (DI)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R8)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	VBROADCASTSD (R9)(R11*8), Y3
+	VFMADD231PD  Y1, Y3, Y10
+	VFMADD231PD  Y2, Y3, Y11
+	INCQ         R11
+	ADDQ         $0x40, R10
+	CMPQ         R10, SI
+	JL           loop33
+
+done34:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	VADDPD  192(DX), Y10, Y10
+	VADDPD  224(DX), Y11, Y11
+	VMOVUPD Y10, 192(DX)
+	VMOVUPD Y11, 224(DX)
+	ADDQ    $0x00000060, AX
+	ADDQ    $0x00000100, DX
+	SUBQ    $0x04, CX
+	JMP     done22
+
+group25:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	MOVQ   (AX), BX
+	MOVQ   24(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   z_base+64(FP), R9
+	MOVQ   from+56(FP), R10
+	CMPQ   R9, SI
+	JGE    done36
+
+loop35:
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VBROADCASTSD (BX)(R10*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (DI)(R10*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD (R8)(R10*8), Y3
+	VFMADD231PD  Y1, Y3, Y8
+	VFMADD231PD  Y2, Y3, Y9
+	INCQ         R10
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
+	JL           loop35
+
+done36:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	VADDPD  128(DX), Y8, Y8
+	VADDPD  160(DX), Y9, Y9
+	VMOVUPD Y8, 128(DX)
+	VMOVUPD Y9, 160(DX)
+	ADDQ    $0x00000048, AX
+	ADDQ    $0x000000c0, DX
+	SUBQ    $0x03, CX
+	JMP     done22
+
+group24:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   (AX), BX
+	MOVQ   24(AX), DI
+	MOVQ   z_base+64(FP), R8
+	MOVQ   from+56(FP), R9
+	CMPQ   R8, SI
+	JGE    done38
+
+loop37:
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	VBROADCASTSD (BX)(R9*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	VBROADCASTSD (DI)(R9*8), Y3
+	VFMADD231PD  Y1, Y3, Y6
+	VFMADD231PD  Y2, Y3, Y7
+	INCQ         R9
+	ADDQ         $0x40, R8
+	CMPQ         R8, SI
+	JL           loop37
+
+done38:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	VADDPD  64(DX), Y6, Y6
+	VADDPD  96(DX), Y7, Y7
+	VMOVUPD Y6, 64(DX)
+	VMOVUPD Y7, 96(DX)
+	ADDQ    $0x00000030, AX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x02, CX
+	JMP     done22
+
+group23:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   (AX), BX
+	MOVQ   z_base+64(FP), DI
+	MOVQ   from+56(FP), R8
+	CMPQ   DI, SI
+	JGE    done40
+
+loop39:
+	VMOVUPD      (DI), Y1
+	VMOVUPD      32(DI), Y2
+	VBROADCASTSD (BX)(R8*8), Y3
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y2, Y3, Y5
+	INCQ         R8
+	ADDQ         $0x40, DI
+	CMPQ         DI, SI
+	JL           loop39
+
+done40:
+	VADDPD  (DX), Y4, Y4
+	VADDPD  32(DX), Y5, Y5
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	ADDQ    $0x00000018, AX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x01, CX
+
+done22:
+	JMP groups20
+
+done21:
 	VZEROUPPER
 	RET
 
@@ -857,24 +1396,28 @@ TEXT ·residualsAVX2(SB), NOSPLIT, $0-88
 	ADDQ   BX, DI
 
 groups1:
-	CMPQ CX, $0x01
-	JE   group3
-	CMPQ CX, $0x02
-	JE   group4
-	CMPQ CX, $0x03
-	JE   group5
-	CMPQ CX, $0x04
-	JE   group6
-	CMPQ CX, $0x05
-	JE   group7
-	CMPQ CX, $0x06
-	JE   group5
-	CMPQ CX, $0x07
-	JE   group6
-	CMPQ CX, $0x08
-	JE   group6
+	TESTQ CX, CX
+	JE    done2
+	CMPQ  CX, $0x09
+	JGE   group8
+	CMPQ  CX, $0x01
+	JE    group4
+	CMPQ  CX, $0x02
+	JE    group5
+	CMPQ  CX, $0x03
+	JE    group6
+	CMPQ  CX, $0x04
+	JE    group7
+	CMPQ  CX, $0x05
+	JE    group8
+	CMPQ  CX, $0x06
+	JE    group6
+	CMPQ  CX, $0x07
+	JE    group7
+	CMPQ  CX, $0x08
+	JE    group7
 
-group7:
+group8:
 	VMOVUPD (AX), Y5
 	VMOVUPD 32(AX), Y6
 	VMOVUPD 64(AX), Y7
@@ -888,9 +1431,9 @@ group7:
 	MOVQ    BX, R8
 	MOVQ    SI, R9
 	CMPQ    R8, DI
-	JGE     done9
+	JGE     done10
 
-loop8:
+loop9:
 	MOVQ         (R8), R10
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
@@ -912,9 +1455,9 @@ loop8:
 	ADDQ         $0x40, R9
 	ADDQ         $0x18, R8
 	CMPQ         R8, DI
-	JL           loop8
+	JL           loop9
 
-done9:
+done10:
 	VFMADD231PD Y5, Y5, Y0
 	VFMADD231PD Y6, Y6, Y1
 	VFMADD231PD Y7, Y7, Y0
@@ -928,10 +1471,9 @@ done9:
 	ADDQ        $0x00000140, AX
 	ADDQ        $0x05, DX
 	SUBQ        $0x05, CX
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group6:
+group7:
 	VMOVUPD (AX), Y5
 	VMOVUPD 32(AX), Y6
 	VMOVUPD 64(AX), Y7
@@ -943,9 +1485,9 @@ group6:
 	MOVQ    BX, R8
 	MOVQ    SI, R9
 	CMPQ    R8, DI
-	JGE     done11
+	JGE     done12
 
-loop10:
+loop11:
 	MOVQ         (R8), R10
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
@@ -964,9 +1506,9 @@ loop10:
 	ADDQ         $0x40, R9
 	ADDQ         $0x18, R8
 	CMPQ         R8, DI
-	JL           loop10
+	JL           loop11
 
-done11:
+done12:
 	VFMADD231PD Y5, Y5, Y0
 	VFMADD231PD Y6, Y6, Y1
 	VFMADD231PD Y7, Y7, Y0
@@ -978,10 +1520,9 @@ done11:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x04, DX
 	SUBQ        $0x04, CX
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group5:
+group6:
 	VMOVUPD (AX), Y5
 	VMOVUPD 32(AX), Y6
 	VMOVUPD 64(AX), Y7
@@ -991,9 +1532,9 @@ group5:
 	MOVQ    BX, R8
 	MOVQ    SI, R9
 	CMPQ    R8, DI
-	JGE     done13
+	JGE     done14
 
-loop12:
+loop13:
 	MOVQ         (R8), R10
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
@@ -1009,9 +1550,9 @@ loop12:
 	ADDQ         $0x40, R9
 	ADDQ         $0x18, R8
 	CMPQ         R8, DI
-	JL           loop12
+	JL           loop13
 
-done13:
+done14:
 	VFMADD231PD Y5, Y5, Y0
 	VFMADD231PD Y6, Y6, Y1
 	VFMADD231PD Y7, Y7, Y0
@@ -1021,10 +1562,9 @@ done13:
 	ADDQ        $0x000000c0, AX
 	ADDQ        $0x03, DX
 	SUBQ        $0x03, CX
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group4:
+group5:
 	VMOVUPD (AX), Y5
 	VMOVUPD 32(AX), Y6
 	VMOVUPD 64(AX), Y7
@@ -1032,9 +1572,9 @@ group4:
 	MOVQ    BX, R8
 	MOVQ    SI, R9
 	CMPQ    R8, DI
-	JGE     done15
+	JGE     done16
 
-loop14:
+loop15:
 	MOVQ         (R8), R10
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
@@ -1047,9 +1587,9 @@ loop14:
 	ADDQ         $0x40, R9
 	ADDQ         $0x18, R8
 	CMPQ         R8, DI
-	JL           loop14
+	JL           loop15
 
-done15:
+done16:
 	VFMADD231PD Y5, Y5, Y0
 	VFMADD231PD Y6, Y6, Y1
 	VFMADD231PD Y7, Y7, Y0
@@ -1057,18 +1597,17 @@ done15:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x02, DX
 	SUBQ        $0x02, CX
-	JNE         groups1
-	JMP         done2
+	JMP         done3
 
-group3:
+group4:
 	VMOVUPD (AX), Y5
 	VMOVUPD 32(AX), Y6
 	MOVQ    BX, R8
 	MOVQ    SI, R9
 	CMPQ    R8, DI
-	JGE     done17
+	JGE     done18
 
-loop16:
+loop17:
 	MOVQ         (R8), R10
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
@@ -1078,15 +1617,17 @@ loop16:
 	ADDQ         $0x40, R9
 	ADDQ         $0x18, R8
 	CMPQ         R8, DI
-	JL           loop16
+	JL           loop17
 
-done17:
+done18:
 	VFMADD231PD Y5, Y5, Y0
 	VFMADD231PD Y6, Y6, Y1
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x01, DX
 	SUBQ        $0x01, CX
-	JNE         groups1
+
+done3:
+	JMP groups1
 
 done2:
 	MOVQ    rss+80(FP), AX

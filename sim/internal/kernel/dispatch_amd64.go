@@ -14,6 +14,15 @@ import (
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
+func start(k Key, first int64, s *streams) {
+	if useAVX2 {
+		a, b, c := k.at(first)
+		startAVX2(a, b, c, s)
+	} else {
+		startGo(k, first, s)
+	}
+}
+
 func normals(s *streams, z []float64) {
 	if !useAVX2 {
 		normalsGo(s, z)
@@ -45,19 +54,11 @@ func polynomial(w []float64, sigma float64, x, z []float64) {
 	}
 }
 
-func observe(mean []float64, sigma float64, z []float64) {
+func project(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
 	if useAVX2 {
-		observeAVX2(mean, sigma, z)
+		projectAVX2(q, mean, sigma, from, z, c)
 	} else {
-		observeGo(mean, sigma, z)
-	}
-}
-
-func project(q [][]float64, from int, y, c []float64) {
-	if useAVX2 {
-		projectAVX2(q, from, y, c)
-	} else {
-		projectGo(q, from, y, c)
+		projectGo(q, mean, sigma, from, z, c)
 	}
 }
 

@@ -4,6 +4,10 @@ package kernel
 
 const useAVX2 = false
 
+func start(k Key, first int64, s *streams) {
+	startGo(k, first, s)
+}
+
 func normals(s *streams, z []float64) {
 	normalsGo(s, z)
 }
@@ -16,12 +20,8 @@ func polynomial(w []float64, sigma float64, x, z []float64) {
 	polynomialGo(w, sigma, x, z)
 }
 
-func observe(mean []float64, sigma float64, z []float64) {
-	observeGo(mean, sigma, z)
-}
-
-func project(q [][]float64, from int, y, c []float64) {
-	projectGo(q, from, y, c)
+func project(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
+	projectGo(q, mean, sigma, from, z, c)
 }
 
 func residuals(q [][]float64, from int, y, c []float64, rss *row) {

@@ -35,9 +35,7 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 	require(hasRoom(out.W, p, at), "out.W is too small")
 	c := s.zeroed(p * Lanes)
 	for i := 0; i < n; i += pieceRows {
-		y := piece(z, i*Lanes)
-		observe(f.mean[i:], f.sigma, y)
-		project(f.q, i, y, c)
+		project(f.q, f.mean, f.sigma, i, piece(z, i*Lanes), c)
 	}
 	// The residuals are formed one by one, because ‖y‖² − ‖Qᵀy‖² cancels when the signal is large.
 	// At n = p they are zero, and computing them would give only rounding error.
@@ -58,20 +56,17 @@ func (s *Scratch) zeroed(size int) []float64 {
 	return c
 }
 
-// observeGo turns row i of z into mean[i] + sigma·z.
-func observeGo(mean []float64, sigma float64, z []float64) {
-	for i, m := range mean[:len(z)/Lanes] {
+// projectGo turns row i of z into y[i] = mean[from+i] + sigma·z[i], and adds Σᵢ q[j][from+i]·y[i] to row j of c.
+func projectGo(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
+	to := from + len(z)/Lanes
+	for i, m := range mean[from:to] {
 		v := rowAt(z, i)
 		v[0], v[1], v[2], v[3] = math.FMA(sigma, v[0], m), math.FMA(sigma, v[1], m), math.FMA(sigma, v[2], m), math.FMA(sigma, v[3], m)
 		v[4], v[5], v[6], v[7] = math.FMA(sigma, v[4], m), math.FMA(sigma, v[5], m), math.FMA(sigma, v[6], m), math.FMA(sigma, v[7], m)
 	}
-}
-
-// projectGo adds Σᵢ q[j][from+i]·y[i] to row j of c, for every j.
-func projectGo(q [][]float64, from int, y, c []float64) {
 	for j, column := range q {
 		var sum row
-		weightedSum(&sum, column[from:from+len(y)/Lanes], y)
+		weightedSum(&sum, column[from:to], z)
 		total := rowAt(c, j)
 		for l := range total {
 			total[l] += sum[l]

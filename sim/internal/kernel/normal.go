@@ -12,7 +12,7 @@ const layers = 1024
 func Normals(k Key, first int64, z []float64) {
 	require(len(z)%Lanes == 0, "z must hold whole rows")
 	var s streams
-	k.start(&s, first)
+	start(k, first, &s)
 	for i := 0; i < len(z); i += pieceRows * Lanes {
 		normals(&s, piece(z, i))
 	}

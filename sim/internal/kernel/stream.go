@@ -10,11 +10,11 @@ import (
 // A Key names a family of random streams, one for each trial. The streams are frozen: a change to anything in this
 // file or in normal.go changes every published result.
 //
-// A trial's stream is Doty-Humphrey's SFC64, started from the state mix(key[i] + trial·γ), i = 0, 1, 2, with its counter
-// at 1. The three key words come from SHA-256, so two keys are shifted copies of each other with probability 2⁻¹²⁸.
+// A trial's stream is Doty-Humphrey's SFC64, started from the state mix(word + trial·γ) for each key word, with its
+// counter at 1. The three words come from SHA-256, so two keys are shifted copies of each other with probability 2⁻¹²⁸.
 // SFC64 was preferred to xoshiro256++ because AVX2 has no rotation: it takes 8 instructions a word against 14.
 type Key struct {
-	words [3]uint64
+	a, b, c uint64
 }
 
 // NewKey returns the key for a seed, a sample size and a purpose such as "normal", "x" or "t:5".
@@ -23,17 +23,20 @@ func NewKey(seed uint64, n int, stream string) Key {
 	text := binary.LittleEndian.AppendUint64(nil, seed)
 	text = binary.LittleEndian.AppendUint64(text, uint64(n))
 	sum := sha256.Sum256(append(text, stream...))
-	var k Key
-	for i := range k.words {
-		k.words[i] = binary.LittleEndian.Uint64(sum[8*i:])
-	}
-	return k
+	word := binary.LittleEndian.Uint64
+	return Key{word(sum[0:]), word(sum[8:]), word(sum[16:])}
+}
+
+// at returns the key words plus trial·γ.
+func (k Key) at(trial int64) (a, b, c uint64) {
+	step := uint64(trial) * gamma
+	return k.a + step, k.b + step, k.c + step
 }
 
 // Seed returns 128 bits with which to seed another generator for one trial.
 func (k Key) Seed(trial int64) (hi, lo uint64) {
-	step := uint64(trial) * gamma
-	return mix(k.words[0] + step), mix(k.words[1] + step)
+	a, b, _ := k.at(trial)
+	return mix(a), mix(b)
 }
 
 // gamma is the increment of SplitMix64, 2⁶⁴ over the golden ratio.
@@ -51,11 +54,11 @@ type streams = [3*Lanes + 1]uint64
 
 const atB, atC, atCounter = Lanes, 2 * Lanes, 3 * Lanes
 
-func (k *Key) start(s *streams, first int64) {
-	step := uint64(first) * gamma
+// startGo seeds the streams of the Lanes trials that begin at first.
+func startGo(k Key, first int64, s *streams) {
 	for l := range Lanes {
-		s[l], s[atB+l], s[atC+l] = mix(k.words[0]+step), mix(k.words[1]+step), mix(k.words[2]+step)
-		step += gamma
+		a, b, c := k.at(first + int64(l))
+		s[l], s[atB+l], s[atC+l] = mix(a), mix(b), mix(c)
 	}
 	s[atCounter] = 1
 }
@@ -75,7 +78,7 @@ func unit(word uint64) float64 {
 func Uniforms(k Key, first int64, lo, hi float64, x []float64) {
 	require(len(x)%Lanes == 0, "x must hold whole rows")
 	var s streams
-	k.start(&s, first)
+	start(k, first, &s)
 	for i := 0; i < len(x); i += pieceRows * Lanes {
 		uniforms(&s, lo, hi-lo, piece(x, i))
 	}

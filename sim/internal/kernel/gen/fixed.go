@@ -6,42 +6,26 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func observe() {
-	regs := begin("observe", "(mean []float64, sigma float64, z []float64)")
-	sigma, y := regs.param("sigma"), regs.pair()
-	mean := base("mean")
-	z, stop := span("z")
-	loop(z, stop, U8(rowBytes), func() {
-		for h, v := range y {
-			VBROADCASTSD(at(mean), v)
-			VFMADD231PD(half(at(z), 0, h), sigma, v)
-		}
-		y.store(at(z))
-		ADDQ(U8(8), mean)
-	})
-	end()
-}
-
-// project emits one pass over y for every six columns, whose sums fill twelve registers.
+// project emits one pass for every six columns, whose sums fill twelve registers. The first pass also forms y.
 func project() {
-	regs := begin("project", "(q [][]float64, from int, y, c []float64)")
-	v, weight := regs.pair(), regs.one()
-	q, left, c := base("q"), length("q"), base("c")
-	_, stop := span("y")
-	inGroups(left, 6, func(size int) {
+	regs := begin("project", "(q [][]float64, mean []float64, sigma float64, from int, z, c []float64)")
+	sigma, y, weight := regs.param("sigma"), regs.pair(), regs.one()
+	q, left, c, mean := base("q"), length("q"), base("c"), base("mean")
+	_, stop := span("z")
+	pass := func(size int, getY func(z, i reg.Register)) {
 		regs := regs
 		sums := regs.zeros(size)
 		columns := make([]reg.Register, size)
 		for j := range columns {
 			columns[j] = copyOf(at(q).Offset(j * headerBytes))
 		}
-		y, i := base("y"), scalar("from")
-		loop(y, stop, U8(rowBytes), func() {
-			v.load(at(y))
+		z, i := base("z"), scalar("from")
+		loop(z, stop, U8(rowBytes), func() {
+			getY(z, i)
 			for j, sum := range sums {
 				VBROADCASTSD(indexed(columns[j], i, 8), weight)
 				for h := range sum {
-					VFMADD231PD(v[h], weight, sum[h])
+					VFMADD231PD(y[h], weight, sum[h])
 				}
 			}
 			INCQ(i)
@@ -51,6 +35,19 @@ func project() {
 		}
 		ADDQ(U32(size*headerBytes), q)
 		ADDQ(U32(size*rowBytes), c)
+	}
+	oneGroup(left, 6, func(size int) {
+		pass(size, func(z, i reg.Register) {
+			VBROADCASTSD(indexed(mean, i, 8), y[0])
+			VMOVAPD(y[0], y[1])
+			for h, v := range y {
+				VFMADD231PD(half(at(z), 0, h), sigma, v)
+			}
+			y.store(at(z))
+		})
+	})
+	inGroups(left, 6, func(size int) {
+		pass(size, func(z, _ reg.Register) { y.load(at(z)) })
 	})
 	end()
 }

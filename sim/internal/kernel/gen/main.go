@@ -30,10 +30,10 @@ const (
 
 func main() {
 	ConstraintExpr("!purego")
+	start()
 	propose()
 	uniforms()
 	polynomial()
-	observe()
 	project()
 	residuals()
 	transform()
@@ -79,12 +79,8 @@ func (p *pool) zeros(count int) []pair {
 
 // param takes a register and fills it with a float64 argument.
 func (p *pool) param(name string) vector {
-	arg, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
 	v := p.one()
-	VBROADCASTSD(arg.Addr, v)
+	VBROADCASTSD(argument(name), v)
 	return v
 }
 
@@ -140,6 +136,15 @@ func (p pair) addTo(m Mem) {
 	p.store(m)
 }
 
+// argument addresses an argument on the stack.
+func argument(name string) Mem {
+	arg, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return arg.Addr
+}
+
 // scalar, base and length load an integer or pointer argument, a slice's address and its length.
 func scalar(name string) reg.Register { return Load(Param(name), GP64()) }
 func base(name string) reg.Register   { return Load(Param(name).Base(), GP64()) }
@@ -190,16 +195,16 @@ func loop(i reg.Register, stop, step Op, body func()) {
 	Label(done)
 }
 
-// inGroups emits code that counts left down to 0 by running body(size), for sizes from 1 to most. A remainder just
-// above most is split in two, because a very small group waits on its own sums.
-func inGroups(left reg.Register, most int, body func(size int)) {
-	top, done := label("groups"), label("done")
-	entry := make([]string, most+1)
+// oneGroup emits code that runs body(size) and takes size from left, which must be positive. The size is left if that
+// is no more than most. A count just above most is halved, because a very small group waits on its own sums.
+func oneGroup(left reg.Register, most int, body func(size int)) {
+	done, entry := label("done"), make([]string, most+1)
 	for size := 1; size <= most; size++ {
 		entry[size] = label("group")
 	}
-	Label(top)
-	for count := 1; count <= 2*most-2; count++ {
+	CMPQ(left, U8(2*most-1))
+	JGE(LabelRef(entry[most]))
+	for count := 1; count < 2*most-1; count++ {
 		size := count
 		if count > most {
 			size = (count + 1) / 2
@@ -211,11 +216,19 @@ func inGroups(left reg.Register, most int, body func(size int)) {
 		Label(entry[size])
 		body(size)
 		SUBQ(U8(size), left)
-		JNE(LabelRef(top))
-		if size > 1 {
-			JMP(LabelRef(done))
-		}
+		JMP(LabelRef(done))
 	}
+	Label(done)
+}
+
+// inGroups repeats oneGroup until left is 0.
+func inGroups(left reg.Register, most int, body func(size int)) {
+	top, done := label("groups"), label("done")
+	Label(top)
+	TESTQ(left, left)
+	JE(LabelRef(done))
+	oneGroup(left, most, body)
+	JMP(LabelRef(top))
 	Label(done)
 }
 

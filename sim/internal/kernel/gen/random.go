@@ -2,11 +2,59 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
+
+// start emits SplitMix64's output function for the three state words of eight trials.
+func start() {
+	regs := begin("start", "(a, b, c uint64, s *[25]uint64)")
+	const gamma = 0x9e3779b97f4a7c15
+	var steps [lanes]uint64
+	for l := range steps {
+		steps[l] = uint64(l) * gamma
+	}
+	s := at(scalar("s"))
+	state, cross, other := []pair{regs.pair(), regs.pair(), regs.pair()}, regs.one(), regs.one()
+	for i, x := range state {
+		VPBROADCASTQ(argument([]string{"a", "b", "c"}[i]), other)
+		VPADDQ(words("lowSteps", steps[:4]...), other, x[0])
+		VPADDQ(words("highSteps", steps[4:]...), other, x[1])
+	}
+	all := slices.Concat(state[0][:], state[1][:], state[2][:])
+	xorShift := func(bits uint8) {
+		for _, x := range all {
+			VPSRLQ(U8(bits), x, other)
+			VPXOR(other, x, x)
+		}
+	}
+	// AVX2 multiplies only 32 bits by 32.
+	multiply := func(name string, by uint64) {
+		low, high := regs.constant(words(name+"Low", by&(1<<32-1))), regs.constant(words(name+"High", by>>32))
+		for _, x := range all {
+			VPSRLQ(U8(32), x, cross)
+			VPMULUDQ(low, cross, cross)
+			VPMULUDQ(high, x, other)
+			VPADDQ(other, cross, cross)
+			VPSLLQ(U8(32), cross, cross)
+			VPMULUDQ(low, x, x)
+			VPADDQ(cross, x, x)
+		}
+	}
+	xorShift(30)
+	multiply("first", 0xbf58476d1ce4e5b9)
+	xorShift(27)
+	multiply("second", 0x94d049bb133111eb)
+	xorShift(31)
+	for i, x := range state {
+		x.store(half(s, i, 0))
+	}
+	MOVQ(U32(1), half(s, 3, 0))
+	end()
+}
 
 // sfc64 holds the streams of eight trials in registers.
 type sfc64 struct {
