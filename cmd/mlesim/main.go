@@ -112,12 +112,18 @@ func explainFlagError(c *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 }
 
-// nearestFlag lends the flags' names to cobra's search for similar commands.
 func nearestFlag(c *cobra.Command, typed string) string {
+	var names []string
+	c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	return nearestName(names, typed)
+}
+
+// nearestName lends the choices to cobra's search for similar commands.
+func nearestName(choices []string, typed string) string {
 	var names cobra.Command
-	c.Flags().VisitAll(func(f *pflag.Flag) {
-		names.AddCommand(&cobra.Command{Use: f.Name, Run: func(*cobra.Command, []string) {}})
-	})
+	for _, name := range choices {
+		names.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+	}
 	for distance := range min(3, len(typed)/2+1) {
 		names.SuggestionsMinimumDistance = distance
 		if near := names.SuggestionsFor(typed); len(near) > 0 {

@@ -13,7 +13,20 @@ type claim struct {
 // catalogue lists the claims in the order in which they build on each other.
 var catalogue = []claim{
 	// Curve fitting.
+	logLikelihood,
+	mleIsLeastSquares,
+	wIgnoresBeta,
+	betaMLE,
+	precisionForm,
 	betaBias,
+	betaUnbiased,
+	betaMSE,
+	rssChiSquared,
+	wSpread,
+	coverage,
+	overfitting,
+	otherNoise,
+	enginesAgree,
 
 	// Sequences.
 	chainRule,

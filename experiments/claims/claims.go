@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mlesim/mlesim/experiments"
@@ -90,21 +89,13 @@ func choose(names []string) ([]claim, error) {
 	for k, name := range names {
 		i := slices.IndexFunc(catalogue, func(c claim) bool { return c.name == name })
 		if i < 0 {
-			return nil, unknownClaim(name)
+			return nil, fmt.Errorf("unknown claim %q: choose one that List returns", name)
 		}
 		if !slices.Contains(names[:k], name) {
 			chosen = append(chosen, catalogue[i])
 		}
 	}
 	return chosen, nil
-}
-
-func unknownClaim(name string) error {
-	var names []string
-	for _, c := range catalogue {
-		names = append(names, c.name)
-	}
-	return fmt.Errorf("unknown claim %q; choose from %s", name, strings.Join(names, ", "))
 }
 
 // progress joins the runs of all the claims into one course, with an equal

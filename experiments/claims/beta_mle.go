@@ -1,0 +1,23 @@
+package claims
+
+import (
+	"fmt"
+
+	"github.com/mlesim/mlesim/sim"
+)
+
+var betaMLE = claim{
+	name:      "beta-mle",
+	statement: "The maximising β is the mean squared residual.",
+	formula:   "argmax log L(ŵ, β) = RSS/n",
+	gather: func(l *lab) (string, error) {
+		for _, scenario := range []sim.Scenario{{}, {N: 10, Degree: new(1), Beta: 4}, {N: 200}} {
+			c, err := l.compare(setUp(scenario), searchedSets, "search", maximiseSumOfLogs)
+			if err != nil {
+				return "", err
+			}
+			l.add(c.first[0], c.beta)
+		}
+		return fmt.Sprintf("A search finds β = %s, and in every data set ends within %s SE of RSS/n.", quote(l.rows[0]), l.widest()), nil
+	},
+}

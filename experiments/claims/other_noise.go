@@ -1,0 +1,118 @@
+package claims
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/internal/check"
+	"github.com/mlesim/mlesim/experiments/internal/dist"
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/tally"
+)
+
+// A contest sets an estimator against least squares, on a cubic.
+type contest struct {
+	n                int
+	noise, estimator string
+	// limit is the relative precision as n grows. At finite n it has no exact
+	// theory, so the claim is that it lies in a wide band.
+	limit float64
+	// intercept is the band for w0, and others that for the rest and for the whole curve.
+	intercept, others band
+}
+
+// A band is a range of relative precision.
+type band struct{ low, high float64 }
+
+var contests = []contest{
+	{100, "laplace", "laplace", 1, band{0.2, 1}, band{0.2, 1}},
+	{100, "t:5", "t:5", 5.0*6/(3*8) - 1, band{0.1, 0.3}, band{0.1, 0.3}},
+	{100, "normal", "laplace", 2/math.Pi - 1, band{-0.45, -0.25}, band{-0.45, -0.25}},
+	{100, "normal", "t:5", math.NaN(), band{-0.15, -0.04}, band{-0.15, -0.04}},
+	{20, "laplace", "laplace", 1, band{-0.2, -0.05}, band{-0.05, 0.05}},
+}
+
+var otherNoise = claim{
+	name: "other-noise",
+	statement: "Laplace or t noise gives another estimator. At n = 100 it beats least squares on that noise, and loses on normal noise; " +
+		"for a cubic at n = 20 on Laplace noise, least squares still wins on w0, and about draws on the rest. Least squares stays unbiased.",
+	formula: "Var(least squares)/Var(MLE) → 2 for Laplace noise, ν(ν+1)/((ν−2)(ν+3)) for t(ν)",
+	gather: func(l *lab) (string, error) {
+		study := experiments.Study{Estimators: l.estimators("mle")}
+		for i, c := range contests {
+			s := setUp(sim.Scenario{N: c.n, Noise: c.noise})
+			if err := c.hold(l, s); err != nil {
+				return "", err
+			}
+			if i == 0 || c.noise != contests[i-1].noise {
+				study.Scenarios = append(study.Scenarios, s.Scenario)
+			}
+		}
+		rows, err := l.study(study)
+		l.add(pick(rows, "w", experiments.Bias)...)
+		gains := pick(l.rows, "w0", experiments.RelativePrecision)
+		gain := func(contest int) string { return percent(float64(gains[contest].Value)) }
+		return fmt.Sprintf("Precision of w0 against least squares: laplace %s and t:5 %s on their own noise, %s and %s on normal noise; laplace %s at n = 20.",
+			gain(0), gain(1), gain(2), gain(3), gain(4)), err
+	},
+}
+
+// hold adds the relative precision of each coefficient and of the whole curve.
+func (c contest) hold(l *lab, s setup) error {
+	miss := func(t sim.Trial, estimator int) float64 { return squaredGap(t.Data.X, t.Estimates[estimator].W, s.W) }
+	moments, total, err := l.simulate(s, []string{"mle", c.estimator},
+		func(t sim.Trial) float64 { return miss(t, 0) },
+		func(t sim.Trial) float64 { return miss(t, 1) },
+		func(t sim.Trial) float64 { return miss(t, 0) - miss(t, 1) })
+	if err != nil {
+		return err
+	}
+	add := func(target string, gain measure.Figure) {
+		b, trials := c.others, moments[0].N
+		if target == "w0" {
+			b = c.intercept
+		}
+		row := tested(s.row(c.estimator, target, experiments.RelativePrecision), gain, trials, c.limit, b.test(gain, trials))
+		row.Approximate = row.Theory.Defined()
+		if trials < l.trials {
+			row.Note += fmt.Sprintf("; it leaves out %d failed fits", l.trials-trials)
+		}
+		l.add(row)
+	}
+	for _, q := range total.Quantities {
+		if q.Paired != nil {
+			add(q.Target, measure.RelativePrecision(*q.Paired))
+		}
+	}
+	add("curve", ratioOfMeans(moments[0], moments[1], moments[2]))
+	return nil
+}
+
+// ratioOfMeans returns mean a/mean b − 1 for paired values, with its error by the delta method.
+func ratioOfMeans(a, b, difference tally.Moments) measure.Figure {
+	va, vb := measure.Variance(a), measure.Variance(b)
+	ratio, covariance := a.Mean/b.Mean, (va+vb-measure.Variance(difference))/2
+	variance := max(0, va-2*ratio*covariance+ratio*ratio*vb)
+	return measure.Figure{Value: ratio - 1, MCSE: math.Sqrt(variance/float64(a.N)) / b.Mean}
+}
+
+// test fails a gain that lies outside the band by more than chance allows.
+func (b band) test(gain measure.Figure, trials int64) check.Test {
+	if trials < check.MinApproximate || gain.MCSE > (b.high-b.low)/4 {
+		return check.None("too few trials to tell which estimator wins")
+	}
+	t := check.Test{Method: "approximate z against a band", P: 1,
+		Note: fmt.Sprintf("the test is of the band from %s to %s", percent(b.low), percent(b.high))}
+	if nearest := min(max(gain.Value, b.low), b.high); nearest != gain.Value {
+		// A ratio is nearer to normal on the log scale.
+		t.P = dist.Normal((math.Log1p(gain.Value) - math.Log1p(nearest)) * (1 + gain.Value) / gain.MCSE).TwoSided()
+	}
+	return t
+}
+
+func percent(share float64) string {
+	return strings.Replace(fmt.Sprintf("%+.0f%%", 100*share), "-", "−", 1)
+}
