@@ -20,18 +20,21 @@ func (s Study) EachEstimate(visit func(*Estimate) error) func(Truth, sim.Trial) 
 	_ = s.resolveRegression() // for the defaults; Run reports any mistake
 	o := &observer{
 		study: s, visit: visit, criticals: criticals{level: s.Level, byDF: map[float64]float64{}},
-		withoutBeta: make([]bool, len(s.Estimators)),
+		fitted: make([]bool, len(s.Estimators)), gaveBeta: make([]bool, len(s.Estimators)),
 	}
 	return o.observe
 }
 
 type observer struct {
-	study       Study
-	visit       func(*Estimate) error
-	criticals   criticals
-	withoutBeta []bool // by estimator: its last good fit had no β
-	targets     []string
-	estimate    Estimate
+	study     Study
+	visit     func(*Estimate) error
+	criticals criticals
+	targets   []string
+	estimate  Estimate
+
+	// What each estimator has done so far in this scenario. One that fits but
+	// never gives β has no rows for it, as that is no failure.
+	fitted, gaveBeta []bool
 
 	// The χ² quantiles for df degrees of freedom.
 	df        int
@@ -42,12 +45,16 @@ func (o *observer) observe(truth Truth, t sim.Trial) error {
 	for len(o.targets) < len(truth.W) {
 		o.targets = append(o.targets, "w"+strconv.Itoa(len(o.targets)))
 	}
+	if t.Number == 0 {
+		clear(o.fitted)
+		clear(o.gaveBeta)
+	}
 	nan, trial, e := math.NaN(), strconv.FormatInt(t.Number, 10), &o.estimate
 	for i, estimator := range o.study.Estimators {
 		blank := Estimate{Scenario: truth.Scenario, Estimator: estimator.Name, Trial: trial, Value: nan, SE: nan, DF: nan, Lower: nan, Upper: nan}
 		fitted, ok := t.Estimates[i], t.Errors[i] == nil
 		if ok {
-			o.withoutBeta[i] = fitted.Beta == nil
+			o.fitted[i], o.gaveBeta[i] = true, o.gaveBeta[i] || fitted.Beta != nil
 		}
 		for j := betaIndex; j < len(truth.W); j++ {
 			switch *e = blank; {
@@ -55,10 +62,10 @@ func (o *observer) observe(truth Truth, t sim.Trial) error {
 				if e.Target, e.Truth = o.targets[j], truth.W[j]; ok {
 					o.setCoefficient(fitted, j)
 				}
-			case o.withoutBeta[i]:
+			case o.fitted[i] && !o.gaveBeta[i]:
 				continue
 			default:
-				if e.Target, e.Truth = "beta", truth.Beta; ok {
+				if e.Target, e.Truth = "beta", truth.Beta; ok && fitted.Beta != nil {
 					o.setBeta(estimator, *fitted.Beta, len(truth.W))
 				}
 			}
