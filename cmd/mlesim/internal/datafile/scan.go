@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -49,10 +50,11 @@ func (t *Table) Scan(columns []Column, visit func(*Row) error) error {
 // A scan is one pass over a table.
 type scan struct {
 	*Table
-	want  []Column
-	at    []int // each wanted column's place in a record
-	marks []marks
-	row   Row
+	want   []Column
+	at     []int // each wanted column's place in a record
+	marks  []marks
+	totals totals
+	row    Row
 
 	kept                       int
 	dropped, comments, headers lineList
@@ -83,6 +85,7 @@ func (l lineList) String() string {
 func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (dropped int, err error) {
 	n := len(columns)
 	s := &scan{Table: t, want: columns, at: at, marks: make([]marks, n), row: Row{Numbers: make([]float64, n), Labels: make([][]byte, n)}}
+	s.totals = s.newTotals()
 	if t.workbook != nil {
 		t.warnOfDates(columns, at)
 	}
@@ -91,6 +94,7 @@ func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (droppe
 		var ok bool
 		if ok, stopped = s.read(r); ok {
 			s.kept++
+			s.totals.see(r)
 			stopped = visit(&s.row)
 		}
 		return stopped
@@ -101,7 +105,7 @@ func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (droppe
 	case err != nil:
 		return 0, fmt.Errorf("%s: %w", t.name, err)
 	}
-	if err := s.checkMarks(); err != nil {
+	if err := cmp.Or(s.checkMarks(), s.checkTotals()); err != nil {
 		return 0, err
 	}
 	return s.dropped.count, s.report()

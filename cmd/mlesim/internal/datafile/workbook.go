@@ -2,8 +2,10 @@ package datafile
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -46,7 +48,7 @@ func (t *Table) openWorkbook(wanted []string) (err error) {
 	return nil
 }
 
-// checkArchive reads only the zip's directory. archive/zip holds each part to the size stated there.
+// checkArchive takes the size from the zip's directory: archive/zip holds each part to the size stated there.
 func (t *Table) checkArchive() error {
 	archive, err := zip.NewReader(t.source.bytes, t.source.bytes.Size())
 	if err != nil {
@@ -61,7 +63,27 @@ func (t *Table) checkArchive() error {
 	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml") }) {
 		return errors.New("it is a zip archive but not an .xlsx workbook; unpack it, or save the sheet as .xlsx or CSV")
 	}
+	for _, part := range archive.File {
+		if strings.HasPrefix(part.Name, "xl/worksheets/sheet") && !isWholeSheet(part) {
+			return damaged(errors.New("a sheet is cut short"))
+		}
+	}
 	return nil
+}
+
+// isWholeSheet looks for the closing tag, since excelize takes the end of a cut sheet for its last row.
+func isWholeSheet(part *zip.File) bool {
+	const tailSize = 256
+	r, err := part.Open()
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	if _, err := io.CopyN(io.Discard, r, max(0, int64(part.UncompressedSize64)-tailSize)); err != nil {
+		return false
+	}
+	tail, err := io.ReadAll(r)
+	return err == nil && bytes.Contains(tail, []byte("worksheet>"))
 }
 
 // candidateSheets returns the sheet that was asked for, or else the visible ones.
@@ -100,7 +122,7 @@ func sheetRecords(file *excelize.File, sheet string, raw bool) records {
 		for line := 1; rows.Next(); line++ {
 			cells, err := rows.Columns(excelize.Options{RawCellValue: raw})
 			if err != nil || line > excelize.TotalRows {
-				return damaged(fmt.Errorf("row %d cannot be read", line))
+				return damaged(fmt.Errorf("it cannot be read past row %d", line-1))
 			}
 			r = record{line: line, cells: r.cells[:0]}
 			for _, cell := range cells {

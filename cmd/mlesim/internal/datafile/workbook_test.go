@@ -72,12 +72,20 @@ func TestWorkbookRefusals(t *testing.T) {
 		w.Close()
 		return out.String()
 	}
+	var cut strings.Builder
+	w := zip.NewWriter(&cut)
+	for _, name := range []string{"xl/workbook.xml", "xl/worksheets/sheet1.xml"} {
+		part, _ := w.Create(name)
+		fmt.Fprint(part, "<worksheet><sheetData><row>")
+	}
+	w.Close()
 	faulty := book(t, [][]any{{"x", "y"}, {1, 2}, {3, "four"}})
 	for _, c := range []struct{ text, sheet, want string }{
 		{faulty, "", `line 5, column 3, cell C5 ("y"): "four" is not a number`},
 		{faulty, "Data", `no sheet "Data"; its sheets are "Sheet1", "Run 1"`},
 		{faulty[:len(faulty)/2], "", "damaged"},
 		{archive("xl/workbook.xml", maxBytes+1), "", "unpacks to more than the limit of 1 GiB"},
+		{cut.String(), "", "cut short"},
 		{archive("data.csv", 0), "", "not an .xlsx workbook"},
 	} {
 		o, _ := from(c.text, Options{Sheet: c.sheet})
