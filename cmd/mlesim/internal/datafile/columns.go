@@ -74,7 +74,7 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 			return nil, nil, t.cannotChoose(at)
 		}
 		first, last := t.columns[0], t.columns[1]
-		if at[0] == last || at[1] == first {
+		if at[0] == last || at[1] == first || at[0] < 0 && at[1] < 0 && (t.stem(first) == "y" || t.stem(last) == "x") {
 			first, last = last, first
 		}
 		at[0], at[1] = first, last
@@ -86,6 +86,18 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 		names[i] = t.variableName(names[i], j, i, y)
 	}
 	return at, names, nil
+}
+
+// stem is a column's name without its unit: "y" for "Y (mg)".
+func (t *Table) stem(j int) string {
+	if t.names == nil {
+		return ""
+	}
+	name := strings.Trim(t.names[j], "'")
+	if end := strings.IndexAny(name, "([/"); end >= 0 {
+		name = name[:end]
+	}
+	return strings.ToLower(strings.TrimSpace(name))
 }
 
 // variableName names the column at j, which is the ith of xs predictors, or y after them.
@@ -140,7 +152,7 @@ func (o Options) ReadX(path, column string) ([]float64, error) {
 	case t.maybeComma && o.Decimal == "":
 		err = fmt.Errorf("%s: line %d is ambiguous: its comma could separate two columns or be a decimal comma; %s", t.name, t.firstLine,
 			o.fix("give --x-col 1 for the first, or --decimal comma for the second", "add a header, x,y or x"))
-	case len(t.columns) == 2 && len(matches(t.names[:min(len(t.names), t.columns[0]+1)], "y")) > 0:
+	case len(t.columns) == 2 && (t.stem(t.columns[0]) == "y" || t.stem(t.columns[1]) == "x"):
 		j = t.columns[1]
 	case len(t.columns) == 1 || len(t.columns) == 2:
 		j = t.columns[0]
@@ -177,9 +189,6 @@ func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 	})
 	return values, dropped, err
 }
-
-// Has reports whether the header has a column of that name.
-func (t *Table) Has(name string) bool { return len(matches(t.names, name)) > 0 }
 
 // find returns the place of the column with that name, or at that position from 1.
 func (t *Table) find(name string) (int, error) {

@@ -47,7 +47,7 @@ func (o Options) fix(flag, edit string) string {
 type record struct {
 	line    int
 	cells   [][]byte
-	comment bool // it starts with #
+	comment bool // see isComment
 	quoted  bool // its first cell is in quotes
 }
 

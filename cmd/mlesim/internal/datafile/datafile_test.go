@@ -96,6 +96,10 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "remarks", text: "x,y,note\n0.5,1.25,\"a, \"\"b\"\"\nc\"\n1,-2.5\n1500,1234.5,5\" pipe\n"},
 		{name: "missing", text: clean + "2,\nNA,3\n4,n/a\n#N/A,1\n5,.\n6,nan\n", warning: "left out 6 of 9 rows for an empty or NA cell (lines 5, 6, 7, 8, 9, ...)"},
 		{name: "mean as a category", text: "kind,x,y\nmean,0.5,1.25\nmode,1,-2.5\nmean,1500,1234.5\n"},
+		{name: "names with units", text: "Y (mg),X (s)\n1.25,0.5\n-2.5,1\n1234.5,1500\n"},
+		{name: "groups above names", text: "Out,In\ny,dose\n1.25,0.5\n-2.5,1\n1234.5,1500\n", warning: "skipped 1 line"},
+		{name: "remarks after values", text: "% by hand\n0.5 1.25 # low\n1 -2.5\n1500 1234.5\n"},
+		{name: "pandas index", text: "Unnamed: 0,a,b\n0,0.5,1.25\n1,1,-2.5\n2,1500,1234.5\n"},
 		{name: "joined files", text: "x,y\n0.5,1.25\nx,y\n1,-2.5\n1500,1234.5\n", warning: "1 repeat of the header"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -149,6 +153,8 @@ func TestRefusals(t *testing.T) {
 		{text: "x,y,note\n1,2,\"a\n3,4,b\n", want: "line 2 opens a quote"},
 		{text: "x,y,note\n1,2,\"a\n3,4,b\n5,6,\"c\n", want: "line 2 opens a quote"},
 		{text: "1,2\n3,4\nx,y\n5,6\n", want: "above and below the header"},
+		{text: "x,y\nfoo,baz\n1,2\n3,4\n", want: "put # before a line that is not data"},
+		{text: "1 2 low\n3 4\n5 6\n", want: "line 1 has 3 cells"},
 		{text: "id,x,y\n1,1,2\n2,3,4\nTotal:,4,6\n", want: `line 4 is marked "Total:"`},
 		{text: "a,b,c\n1,2,3\n", want: `its columns are "a", "b", "c"; choose with --x-col and --y-col`},
 		{text: "1,2,3\n", want: "go by number, 1 to 3"},

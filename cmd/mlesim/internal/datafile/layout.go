@@ -145,8 +145,8 @@ func namedHeader(head []sampled, wanted []string) (sampled, bool) {
 // uncomment takes the # off a header, unless it is the name of a column.
 func uncomment(r, next sampled) sampled {
 	r.cells = slices.Clone(r.cells)
-	if r.cells[0] != "#" {
-		r.cells[0] = strings.TrimLeft(r.cells[0], "# ")
+	if r.cells[0] != "#" && r.cells[0] != "%" {
+		r.cells[0] = strings.TrimLeft(r.cells[0], "#% ")
 	} else if len(r.cells) > len(next.cells) {
 		r.cells, r.kinds, r.filled = r.cells[1:], r.kinds[1:], r.filled-1
 	}
@@ -167,8 +167,8 @@ func (l *layout) guessHeader(head, rows []sampled) (header sampled, found bool) 
 		switch fits := l.couldHead(r, rows[first:]); {
 		case fits && !found:
 			header, found = r, true
-		case fits && r.line == header.line-1 && r.count(textCell) >= header.count(textCell):
-			return r, true // the nearer row holds units
+		case fits && r.line == header.line-1 && r.count(textCell) >= header.count(textCell) && l.isUnits(header):
+			return r, true
 		case found:
 			return header, true
 		}
@@ -203,7 +203,7 @@ func (l *layout) isData(r sampled) bool {
 			return false
 		}
 	}
-	return r.count(numberCell) > 0 && (r.count(textCell) == 0 || len(r.cells) == l.padded)
+	return r.count(numberCell) > 0 && (r.count(textCell) == 0 || len(r.cells) == l.padded || len(r.cells) > l.padded && l.padded > 1)
 }
 
 func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
@@ -260,24 +260,6 @@ func (l *layout) hasRowNames(header sampled, rows []sampled) bool {
 	return lastUsed && (quoted && header.quoted || len(header.cells) > 1 && (words || counted && l.separator != ','))
 }
 
-// isUnits reports whether r has words, with no sign of a value, in two or more numeric columns.
-func (l *layout) isUnits(r sampled) bool {
-	words := 0
-	for j, cell := range r.cells {
-		if j >= len(l.numeric) || !l.numeric[j] || r.kinds[j] == missingCell {
-			continue
-		}
-		bare := unitPowers.Replace(cell)
-		if strings.ContainsAny(bare, "0123456789#") || isInfinity([]byte(cell)) {
-			return false
-		}
-		words++
-	}
-	return words > 1 && r.count(numberCell) == 0
-}
-
-var unitPowers = strings.NewReplacer("1/", "", "^2", "", "^3", "", "^-1", "", "m2", "", "m3", "", "s-1", "", "s2", "")
-
 // measure sets what depends on the rows of data alone.
 func (l *layout) measure(rows []sampled) {
 	l.width = len(l.names)
@@ -305,7 +287,7 @@ func (l *layout) measure(rows []sampled) {
 		}
 	}
 	for j := range l.width {
-		if l.names == nil && used[j] || l.names != nil && (l.names[j] != "" || j > 0 && used[j]) {
+		if l.names == nil && used[j] || l.names != nil && (l.names[j] != "" && l.names[j] != "Unnamed: 0" || j > 0 && used[j]) {
 			l.columns = append(l.columns, j)
 		}
 	}
@@ -328,7 +310,9 @@ func (l *layout) explainNoHeader(rows []sampled) {
 	l.maybeComma = l.separator == ',' && l.width == 2 && !slices.ContainsFunc(rows, func(r sampled) bool {
 		return r.quoted || strings.Contains(r.cells[0], ".") || len(r.cells) > 1 && len(bytes.Trim([]byte(r.cells[1]), "0123456789")) > 0
 	})
-	if first := rows[0].cells; len(first) == 3 && first[0] == "" && first[1] == "0" && first[2] == "1" {
+	// pandas names columns 0, 1, ... unless it is told otherwise.
+	first := strings.Join(rows[0].cells, ",") + ","
+	if strings.HasPrefix(first, ",0,1,") || strings.HasPrefix(first, "0,1,") && len(rows) > 1 && strings.Count(strings.Join(rows[1].cells, ""), ".") == l.width {
 		l.notes = append(l.notes, fmt.Sprintf("line %d was read as data; if it is a header, give the columns names that are not numbers", rows[0].line))
 	}
 }

@@ -172,6 +172,8 @@ func (s *scan) checkWidth(r *record) error {
 	}
 	fix := "write NA where there is no value"
 	switch {
+	case n == 1:
+		fix = "complete it, or put # before it if it is not data"
 	case n > s.width && s.separator == ',':
 		fix = "if numbers have decimal commas, separate the cells with semicolons; put text with commas in quotes"
 	case n > s.width:
@@ -196,7 +198,11 @@ func (s *scan) number(i int, cell []byte) (float64, error) {
 		}
 		return math.Inf(1), nil
 	}
-	return 0, s.cellError(s.row.Line, i, string(cell), whyNotNumber(cell))
+	why := whyNotNumber(cell)
+	if s.row.Line == s.firstLine {
+		why += "; put # before a line that is not data"
+	}
+	return 0, s.cellError(s.row.Line, i, string(cell), why)
 }
 
 func (s *scan) cellError(line, i int, cell, what string) error {
@@ -223,7 +229,7 @@ func (s *scan) report() error {
 		s.warnf("left out %d of %d rows for an empty or NA cell (%v)", s.dropped.count, s.dropped.count+s.kept, s.dropped)
 	}
 	if s.comments.count > 0 {
-		s.warnf("left out %s, starting with #, among the data (%v)", plural(s.comments.count, "comment"), s.comments)
+		s.warnf("left out %s among the data (%v)", plural(s.comments.count, "comment"), s.comments)
 	}
 	if s.headers.count > 0 {
 		s.warnf("skipped %s of the header (%v)", plural(s.headers.count, "repeat"), s.headers)

@@ -71,7 +71,9 @@ func (s *splitter) split(line []byte) error {
 	case s.separator == spaces:
 		for rest := start; len(rest) > 0 && len(r.cells) <= maxCells; {
 			var cell []byte
-			cell, rest, _ = s.cut(rest)
+			if cell, rest, _ = s.cut(rest); string(cell) == "#" && len(r.cells) > 0 && !r.comment {
+				break // a remark after the values
+			}
 			r.cells = append(r.cells, trim(cell))
 		}
 	default:
@@ -192,9 +194,12 @@ func filled(cells [][]byte) int {
 	return n
 }
 
-// isComment reports whether a line starts with a # that is not a spreadsheet's
-// error value, which is a cell like any other.
+// isComment reports whether a line starts with MATLAB's "% ", or with a # that
+// is not a spreadsheet's error value, which is a cell like any other.
 func isComment(line []byte) bool {
+	if len(line) > 1 && line[0] == '%' {
+		return line[1] == ' ' || line[1] == '%'
+	}
 	return len(line) > 0 && line[0] == '#' && !isSheetError(line) && !bytes.HasPrefix(line, []byte("#N/A"))
 }
 

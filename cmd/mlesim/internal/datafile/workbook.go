@@ -83,7 +83,8 @@ func isWholeSheet(part *zip.File) bool {
 		return false
 	}
 	tail, err := io.ReadAll(r)
-	return err == nil && bytes.Contains(tail, []byte("worksheet>"))
+	closing := bytes.LastIndex(tail, []byte("</"))
+	return err == nil && closing >= 0 && bytes.Contains(tail[closing:], []byte("worksheet>"))
 }
 
 // candidateSheets returns the sheet that was asked for, or else the visible ones.
