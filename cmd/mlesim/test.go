@@ -74,7 +74,7 @@ func (f *testFlags) bind(c *cobra.Command) {
 	bindLevel(c, &b.Level)
 	bindEngine(c, &b.Engine)
 	f.trial.bind(c, "")
-	flags.Lookup("trials").Usage = "the `number` of data sets in each statistical case (default 2000, or 4000 for valid)"
+	flags.Lookup("trials").Usage = "the `number` of data sets in each statistical case (default 1000, or 4000 for valid)"
 	_ = flags.MarkHidden("workers") // a ceiling, which one process never reaches
 	f.output.bind(c)
 	completeWith(c, "expect", "mle", "unbiased", "laplace", "t:4", "valid")

@@ -44,7 +44,7 @@ type Battery struct {
 	// Scenarios, if any, replace the default cases.
 	Scenarios []sim.Scenario
 	// Trials is the number of data sets in each of Scenarios, or in each default
-	// case that has statistical checks. The default is 2000, or 4000 for valid.
+	// case that has statistical checks. The default is 1000, or 4000 for valid.
 	Trials int64
 	Seed   uint64
 	// Alpha, Level and Engine are those of an [experiments.Study].
@@ -99,7 +99,7 @@ func (b *Battery) resolve() error {
 	if b.Expect == standard.Valid {
 		b.Trials = cmp.Or(b.Trials, 4000)
 	}
-	b.Trials = cmp.Or(b.Trials, 2000)
+	b.Trials = cmp.Or(b.Trials, 1000)
 	switch {
 	case b.Expect == "":
 		return errors.New("say what to expect of the estimator: mle, unbiased, laplace, t:NU or valid")

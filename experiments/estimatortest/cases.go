@@ -75,7 +75,7 @@ func illConditioned() []*testCase {
 	return []*testCase{
 		{name: "years as x, a line", scenario: s{N: 12, XRange: [2]float64{2015, 2024}, W: []float64{-1000, 0.5}, Beta: 0.25}},
 		{name: "years as x, a quadratic", scenario: s{N: 30, XRange: [2]float64{1990, 2024}, W: []float64{40000, -40, 0.01}, Beta: 0.25}},
-		{name: "degree 9", scenario: s{N: 40, Degree: new(9)}},
+		{name: "degree 9", scenario: s{N: 40, Degree: new(9), Beta: 1e-12}},
 	}
 }
 

@@ -45,6 +45,7 @@ type evidence struct {
 }
 
 const (
+	samplesInAll     = 64 // when there are few cases
 	samplesPerCase   = 4
 	maxSampledPoints = 100_000
 )
@@ -78,7 +79,7 @@ func (s *session) record(r request, t *standard.Trial) {
 		s.parts[part].add(wrong)
 		r.of.parts[part].add(wrong)
 		s.patterns[part].Add(t, wrong)
-		if wrong && r.of.parts[part].wrong <= samplesPerCase && s.sampledPoints[part] < maxSampledPoints {
+		if wrong && r.of.parts[part].wrong <= max(samplesPerCase, samplesInAll/int64(len(s.cases))) && s.sampledPoints[part] < maxSampledPoints {
 			s.samples[part] = append(s.samples[part], t)
 			s.sampledPoints[part] += t.N()
 		}
