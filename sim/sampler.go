@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -58,8 +59,7 @@ func (p *population) redrawn() bool { return p.Design == model.Uniform }
 type Sampler struct {
 	of           *population
 	source       source
-	drawNoise    func() float64
-	drawX        func() float64
+	row          []float64 // one trial's draws through distuv; nil if the kernels draw
 	evaluator    *model.Evaluator
 	first, count int64
 
@@ -87,15 +87,12 @@ func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
 func (p *population) newSampler() *Sampler {
 	s := &Sampler{of: p, z: make([]float64, p.N*lanes)}
 	if p.engine == Reference || !p.noise.IsNormal() {
-		s.drawNoise = p.noise.Sampler(&s.source)
+		s.row = make([]float64, p.N)
 	}
 	if !p.redrawn() {
 		return s
 	}
 	s.laneX = make([]float64, p.N*lanes)
-	if p.engine == Reference {
-		s.drawX = distuv.Uniform{Min: p.XRange[0], Max: p.XRange[1], Src: &s.source}.Rand
-	}
 	if p.curve != nil {
 		s.evaluator, s.laneMean, s.laneColumns = p.curve.NewEvaluator(), make([]float64, p.N*lanes), [][]float64{s.laneX}
 	}
@@ -119,18 +116,18 @@ func (s *Sampler) Trial(trial int64) (fit.Data, error) {
 // draw fills the lanes with the group of trials that starts at first.
 func (s *Sampler) draw(first int64) error {
 	s.first, s.count = first, lanes
-	if s.drawNoise == nil {
+	if s.row == nil {
 		kernel.Normals(s.of.noiseKey, first, s.z)
 	} else {
-		s.fill(s.z, s.of.noiseKey, s.drawNoise)
+		s.fill(s.z, s.of.noiseKey, s.of.noise.Draw)
 	}
 	if !s.of.redrawn() {
 		return nil
 	}
-	if s.drawX == nil {
+	if s.of.engine != Reference {
 		kernel.Uniforms(s.of.xKey, first, s.of.XRange[0], s.of.XRange[1], s.laneX)
 	} else {
-		s.fill(s.laneX, s.of.xKey, s.drawX)
+		s.fill(s.laneX, s.of.xKey, s.of.drawX)
 	}
 	if s.of.curve == nil {
 		kernel.Polynomial(s.of.powers, s.of.sigma, s.laneX, s.z)
@@ -147,12 +144,20 @@ func (s *Sampler) draw(first int64) error {
 	return nil
 }
 
-func (s *Sampler) fill(dst []float64, key kernel.Key, draw func() float64) {
+// fill draws each lane from its own trial's source.
+func (s *Sampler) fill(dst []float64, key kernel.Key, draw func([]float64, rand.Source)) {
 	for lane := range lanes {
-		s.source.start(key, s.first+int64(lane))
-		for i := lane; i < len(dst); i += lanes {
-			dst[i] = draw()
+		draw(s.row, s.source.start(key, s.first+int64(lane)))
+		for i, v := range s.row {
+			dst[i*lanes+lane] = v
 		}
+	}
+}
+
+func (p *population) drawX(dst []float64, src rand.Source) {
+	law := distuv.Uniform{Min: p.XRange[0], Max: p.XRange[1], Src: src}
+	for i := range dst {
+		dst[i] = law.Rand()
 	}
 }
 

@@ -152,12 +152,12 @@ func (j *job) Plan() schedule.Plan {
 		Trials:  j.Trials,
 		Block:   blockSize(n, p),
 		Cost:    float64(n) * (2 + float64(p)/4),
-		Scratch: 8 * lanes * n,
+		Scratch: 8 * (lanes + 1) * n,
 		Shared:  8 * n * (p + 2),
 		Ordered: j.Observe != nil,
 	}
 	if j.Scenario.Design == model.Uniform {
-		plan.Cost *= 1 + float64(p)/2
+		plan.Cost *= 2.5
 		plan.Scratch, plan.Shared = 2*plan.Scratch+kernel.RedrawnScratch(int(n), int(p)), 0
 	}
 	if j.visitsTrials() {

@@ -13,10 +13,11 @@ import (
 type source struct{ rand.PCGSource }
 
 // start sets all 128 bits of state. PCGSource.Seed would set only 64.
-func (s *source) start(key kernel.Key, trial int64) {
+func (s *source) start(key kernel.Key, trial int64) *rand.PCGSource {
 	hi, lo := key.Seed(trial)
 	var state [16]byte
 	binary.BigEndian.PutUint64(state[:8], hi)
 	binary.BigEndian.PutUint64(state[8:], lo)
 	_ = s.UnmarshalBinary(state[:]) // fails only on fewer than 16 bytes
+	return &s.PCGSource
 }

@@ -18,7 +18,7 @@ type Noise struct {
 }
 
 type law interface {
-	sampler(rand.Source) func() float64
+	draw(dst []float64, src rand.Source)
 	moment(order int) float64
 }
 
@@ -84,8 +84,8 @@ func (n Noise) String() string { return n.name }
 // IsNormal reports whether the law is the normal one.
 func (n Noise) IsNormal() bool { return n.law == law(normal{}) }
 
-// Sampler returns a function that draws from the law, using src.
-func (n Noise) Sampler(src rand.Source) func() float64 { return n.law.sampler(src) }
+// Draw fills dst with independent draws from the law.
+func (n Noise) Draw(dst []float64, src rand.Source) { n.law.draw(dst, src) }
 
 // Moment returns E|e|^order for an even order, or +Inf where it does not exist.
 func (n Noise) Moment(order int) float64 { return n.law.moment(order) }

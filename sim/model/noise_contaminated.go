@@ -24,13 +24,15 @@ func newContaminated(parameters []float64) (law, error) {
 	return contaminated{share, usual, usual * ratio}, nil
 }
 
-func (c contaminated) sampler(src rand.Source) func() float64 {
-	isOdd, standard := distuv.Bernoulli{P: c.share, Src: src}, distuv.Normal{Sigma: 1, Src: src}
-	return func() float64 {
+func (c contaminated) draw(dst []float64, src rand.Source) {
+	normal{}.draw(dst, src)
+	isOdd := distuv.Bernoulli{P: c.share, Src: src}
+	for i := range dst {
 		if isOdd.Rand() == 1 {
-			return c.odd * standard.Rand()
+			dst[i] *= c.odd
+		} else {
+			dst[i] *= c.usual
 		}
-		return c.usual * standard.Rand()
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 
 type normal struct{}
 
-func (normal) sampler(src rand.Source) func() float64 {
-	return distuv.Normal{Sigma: 1, Src: src}.Rand
+func (normal) draw(dst []float64, src rand.Source) {
+	law := distuv.Normal{Sigma: 1, Src: src}
+	for i := range dst {
+		dst[i] = law.Rand()
+	}
 }
 
 // moment is 1·3·5···(order − 1).

@@ -23,8 +23,29 @@ func newStudent(parameters []float64) (law, error) {
 	return student{nu, math.Sqrt((nu - 2) / nu)}, nil
 }
 
-func (s student) sampler(src rand.Source) func() float64 {
-	return distuv.StudentsT{Sigma: s.scale, Nu: s.nu, Src: src}.Rand
+// draw divides a normal by the root of a gamma variate, which it forms by the
+// method of Marsaglia and Tsang (2000). distuv.StudentsT does the same, but takes
+// nearly twice as long, because it sets the method up again for every draw.
+func (s student) draw(dst []float64, src rand.Source) {
+	if s.nu < 2 { // the method needs a shape of at least 1
+		law := distuv.StudentsT{Sigma: s.scale, Nu: s.nu, Src: src}
+		for i := range dst {
+			dst[i] = law.Rand()
+		}
+		return
+	}
+	standard, unit := distuv.Normal{Sigma: 1, Src: src}, distuv.Uniform{Max: 1, Src: src}
+	d := float64(s.nu/2) - 1.0/3
+	c, scale := 1/math.Sqrt(9*d), s.scale*math.Sqrt(s.nu/2/d)
+	for i := 0; i < len(dst); {
+		x, u := standard.Rand(), unit.Rand()
+		root := 1 + float64(c*x)
+		v := root * root * root
+		if v > 0 && (u < 1-0.0331*x*x*x*x || math.Log(u) < x*x/2+d*(1-v+math.Log(v))) {
+			dst[i] = scale / math.Sqrt(v) * standard.Rand()
+			i++
+		}
+	}
 }
 
 // moment is the normal one times ∏ (ν − 2)/(ν − k) over k = 4, 6, ..., order.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func TestNoiseMomentsMatchTheirIntegrals(t *testing.T) {
@@ -32,10 +34,10 @@ func TestDrawsHaveTheirLawsMoments(t *testing.T) {
 	const draws = 200_000
 	for _, name := range []string{"normal", "laplace", "uniform", "t:12", "contaminated:0.125:3"} {
 		noise, _ := ParseNoise(name)
-		draw := noise.Sampler(rand.NewPCG(1, 1))
+		sample := make([]float64, draws)
+		noise.Draw(sample, rand.NewPCG(1, 1))
 		var sums [5]float64
-		for range draws {
-			e := draw()
+		for _, e := range sample {
 			sums[1], sums[2], sums[4] = sums[1]+e, sums[2]+e*e, sums[4]+e*e*e*e
 		}
 		for order, want := range map[int]float64{1: 0, 2: 1, 4: noise.Moment(4)} {
@@ -43,6 +45,36 @@ func TestDrawsHaveTheirLawsMoments(t *testing.T) {
 			if got := sums[order] / draws; math.Abs(got-want) > 5*se {
 				t.Errorf("%s: moment %d is %v, want %v ± %v", name, order, got, want, se)
 			}
+		}
+	}
+}
+
+// The Dvoretzky–Kiefer–Wolfowitz bound gives each comparison a false alarm rate of 1e-6.
+func TestDrawsFollowTheirLawsDistribution(t *testing.T) {
+	const draws = 200_000
+	student := func(nu, scale float64) func(float64) float64 { return distuv.StudentsT{Sigma: scale, Nu: nu}.CDF }
+	for _, c := range []struct {
+		name  string
+		cdf   func(float64) float64
+		right bool
+	}{
+		{"laplace", distuv.Laplace{Scale: math.Sqrt(0.5)}.CDF, true},
+		{"t:1", student(1, 1), true},
+		{"t:2", student(2, 1), true},
+		{"t:2.5", student(2.5, math.Sqrt(0.2)), true},
+		{"t:5", student(5, math.Sqrt(0.6)), true},
+		{"t:5", student(4, math.Sqrt(0.5)), false},
+	} {
+		noise, _ := ParseNoise(c.name)
+		sample := make([]float64, draws)
+		noise.Draw(sample, rand.NewPCG(2, 2))
+		slices.Sort(sample)
+		var gap float64
+		for i := 50; i < draws; i += 100 {
+			gap = max(gap, math.Abs(c.cdf(sample[i])-float64(i)/draws))
+		}
+		if limit := math.Sqrt(math.Log(2e6) / (2 * draws)); (gap < limit) != c.right {
+			t.Errorf("%s against a law that is right (%v): the gap is %v, and the limit %v", c.name, c.right, gap, limit)
 		}
 	}
 }
@@ -73,7 +105,8 @@ func FuzzParseNoise(f *testing.F) {
 		if again, err := ParseNoise(noise.String()); err != nil || again != noise {
 			t.Errorf("%q reads back as %v, %v", noise, again, err)
 		}
-		if e := noise.Sampler(rand.NewPCG(1, 1))(); e-e != 0 {
+		e := make([]float64, 1)
+		if noise.Draw(e, rand.NewPCG(1, 1)); e[0]-e[0] != 0 {
 			t.Errorf("%v drew %v", noise, e)
 		}
 	})

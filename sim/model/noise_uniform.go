@@ -10,8 +10,11 @@ import (
 // uniform is flat on [−√3, √3].
 type uniform struct{}
 
-func (uniform) sampler(src rand.Source) func() float64 {
-	return distuv.Uniform{Min: -math.Sqrt(3), Max: math.Sqrt(3), Src: src}.Rand
+func (uniform) draw(dst []float64, src rand.Source) {
+	law := distuv.Uniform{Min: -math.Sqrt(3), Max: math.Sqrt(3), Src: src}
+	for i := range dst {
+		dst[i] = law.Rand()
+	}
 }
 
 func (uniform) moment(order int) float64 {
