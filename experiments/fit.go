@@ -106,7 +106,12 @@ func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 	result.CurveFit, result.Warnings = curve, f.warnings()
 	if s := curve.Simulation; s != nil {
 		result.Verdict, result.Tests, result.Partial = s.Verdict, s.Tests, s.Partial
-		result.Warnings = append(result.Warnings, s.Warnings...)
+		// Noise without a variance draws a warning about least squares, which did not run.
+		if curve.BetaMLE.Defined() {
+			for _, warning := range s.Warnings {
+				result.Warnings = append(result.Warnings, "About the simulation: "+warning)
+			}
+		}
 	}
 	return result, err
 }
@@ -217,7 +222,9 @@ func (t *FitTask) estimateFrom(a *fit.Analysis) (e fit.Estimate, stretch float64
 func (f *fitting) fitLikelihood(estimator fit.Estimator) (err error) {
 	d := f.Data
 	if f.estimate, err = estimator.Fit(d); err != nil {
-		return err
+		// The search starts from least squares, whose own failure is told in more detail.
+		_, first := fit.Analyze(d, fit.Classical)
+		return cmp.Or(first, err)
 	}
 	curve, err := f.scenario().Mean(d.X)
 	if err != nil {
@@ -253,7 +260,7 @@ func (f *fitting) summary() *CurveFit {
 	reach := Number(fit.CriticalValue(c.Level, e.DF))
 	for j, w := range e.W {
 		se, inflation := undefined, undefined
-		if e.SE != nil {
+		if e.SE != nil && f.df > 0 {
 			se = Number(e.SE[j])
 		}
 		if f.analysis != nil {

@@ -28,18 +28,19 @@ func (f *fitting) scenario() sim.Scenario {
 func (f *fitting) noise() (law string, beta float64) {
 	// Past this ν, t noise is normal for all purposes.
 	const normalNu = 1e6
-	switch e := f.estimate; {
+	e := f.estimate
+	nu := math.Round(e.Nu*1e4) / 1e4 // an estimate's further digits would only clutter the label
+	switch {
 	case f.leastSquares():
 		return "normal", f.rss / float64(f.df)
-	case e.Nu == 0:
+	case nu == 0:
 		return "laplace", *e.Beta
-	case e.Nu > normalNu:
+	case nu > normalNu:
 		return "normal", *e.Beta
-	case e.Nu <= 2: // without a variance, beta is the squared scale
-		return fmt.Sprint("t:", e.Nu), e.Scale * e.Scale
-	default:
-		return fmt.Sprint("t:", e.Nu), *e.Beta
+	case nu <= 2: // without a variance, beta is the squared scale
+		return fmt.Sprint("t:", nu), e.Scale * e.Scale
 	}
+	return fmt.Sprint("t:", nu), e.Scale * e.Scale * nu / (nu - 2)
 }
 
 // simulate takes the fit as the truth, and refits as the data were fitted.

@@ -14,9 +14,9 @@ import (
 const (
 	// illConditioned is the condition number past which a fit draws a warning.
 	illConditioned = 1e6
-	// confounded is the same for inflation. For two coefficients it is a
-	// correlation of about 0.9995.
-	confounded = 30
+	// confounded is the same for inflation; for two coefficients it is a correlation
+	// of about 0.9995. The warning names all that are past involved.
+	confounded, involved = 30, 10
 )
 
 func defaultXNames(d fit.Data) []string {
@@ -97,21 +97,20 @@ func (f *fitting) identityWarning() string {
 			"Replace one by a number, or centre x if it lies far from 0.", listWords(names))
 	}
 	// The powers of one x always resemble each other, and the condition number speaks for them.
-	names := f.inflatedBeyond(confounded)
-	if len(names) < 2 || f.Data.Model == nil && len(f.Data.MoreX) == 0 {
+	names := f.inflatedBeyond(involved)
+	if len(f.inflatedBeyond(confounded)) == 0 || len(names) < 2 || f.Data.Model == nil && len(f.Data.MoreX) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("The data can hardly tell %s apart: the standard error of each is over %d times what it would be if the other coefficients were known.",
-		listWords(names), confounded)
+		listWords(names), involved)
 }
 
 func (f *fitting) conditionWarning() string {
 	if f.analysis == nil || f.analysis.Condition <= illConditioned || len(f.redundant()) > 0 {
 		return ""
 	}
-	remedy := "Centre x, or fit fewer coefficients."
-	return fmt.Sprintf("The fit is ill-conditioned (condition number %.2g): its terms nearly cancel, so rounding the coefficients can spoil the curve. %s",
-		f.analysis.Condition, remedy)
+	return fmt.Sprintf("The fit is ill-conditioned (condition number %.2g): its terms nearly cancel, so rounding the coefficients can spoil the curve. "+
+		"Centre x, or fit fewer coefficients.", f.analysis.Condition)
 }
 
 func (f *fitting) residualWarning() string {

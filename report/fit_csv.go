@@ -59,7 +59,7 @@ func addSimulatedColumns(records [][]string, c *experiments.CurveFit) {
 		records[0] = append(records[0], string(m), string(m)+"_mcse")
 		for i := 1; i < len(records); i++ {
 			target := records[i][0]
-			if target == simulatedBeta {
+			if target == simulatedBeta && c.BetaMLE.Defined() {
 				target = "beta"
 			}
 			row := find(rows, rows[0].Estimator, target, m)

@@ -18,30 +18,35 @@ func simulationFromFit(d *doc.Document, c *experiments.CurveFit) {
 	d.Heading("If this fit were the truth")
 	d.Facts(doc.Fact{Name: "noise", Text: noiseText(s.Study.Scenarios[0])}, doc.Fact{Name: "trials", Text: trialsText(s)})
 	scenarioCharts(d, s)
-	estimator := s.Rows[0].Estimator
-	t := d.Table("Refits of new data at the same x", "target", "truth", "bias ± SE", "SD ± SE", "standard error shown", "coverage ± SE", "verdict")
-	for j := range len(c.W) + 1 {
-		target, shown := "beta", doc.Cell{}
-		row := func(m experiments.Measure) experiments.Row { return find(s.Rows, estimator, target, m) }
-		if j < len(c.W) {
-			target = fmt.Sprint("w", j)
-			shown = figureCell(row(experiments.SD), experiments.Number(figureAt(c.SE, j)))
-		}
-		var coverage, verdict doc.Cell
-		if j < len(c.W) {
-			coverage = estimateCell(row(experiments.Coverage))
-		}
-		if s.Verdict != experiments.None {
-			verdict = verdictCell(about(s.Rows, target, estimator)...)
-		}
-		t.Row(doc.Text(symbol(target)), doc.Digits(row(experiments.Bias).Truth, 6),
-			estimateCell(row(experiments.Bias)), estimateCell(row(experiments.SD)), shown, coverage, verdict)
-	}
-	t.Remark("SD is the real spread of the estimates. Coverage is how often the " + fitLevelText(c) + " interval holds the truth.")
-	failureTable(d, s.Rows, []string{estimator})
+	// Without a variance, the noise has no β to estimate.
+	rows := where(s.Rows, func(r experiments.Row) bool { return r.Target != "beta" || c.BetaMLE.Defined() })
+	refitTable(d, c, rows)
+	failureTable(d, rows, []string{s.Rows[0].Estimator})
 	d.Findings = append(d.Findings, paragraphOf([]string{
 		coverageFinding(c), biasFinding(c), failureFinding(s.Rows), "This assumes that the curve and the law of the noise are right.",
 	})...)
+}
+
+func refitTable(d *doc.Document, c *experiments.CurveFit, all []experiments.Row) {
+	t := d.Table("Refits of new data at the same x", "target", "truth", "bias ± SE", "SD ± SE", "reported standard error", "coverage ± SE", "verdict")
+	groups := groupBy(all, targetOf)
+	// β comes first among the rows, and last in the table.
+	if len(groups) > 0 && groups[0][0].Target == "beta" {
+		groups = append(groups[1:], groups[0])
+	}
+	for j, rows := range groups {
+		row := func(m experiments.Measure) experiments.Row { return find(rows, rows[0].Estimator, rows[0].Target, m) }
+		bias, sd := row(experiments.Bias), row(experiments.SD)
+		var reported, coverage, verdict doc.Cell
+		if j < len(c.SE) {
+			reported, coverage = figureCell(sd, c.SE[j]), estimateCell(row(experiments.Coverage))
+		}
+		if c.Simulation.Verdict == experiments.Fail {
+			verdict = verdictCell(rows...)
+		}
+		t.Row(doc.Text(symbol(bias.Target)), doc.Digits(bias.Truth, 6), estimateCell(bias), estimateCell(sd), reported, coverage, verdict)
+	}
+	t.Remark("SD is the real spread of the estimates. Coverage is how often the " + fitLevelText(c) + " interval holds the truth.")
 }
 
 func simulatedText(s *experiments.Result) string {
