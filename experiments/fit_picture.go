@@ -31,6 +31,8 @@ type FitPicture struct {
 	Curve []Number  `json:"curve,omitempty"`
 	Lower []Number  `json:"lower,omitempty"`
 	Upper []Number  `json:"upper,omitempty"`
+	// LogX says that x spans decades, and that Grid is even in log x.
+	LogX bool `json:"log_x,omitempty"`
 }
 
 func (f *fitting) picture() FitPicture {
@@ -44,6 +46,10 @@ func (f *fitting) picture() FitPicture {
 		return p
 	}
 	p.Grid = floats.Span(make([]float64, curvePoints), low, high)
+	median := slices.Sorted(slices.Values(p.X))[(len(p.X)-1)/2]
+	if p.LogX = low > 0 && low < high/300 && median < high/10; p.LogX {
+		floats.LogSpan(p.Grid, low, high)
+	}
 	reach := f.stretch * fit.CriticalValue(d.Level, f.estimate.DF)
 	for _, x := range p.Grid {
 		value, se := f.analysis.At(x)

@@ -28,8 +28,8 @@ func layoutFit(d *doc.Document, r *experiments.Result) {
 	fitCharts(d, c)
 	fittedCoefficientTable(d, c)
 	fittedNoiseTable(d, c)
+	d.Findings = append(d.Findings, fitFinding(c)...)
 	if c.Simulation == nil {
-		d.Findings = append(d.Findings, fitFinding(c))
 		return
 	}
 	if s := c.Simulation; s.Verdict != experiments.None {
@@ -141,7 +141,7 @@ func fittedNoiseTable(d *doc.Document, c *experiments.CurveFit) {
 }
 
 // fitFinding gives the coefficients of a small model in a sentence.
-func fitFinding(c *experiments.CurveFit) string {
+func fitFinding(c *experiments.CurveFit) []string {
 	var parts []string
 	for j, w := range c.W {
 		if se := figureAt(c.SE, j); se > 0 {
@@ -149,13 +149,16 @@ func fitFinding(c *experiments.CurveFit) string {
 		}
 	}
 	if len(parts) < len(c.W) {
-		return "Not every coefficient has a standard error: see the warning above."
+		return nil // a warning says why
 	}
-	text := "Add --trials 10000 to see by simulation how far these intervals can be trusted."
-	if len(parts) > 4 {
-		return text
+	var sentences []string
+	if len(parts) <= 4 {
+		sentences = append(sentences, "The fit gives "+listOf(parts)+" (± one standard error).")
 	}
-	return "The fit gives " + listOf(parts) + " (± one standard error). " + text
+	if c.Simulation == nil {
+		sentences = append(sentences, "Add --trials 10000 to see by simulation how far the intervals can be trusted.")
+	}
+	return paragraphOf(sentences)
 }
 
 // fitMethods follows the ADEMP order.

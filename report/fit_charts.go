@@ -19,21 +19,18 @@ func fitCharts(d *doc.Document, c *experiments.CurveFit) {
 	if len(p.Y) < c.N {
 		sample = fmt.Sprintf(" Shown are %s of the %s, among them the farthest from the fit.", doc.Int(len(p.Y)), count(c.N, "observation"))
 	}
-	var main chart.Chart
+	var figure chart.Chart
 	if len(c.XNames) == 1 {
-		main = curveChart(c)
+		figure = curveChart(c)
 	} else {
-		main = agreementChart(c)
+		figure = agreementChart(c)
 	}
-	main.Name, main.Caption = "fit", main.Caption+sample
-	d.Chart(main)
-
-	residuals := chart.Panel{X: main.Panels[0].X, Y: chart.Axis{Label: "observed − fitted"}}
+	residuals := chart.Panel{Title: "Residuals", X: figure.Panels[0].X, Y: chart.Axis{Label: "observed − fitted"}}
 	residuals.Add(chart.Rule{}, chart.Points{Style: observedStyle(c, ""), X: abscissae(c), Y: p.Residuals})
-	d.Chart(chart.Chart{
-		Name: "fit-residuals", Title: "Residuals", Panels: []chart.Panel{residuals},
-		Caption: "A bend suggests a wrong curve, a funnel noise of unequal variance, and a lone far point an outlier." + sample,
-	})
+	figure.Name, figure.Panels = "fit", append(figure.Panels, residuals)
+	figure.Panels[0].Title = "Data"
+	figure.Caption += " In the residuals, a bend suggests a wrong curve, and a funnel noise of unequal variance." + sample
+	d.Chart(figure)
 }
 
 func observedStyle(c *experiments.CurveFit, label string) chart.Style {
@@ -55,7 +52,7 @@ func abscissae(c *experiments.CurveFit) []float64 {
 
 func curveChart(c *experiments.CurveFit) chart.Chart {
 	p, caption := c.Picture, "The fitted curve is "+c.YName+" = "+c.Model+"."
-	panel := chart.Panel{X: chart.Axis{Label: c.XNames[0]}, Y: dataAxis(c)}
+	panel := chart.Panel{X: chart.Axis{Label: c.XNames[0], Log: p.LogX}, Y: dataAxis(c)}
 	if len(p.Lower) > 0 && (p.Lower[0].Defined() || p.Lower[len(p.Lower)/2].Defined()) {
 		band := chart.Style{Label: fitLevelText(c) + " confidence band", Ink: chart.Grey}
 		panel.Add(chart.Band{Style: band, X: p.Grid, Low: plainNumbers(p.Lower), High: plainNumbers(p.Upper)})

@@ -17,11 +17,11 @@ func simulationFromFit(d *doc.Document, c *experiments.CurveFit) {
 	}
 	d.Heading("If this fit were the truth")
 	d.Facts(doc.Fact{Name: "noise", Text: noiseText(s.Study.Scenarios[0])}, doc.Fact{Name: "trials", Text: trialsText(s)})
-	scenarioCharts(d, s)
 	// Without a variance, the noise has no β to estimate.
 	rows := where(s.Rows, func(r experiments.Row) bool { return r.Target != "beta" || c.BetaMLE.Defined() })
 	refitTable(d, c, rows)
 	failureTable(d, rows, []string{s.Rows[0].Estimator})
+	scenarioCharts(d, s)
 	d.Findings = append(d.Findings, paragraphOf([]string{
 		coverageFinding(c), biasFinding(c), failureFinding(s.Rows), "This assumes that the curve and the law of the noise are right.",
 	})...)

@@ -110,7 +110,11 @@ func (f *fitFlags) check(c *cobra.Command) error {
 }
 
 func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
-	data, err := f.read(ctx, a, path)
+	if err := refuseOverwrite(f.output.files, path); err != nil {
+		return err
+	}
+	f.file.Stdin, f.file.Warn = a.stdin, a.warn
+	data, err := untilDone(ctx, func() (*datafile.Data, error) { return f.file.ReadXY(path, f.xColumns, f.yColumn) })
 	if err != nil {
 		return err
 	}
@@ -128,24 +132,6 @@ func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
 	result, err := experiments.Fit(ctx, task, options)
 	wipe()
 	return f.output.deliver(a, result, err)
-}
-
-// read gives up when ctx ends, since standard input may never do so.
-func (f *fitFlags) read(ctx context.Context, a *app, path string) (*datafile.Data, error) {
-	f.file.Stdin, f.file.Warn = a.stdin, a.warn
-	var data *datafile.Data
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = f.file.ReadXY(path, f.xColumns, f.yColumn)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return data, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
 }
 
 func (f *fitFlags) parseModel(variables []string) (*model.Formula, error) {

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/sim/fit"
+)
+
+func fitResult(t *testing.T, task experiments.FitTask) *experiments.Result {
+	t.Helper()
+	r, err := experiments.Fit(t.Context(), task, experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+var fiveOnALine = fit.Data{X: []float64{0, 1, 2, 3, 4}, Y: []float64{2, 3, 7, 9, 14}, Degree: 1}
+
+func TestFitChartShowsDataBandAndResiduals(t *testing.T) {
+	panels := document(fitResult(t, experiments.FitTask{Data: fiveOnALine})).Charts()[0].Panels
+	band, data, curve := panels[0].Layers[0].(chart.Band), panels[0].Layers[1].(chart.Points), panels[0].Layers[2].(chart.Line)
+	residuals := panels[1].Layers[1].(chart.Points)
+	// The fit is 1 + 3x.
+	if data.Y[1] != 3 || residuals.Y[1] != -1 || curve.Y[0] != 1 || !(band.Low[0] < 1 && band.High[0] > 1) {
+		t.Errorf("data %v, residuals %v, curve from %v, band from %v to %v", data.Y, residuals.Y, curve.Y[0], band.Low[0], band.High[0])
+	}
+}
+
+func TestFitChartIsNotFlattenedByItsBand(t *testing.T) {
+	d := fit.Data{X: []float64{0, 0.01, 0.02, 0.03, 1}, Y: fiveOnALine.Y, Degree: 3}
+	if y := document(fitResult(t, experiments.FitTask{Data: d})).Charts()[0].Panels[0].Y; y.Min < -10 || y.Max > 25 || y.Min == y.Max {
+		t.Errorf("data from 2 to 14 are drawn on an axis from %v to %v", y.Min, y.Max)
+	}
+}
+
+func TestFitShowsAFailedVerdict(t *testing.T) {
+	r := fitResult(t, experiments.FitTask{Data: fiveOnALine, Trials: 100})
+	for i, row := range r.Simulation.Rows {
+		if row.Target == "w1" && row.Measure == experiments.Coverage {
+			r.Simulation.Rows[i].PValue = 0
+		}
+	}
+	r.Simulation.Judge()
+	for format, want := range map[Format]string{Text: "coverage of w1 is", JUnit: "<failure"} {
+		var out strings.Builder
+		if err := Write(&out, r, format, Options{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s lacks %q (%v):\n%s", format, want, err, &out)
+		}
+	}
+}
+
+func TestDamagedFitIsStillWritten(t *testing.T) {
+	for name, damage := range map[string]func(*experiments.Result){
+		"no fit":       func(r *experiments.Result) { r.CurveFit = nil },
+		"empty fit":    func(r *experiments.Result) { r.CurveFit = &experiments.CurveFit{} },
+		"short lists":  func(r *experiments.Result) { r.SE, r.Lower, r.Terms, r.Picture.Upper = r.SE[:1], nil, nil, nil },
+		"no names":     func(r *experiments.Result) { r.XNames = nil },
+		"no residuals": func(r *experiments.Result) { r.Picture.Residuals = nil },
+		"no scenario":  func(r *experiments.Result) { r.Simulation.Study.Scenarios = nil },
+		"no rows":      func(r *experiments.Result) { r.Simulation.Rows = nil },
+	} {
+		r := fitResult(t, experiments.FitTask{Data: fiveOnALine, Trials: 10})
+		damage(r)
+		for _, format := range []Format{Text, CSV, JUnit} {
+			if err := Write(io.Discard, r, format, Options{}); err != nil {
+				t.Errorf("%s, as %s: %v", name, format, err)
+			}
+		}
+	}
+}
