@@ -139,7 +139,7 @@ func fitUntil(ctx context.Context, task FitTask) (*fitting, error) {
 		return nil, context.Cause(ctx)
 	case err := <-done:
 		if err != nil && !errors.Is(err, fit.ErrNoConvergence) {
-			err = &InputError{err}
+			err = &InputError{f.nameColumn(err)}
 		}
 		return f, err
 	}
@@ -216,35 +216,6 @@ func (t *FitTask) estimateFrom(a *fit.Analysis) (e fit.Estimate, stretch float64
 		e.DF = float64(a.DF)
 	}
 	return e, stretch
-}
-
-// fitLikelihood runs an estimator other than least squares.
-func (f *fitting) fitLikelihood(estimator fit.Estimator) (err error) {
-	d := f.Data
-	if f.estimate, err = estimator.Fit(d); err != nil {
-		// The search starts from least squares, whose own failure is told in more detail.
-		_, first := fit.Analyze(d, fit.Classical)
-		return cmp.Or(first, err)
-	}
-	curve, err := f.scenario().Mean(d.X)
-	if err != nil {
-		return err
-	}
-	f.residuals, f.df = make([]float64, len(curve)), len(curve)-len(f.estimate.W)
-	for i, y := range d.Y {
-		f.residuals[i] = y - curve[i]
-		f.rss += f.residuals[i] * f.residuals[i]
-		curve[i] += f.residuals[i] / 1e4
-	}
-	// With the residuals all but removed, least squares lands on this estimate too,
-	// and so gives its diagnostics and the shape of its band.
-	d.Y, d.Start = curve, f.estimate.W
-	if f.analysis, _ = fit.Analyze(d, fit.Classical); f.analysis != nil {
-		for j, se := range f.estimate.SE {
-			f.stretch += se / f.analysis.SE[j] / float64(len(f.estimate.SE))
-		}
-	}
-	return nil
 }
 
 func (f *fitting) summary() *CurveFit {

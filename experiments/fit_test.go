@@ -88,6 +88,12 @@ func TestFitByLeastAbsoluteDeviations(t *testing.T) {
 	}
 }
 
+// Four of the points lie on a parabola, and the middle one 0.5 off it.
+func TestRobustResidualsAtTimestamps(t *testing.T) {
+	d := fit.Data{X: []float64{1.7e9 - 120, 1.7e9 - 60, 1.7e9, 1.7e9 + 60, 1.7e9 + 120}, Y: []float64{4.1, 1.1, 0.6, 1.1, 4.1}, Degree: 2}
+	wantFigure(t, "RSS", mustFit(t, experiments.FitTask{Data: d, Estimator: "laplace"}).RSS, 0.25, 1e-12)
+}
+
 func TestFitReportsNuAtInfinity(t *testing.T) {
 	r := mustFit(t, experiments.FitTask{Data: fit.Data{X: lineData.X, Y: []float64{-2, -1, 0, 1, 2}}, Estimator: "t", Trials: 10})
 	wantFigure(t, "log-likelihood", r.LogLik, -8.827561, 1e-7)
@@ -150,13 +156,14 @@ func TestSimulationFromAFit(t *testing.T) {
 }
 
 func TestFitRefuses(t *testing.T) {
-	saturated := lineData
-	saturated.Degree = 4
+	saturated, twins := lineData, lineData
+	saturated.Degree, twins.MoreX = 4, [][]float64{lineData.X}
 	for want, task := range map[string]experiments.FitTask{
 		"unknown estimator":     {Data: lineData, Estimator: "lapalce"},
 		"are for least squares": {Data: lineData, Estimator: "laplace", SE: fit.HC1},
 		"no noise to simulate":  {Data: saturated, Trials: 10},
 		"no one fit":            {Data: withFormula(t, lineData, "w0*w1*x", 1, 1), Trials: 10},
+		`column "b": predictor`: {Data: twins, XNames: []string{"a", "b"}},
 		"name each once":        {Data: lineData, XNames: []string{"a", "b"}},
 		"level is 95":           {Data: fit.Data{Level: 95}},
 		"from 0 to 30":          {Data: fit.Data{X: lineData.X, Y: lineData.Y, Degree: 1 << 30}},

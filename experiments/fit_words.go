@@ -64,6 +64,16 @@ func (t *FitTask) modelText() string {
 	return strings.Join(terms, " + ")
 }
 
+// nameColumn adds the column's name to an error that speaks of a predictor by number.
+func (t *FitTask) nameColumn(err error) error {
+	for k, name := range t.XNames {
+		if strings.HasPrefix(err.Error(), fmt.Sprintf("predictor %d ", k+1)) {
+			return fmt.Errorf("column %q: %w", name, err)
+		}
+	}
+	return err
+}
+
 func (f *fitting) warnings() []string {
 	var warnings []string
 	for _, w := range []string{f.identityWarning(), f.conditionWarning(), f.residualWarning(), f.noiseWarning()} {
@@ -94,7 +104,7 @@ func (f *fitting) redundant() []string { return f.inflatedBeyond(math.MaxFloat64
 func (f *fitting) identityWarning() string {
 	if names := f.redundant(); len(names) > 0 {
 		return fmt.Sprintf("The data cannot tell %s apart: other values fit just as well, so these are arbitrary and have no standard error. "+
-			"Replace one by a number, or centre x if it lies far from 0.", listWords(names))
+			"Replace one of them by a number.", listWords(names))
 	}
 	// The powers of one x always resemble each other, and the condition number speaks for them.
 	names := f.inflatedBeyond(involved)

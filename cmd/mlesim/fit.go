@@ -136,7 +136,9 @@ func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
 
 func (f *fitFlags) parseModel(variables []string) (*model.Formula, error) {
 	formula, err := model.ParseFormula(f.formula, variables...)
-	if err != nil {
+	if err != nil && len(f.xColumns) == 0 && strings.Contains(err.Error(), "unknown name") {
+		return nil, fmt.Errorf("--model: %w, or choose other columns with --x-col", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("--model: %w", err)
 	}
 	for k, name := range variables {

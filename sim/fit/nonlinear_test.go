@@ -145,6 +145,17 @@ func TestRedundantCoefficients(t *testing.T) {
 	}
 }
 
+// A straight line has RSS 4.2 here and the quadratic 0.7, but float64 cannot see its x².
+func TestRoundingIsNotTakenForRedundancy(t *testing.T) {
+	d := Data{X: []float64{1.7e9 - 120, 1.7e9 - 60, 1.7e9, 1.7e9 + 60, 1.7e9 + 120}, Y: fivePoints, Start: []float64{0, 0, 0}}
+	d.Model = mustFormula(t, "w0 + w1*x + w2*x^2")
+	if a, err := Analyze(d, Classical); !errors.Is(err, ErrNoConvergence) || !strings.Contains(err.Error(), "far from 0") {
+		t.Errorf("got %+v, %v", a, err)
+	}
+	d.Model = mustFormula(t, "w0 + w1*(x-1.7e9) + w2*(x-1.7e9)^2")
+	checkClose(t, "RSS", 1e-14, []float64{mustAnalyze(t, d, Classical).RSS}, 0.7)
+}
+
 func TestBadFormulaDataIsRefused(t *testing.T) {
 	x, f := []float64{0, 1, 2, 3, 4}, mustFormula(t, "w0*log(x+w1)")
 	for want, d := range map[string]Data{

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -54,6 +55,11 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	case status != trust.Converged && status != trust.Redundant:
 		return nil, nil, explainFailure(status, w)
 	}
+	if status == trust.Redundant {
+		if err := checkCentred(s.x); err != nil {
+			return nil, nil, err
+		}
+	}
 	des := &formulaDesign{evaluator: s.evaluator, w: slices.Clone(w), x: trust.Matrix(1, len(s.x)), jac: trust.Matrix(1, len(w))}
 	for _, length := range s.search.Lengths() {
 		des.scales = append(des.scales, unitScale(length))
@@ -70,6 +76,17 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	s.evaluator.Values(a.Residuals, s.x, w)
 	floats.SubTo(a.Residuals, d.Y, a.Residuals)
 	return a, f, nil
+}
+
+// checkCentred refuses to call coefficients redundant when x lies so far from 0
+// that rounding alone may have made them look so, and hidden a better fit.
+func checkCentred(columns [][]float64) error {
+	for _, x := range columns {
+		if low, high := floats.Min(x), floats.Max(x); low < high && math.Abs(low) > 10*(high-low) {
+			return fmt.Errorf("%w, perhaps because x lies far from 0; subtract %v from it in the formula, or remove a coefficient", searchErrors[trust.Redundant], low)
+		}
+	}
+	return nil
 }
 
 func explainFailure(status trust.Status, w []float64) error {
