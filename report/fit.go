@@ -41,7 +41,7 @@ func layoutFit(d *doc.Document, r *experiments.Result) {
 func observationsText(c *experiments.CurveFit) string {
 	text := fmt.Sprintf("n = %s, with %s of freedom", count(c.N, "observation"), count(c.DF, "residual degree"))
 	if c.Dropped > 0 {
-		text += "; left out for a missing value: " + count(c.Dropped, "row")
+		text += "; " + count(c.Dropped, "incomplete row") + " left out"
 	}
 	return text
 }
