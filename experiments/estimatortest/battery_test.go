@@ -63,7 +63,7 @@ func Example() {
 	// the estimator is not what "mle" expects:
 	//   - your β is RSS/(n−p); expected RSS/n (if you mean it, use expect unbiased). Seen in 2,024 of 2,028 replies.
 	// the smallest failing request:
-	//   request   {"id":0,"degree":0,"level":0.95,"x":[0.0,0.1],"y":[3.0,4.0]}
+	//   request   {"id":0,"degree":0,"level":0.95,"x":[0.0,0.2],"y":[3.0,4.0]}
 	//   expected  {"id":0,"w":[3.5],"beta":0.25}
 	//   got       {"id":0,"w":[3.5],"beta":0.5}
 }
