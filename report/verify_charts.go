@@ -66,12 +66,18 @@ func distributionChart(rows []experiments.Row) chart.Chart {
 }
 
 func contestChart(rows []experiments.Row) chart.Chart {
+	c := chart.Chart{Name: "other-noise", Title: "Other likelihoods against least squares, for a cubic", Caption: barsCaption}
 	rows = measured(rows, "w0", experiments.RelativePrecision)
 	for i := range rows {
-		rows[i].Estimator += " on " + rows[i].Scenario.Get("noise") + " noise, n = " + rows[i].Scenario.Get("n")
 		rows[i].Theory = experiments.Number(math.NaN()) // a limit, which no finite n need be near
 	}
-	p := lollipopPanel("", rows)
-	p.X.Label = "gain in the precision of w0 over least squares"
-	return chart.Chart{Name: "other-noise", Title: "Other likelihoods against least squares, for a cubic", Caption: barsCaption, Panels: []chart.Panel{p}}
+	t := trend{estimators: distinct(rows, estimatorOf), along: []string{"noise"}}
+	for _, group := range groupBy(rows, func(r experiments.Row) string { return r.Scenario.Get("n") }) {
+		p := t.categoryPanel(byScenario(group))
+		p.Title, p.X.Label = settingsText(group[0].Scenario, []string{"n"}), "gain in the precision of w0"
+		p.X.Min, p.X.Max = -0.5, 0.5
+		p.Add(chart.Rule{Style: chart.Style{Label: "least squares", Ink: chart.Grey, Dashed: true}, Vertical: true})
+		c.Panels = append(c.Panels, p)
+	}
+	return c
 }

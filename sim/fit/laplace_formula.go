@@ -22,6 +22,8 @@ type absoluteCurveSolver struct {
 	simplex lad.Solver
 
 	// start is the least-squares fit, or the user's start if there is none.
+	// converged says which.
+	converged                 bool
 	start, w, trial           []float64
 	residuals, trialResiduals []float64
 	// The linear problem: a row for each observation, then one for each wall of the box.
@@ -48,8 +50,9 @@ func (s *absoluteCurveSolver) solve(d Data) (absoluteSolution, error) {
 			s.residuals, s.trialResiduals = s.trialResiduals, s.residuals
 		}
 		if rounding := s.surface.rounding(s.w); predicted <= 4*rounding*math.Sqrt(float64(n)) {
-			if predicted > 1e-3*radius {
-				break // the box has collapsed on a slope, as at the edge of the formula's domain
+			// The box can also collapse on a slope, as at the edge of the formula's domain.
+			if predicted > 1e-3*radius || !s.surface.steady(s.w, 1e-5*floats.Norm(s.residuals, 1)/float64(n)) {
+				break
 			}
 			return s.solution(16*rounding, step.Tied), nil
 		}
@@ -63,6 +66,7 @@ func (s *absoluteCurveSolver) solve(d Data) (absoluteSolution, error) {
 }
 
 func (s *absoluteCurveSolver) begin(d Data) error {
+	s.converged = false
 	w, status, err := s.squares.minimise(d)
 	switch {
 	case err != nil:
@@ -73,6 +77,7 @@ func (s *absoluteCurveSolver) begin(d Data) error {
 		w = d.Start // outliers can defeat least squares alone
 	}
 	n, p := len(d.Y), len(w)
+	s.converged = status == trust.Converged
 	s.start, s.w, s.trial = append(s.start[:0], w...), append(s.w[:0], w...), basis.Sized(s.trial, p)
 	s.residuals, s.trialResiduals = basis.Sized(s.residuals, n), basis.Sized(s.trialResiduals, n)
 	s.columns, s.target = basis.Sized(s.columns, p), basis.Sized(s.target, n+2*p)
@@ -116,6 +121,16 @@ func (s *absoluteCurveSolver) solution(rounding float64, level bool) absoluteSol
 	// minimum, and the tangent plane is level there as a matter of course.
 	sol.Tied = level && sol.Zeros >= len(s.w)
 	return absoluteSolution{sol, s.w, s.surface.tangent.Variance}
+}
+
+// settle returns the least-squares fit in place of a solution that was not found.
+func (s *absoluteCurveSolver) settle() (absoluteSolution, error) {
+	copy(s.w, s.start)
+	s.surface.Residuals(s.residuals, s.w)
+	if _, err := s.surface.Tangent(s.w); err != nil {
+		return absoluteSolution{}, notConverged(err)
+	}
+	return s.solution(16*s.surface.rounding(s.w), false), nil
 }
 
 // absoluteGain is the fall in the sum of absolute residuals. Summed term by

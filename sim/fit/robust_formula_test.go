@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -59,5 +60,25 @@ func TestRobustFitsOfACurveAreLocalMaxima(t *testing.T) {
 		if n := testing.AllocsPerRun(20, func() { _, _ = e.Fit(next()) }); n > 0 {
 			t.Errorf("%s: %v allocations", name, n)
 		}
+	}
+}
+
+// These x barely show the bend, so noise often makes a straight line fit best.
+func TestABestFitAtInfinityIsAFailure(t *testing.T) {
+	random, e, failures := rand.New(rand.NewPCG(10, 10)), named(t, "laplace"), 0
+	d := Data{X: make([]float64, 12), Y: make([]float64, 12), Model: mustFormula(t, "w0*x/(w1+x)"), Start: []float64{200, 2}}
+	for range 100 {
+		for i := range d.X {
+			d.X[i] = float64(i) / 11
+			d.Y[i] = 200*d.X[i]/(2+d.X[i]) + 20*random.NormFloat64()
+		}
+		if est, err := e.Fit(d); errors.Is(err, ErrNoConvergence) {
+			failures++
+		} else if err != nil || math.Abs(est.W[1]) > 1e6 {
+			t.Errorf("w = %v, %v", est.W, err)
+		}
+	}
+	if failures == 0 {
+		t.Error("no fit ran away")
 	}
 }

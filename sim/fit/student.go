@@ -52,6 +52,9 @@ func (e *student) Check(n, p int) error {
 
 func (e *student) Fit(d Data) (Estimate, error) {
 	anchor, err := e.absolute.solve(d)
+	if curve := &e.absolute.curve; err != nil && d.Model != nil && curve.converged {
+		anchor, err = curve.settle()
+	}
 	if err != nil {
 		return Estimate{}, err
 	}

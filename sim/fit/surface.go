@@ -75,11 +75,31 @@ func (s *formulaSurface) Move(dst, w, step []float64) {
 	}
 }
 
-func (s *formulaSurface) Bend(dst, w []float64, k int, weights []float64, distance float64) {
+// turn finds the Jacobian a distance away along column k of the last Tangent.
+func (s *formulaSurface) turn(w []float64, k int, distance float64) {
 	for j, row := range s.tangent.ToUser {
 		s.nearby[j] = w[j] + distance*row[k]
 	}
 	s.evaluator.Jacobian(s.values, s.turned, s.x, s.nearby)
+}
+
+// steady reports whether each coefficient keeps its effect within a distance of
+// the last Tangent. It does not if the best fit lies at infinity, where the
+// least change in the curve takes a vast one in w.
+func (s *formulaSurface) steady(w []float64, distance float64) bool {
+	for k := range w {
+		s.turn(w, k, distance)
+		for j, column := range s.jacobian {
+			if ratio := floats.Norm(s.turned[j], 2) / floats.Norm(column, 2); !(ratio > 0.8 && ratio < 1.25) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *formulaSurface) Bend(dst, w []float64, k int, weights []float64, distance float64) {
+	s.turn(w, k, distance)
 	clear(dst)
 	for j, row := range s.tangent.ToUser {
 		floats.Sub(s.turned[j], s.jacobian[j])
