@@ -196,3 +196,13 @@ func BenchmarkMichaelisMenten(b *testing.B) {
 		}
 	}
 }
+
+// The sum of squares is (w+1)² + (λw²+w−1)², least at w = 0, where a full
+// Gauss–Newton step multiplies the error by λ. The baseline blurs that sum.
+func TestLargeResiduals(t *testing.T) {
+	for _, lambda := range []string{"0.8", "-0.99", "-3", "-40"} {
+		f := mustFormula(t, "1e6 + w0 + x*("+lambda+")*w0^2")
+		got := fitNamed(t, "mle", Data{X: []float64{0, 1}, Y: []float64{1e6 - 1, 1e6 + 1}, Model: f, Start: []float64{0.3}})
+		checkClose(t, "w at λ = "+lambda, 1e-8, got.W, 0)
+	}
+}

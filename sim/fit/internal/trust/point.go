@@ -34,6 +34,25 @@ func (p *point) ceiling() float64 { return p.misfit*(1+1e-10) + 1e3*p.noise }
 // allowance for data that the curve fits to rounding.
 func (p *point) stationary() bool { return p.offset <= 1e-6*p.misfit+1e3*p.noise }
 
+// resembles reports whether the Jacobian's columns are about as long as at q.
+func (p *point) resembles(q *point) bool {
+	for j, length := range q.lengths {
+		if math.Abs(p.lengths[j]-length) > 0.01*length {
+			return false
+		}
+	}
+	return true
+}
+
+// turnsBack reports whether the Gauss–Newton step opposes the one at q.
+func (p *point) turnsBack(q *point) bool {
+	sum := 0.0
+	for j, length := range q.lengths {
+		sum += p.newton[j] * length * q.newton[j] * length
+	}
+	return sum < 0
+}
+
 // linearise fills in the point from its w, and leaves the solver's residuals and
 // factors describing it. It reports false where the curve or a derivative is not finite.
 func (s *Solver) linearise(p *point) bool {

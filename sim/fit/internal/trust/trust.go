@@ -218,24 +218,30 @@ func (s *Solver) resize(ratio, length float64) {
 	}
 }
 
-// polish takes full Gauss–Newton steps while they shrink the offset. The sum of
+// polish takes Gauss–Newton steps while they shrink the offset. The sum of
 // squares is flat at its minimum and so fixes only half the digits of w; the
 // offset fixes them all. It reports whether the Jacobian had settled by the last
 // step, as it has not if the best fit lies at infinity.
 func (s *Solver) polish() (steady bool) {
+	share := 1.0
 	for k := 0; k < maxPolish && (k == 0 || s.at.offset > s.at.noise/16); k++ {
-		s.moved(s.at.newton)
-		if !s.linearise(&s.next) {
+		clear(s.step)
+		addScaled(s.step, share, s.at.newton)
+		s.moved(s.step)
+		if steady = s.linearise(&s.next) && s.next.resembles(&s.at); !steady {
 			return false
 		}
-		steady = true
-		for j, length := range s.at.lengths {
-			steady = steady && math.Abs(s.next.lengths[j]-length) <= 0.01*length
-		}
-		if !steady || s.next.misfit > s.at.ceiling() || s.next.offset >= s.at.offset {
+		// Large residuals make a full step overshoot, and the next one turn back.
+		slow := s.next.offset > 0.9*s.at.offset && s.at.offset > 16*s.at.noise
+		overshot := slow && s.next.turnsBack(&s.at) && share > 1e-3
+		if s.next.offset < s.at.offset && s.next.misfit <= s.at.ceiling() {
+			s.at, s.next = s.next, s.at
+		} else if !overshot {
 			break
 		}
-		s.at, s.next = s.next, s.at
+		if overshot {
+			share /= 2
+		}
 	}
 	return steady
 }
