@@ -1,7 +1,9 @@
 package report
 
 import (
+	"errors"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -71,5 +73,23 @@ func TestDamagedFitIsStillWritten(t *testing.T) {
 				t.Errorf("%s, as %s: %v", name, format, err)
 			}
 		}
+	}
+}
+
+// The sample was stored by the first version, and must stay readable.
+func TestStoredFitStillReads(t *testing.T) {
+	file, err := os.Open("testdata/fit-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	stored, err := experiments.ReadResult(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want strings.Builder
+	err = errors.Join(Write(&got, stored, Text, Options{}), Write(&want, fitResult(t, experiments.FitTask{Data: fiveOnALine}), Text, Options{}))
+	if err != nil || got.String() != want.String() || len(document(stored).Charts()) != 1 {
+		t.Errorf("the stored fit gives (%v)\n%s\nand a fresh one\n%s", err, &got, &want)
 	}
 }
