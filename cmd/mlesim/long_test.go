@@ -98,10 +98,9 @@ func awaitSave(t *testing.T, path string, old os.FileInfo) {
 func trialsDone(t *testing.T, args []string) (done int64) {
 	t.Helper()
 	refusal := mlesim(t, append(args, "--trials=2")...).stderr
-	if _, rest, _ := strings.Cut(refusal, "here, and "); !strings.Contains(rest, "are done already") {
+	_, rest, _ := strings.Cut(refusal, "here, and ")
+	if _, err := fmt.Sscan(rest, &done); err != nil {
 		t.Fatalf("no trials in the checkpoint: %s", refusal)
-	} else {
-		fmt.Sscan(rest, &done)
 	}
 	return done
 }
@@ -130,7 +129,6 @@ func TestKilledRunsEndInTheSameResult(t *testing.T) {
 		run.Process.Kill()
 		run.Wait()
 	}
-	succeed(t, with(study, "--trials=2")...)
 	trials := fmt.Sprint("--trials=", trialsDone(t, resumed)+1500)
 	if figuresOf(t, append(resumed, trials)...) != figuresOf(t, with(study, trials)...) {
 		t.Errorf("%d kills changed the result", rounds)

@@ -101,7 +101,7 @@ func (s submission) describe(done slurm.Submission) {
 		s.inform("in the queue already: %s", shardList(done.Queued))
 	}
 	if len(done.Arrays) > 0 {
-		s.inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", "))
+		s.inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", job "))
 	}
 	if done.MergeJob != "" {
 		s.inform("job %s will merge the shards into %s; the logs are in %s", done.MergeJob, s.path(submittedResult), s.path(slurm.LogFolder))

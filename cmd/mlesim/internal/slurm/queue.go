@@ -85,7 +85,7 @@ func (b Batch) Wait(ctx context.Context, changed func(running, pending int)) err
 			return nil
 		case err == nil:
 			answered = time.Now()
-			if running, pending := count(tasks); last != [2]int{running, pending} {
+			if running, pending := count(tasks); running+pending > 0 && last != [2]int{running, pending} {
 				last = [2]int{running, pending}
 				changed(running, pending)
 			}
