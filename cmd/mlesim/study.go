@@ -123,6 +123,9 @@ func readSavedStudy(path string, in io.Reader) (experiments.Study, error) {
 	} else if isStudy {
 		return studyOf(h, path)
 	}
+	if stored.IsShard(path) {
+		return experiments.Study{}, fmt.Errorf("%s is a shard: join it with the others with mlesim merge", path)
+	}
 	result, err := experiments.ReadResult(in)
 	if err != nil {
 		return experiments.Study{}, fmt.Errorf("%s: %w", path, err)
