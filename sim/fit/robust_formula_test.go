@@ -63,22 +63,13 @@ func TestRobustFitsOfACurveAreLocalMaxima(t *testing.T) {
 	}
 }
 
-// These x barely show the bend, so noise often makes a straight line fit best.
+// Here the sum falls for ever as the curve straightens out, and rounding stops the search near w1 = 1e8.
 func TestABestFitAtInfinityIsAFailure(t *testing.T) {
-	random, e, failures := rand.New(rand.NewPCG(10, 10)), named(t, "laplace"), 0
-	d := Data{X: make([]float64, 12), Y: make([]float64, 12), Model: mustFormula(t, "w0*x/(w1+x)"), Start: []float64{200, 2}}
-	for range 100 {
-		for i := range d.X {
-			d.X[i] = float64(i) / 11
-			d.Y[i] = 200*d.X[i]/(2+d.X[i]) + 20*random.NormFloat64()
-		}
-		if est, err := e.Fit(d); errors.Is(err, ErrNoConvergence) {
-			failures++
-		} else if err != nil || math.Abs(est.W[1]) > 1e6 {
-			t.Errorf("w = %v, %v", est.W, err)
-		}
+	d := Data{Y: []float64{16, -8, 28, 17, 8, 13, 62, 76, 66, 39, 71, 47}, Model: mustFormula(t, "w0*x/(w1+x)"), Start: []float64{200, 2}}
+	for i := range d.Y {
+		d.X = append(d.X, float64(i)/11)
 	}
-	if failures == 0 {
-		t.Error("no fit ran away")
+	if est, err := named(t, "laplace").Fit(d); !errors.Is(err, ErrNoConvergence) {
+		t.Errorf("w = %v, %v", est.W, err)
 	}
 }

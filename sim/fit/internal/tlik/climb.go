@@ -4,6 +4,7 @@
 package tlik
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -108,11 +109,11 @@ func (c *Climber) climb(p *Point) error {
 		}
 		slack := 8*epsilon*(n+math.Abs(p.LogLik)) + math.Sqrt(n)*c.rounding/p.Scale
 		for !c.tryStep(p, damping, slack) {
-			if damping = max(4*damping, 0.02); damping > 1e12 {
+			if damping = cmp.Or(4*damping, 0.02); damping > 1e12 {
 				return ErrStalled
 			}
 		}
-		damping /= 4
+		damping = max(damping/4, 1e-12)
 	}
 	return ErrStalled
 }
