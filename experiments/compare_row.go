@@ -37,6 +37,11 @@ func compareRows(old, new *Row, sameDraws bool) (Row, Change) {
 		c.Status, row.Verdict, row.Note = Lost, Fail, joinNotes("undefined in the new result", new.Note)
 	case !old.Value.Defined():
 		c.Status, row.Note = Added, "undefined in the old result"
+	case isIdentity(old) && isIdentity(new):
+		c.Status, c.Exact, row.Verdict = Unmoved, true, Pass
+		if old.Verdict == Pass && new.Verdict == Fail || sameDraws && math.Abs(float64(c.Difference)) > 1e-6*max(1, math.Abs(float64(old.Value))) {
+			row.Verdict = Fail
+		}
 	case sameDraws || isConstant(old) && isConstant(new):
 		c.Status, c.Exact, row.Verdict = Unmoved, true, Pass
 		if !agreeToRounding(old, new) {
@@ -62,6 +67,13 @@ func factOf(r *Row) string {
 		m = Bias
 	}
 	return fmt.Sprint(r.Estimator, " ", r.Target, " ", m)
+}
+
+// isIdentity reports whether a row checks an equality that holds on any data.
+// What is left of it is rounding or the end of a search, so its last digits mean
+// nothing, and on other draws only its verdict can be compared.
+func isIdentity(r *Row) bool {
+	return r.Verdict != None && r.Theory.Defined() && !r.PValue.Defined() && !r.MCSE.Defined()
 }
 
 // isConstant reports whether a figure owes nothing to chance. A share of 0 has

@@ -146,6 +146,22 @@ func TestCompareFits(t *testing.T) {
 	}
 }
 
+func TestCompareIdentities(t *testing.T) {
+	gap := func(seed uint64, value Number, verdict Verdict) *Result {
+		row := NewRow(nil, "search", "w", "gap")
+		row.Trials, row.Value, row.Theory, row.Verdict = 20, value, 0, verdict
+		return &Result{Kind: "verify", Study: Study{Seed: seed}, Rows: []Row{row}}
+	}
+	for _, c := range []struct {
+		new  *Result
+		want Verdict
+	}{{gap(1, 5e-8, Pass), Pass}, {gap(2, 5e-5, Pass), Pass}, {gap(1, 5e-5, Pass), Fail}, {gap(2, 0.1, Fail), Fail}} {
+		if got := comparisonOf(t, gap(1, 3e-8, Pass), c.new, 0).Verdict; got != c.want {
+			t.Errorf("seed %d, %+v: got %s", c.new.Study.Seed, c.new.Rows[0], got)
+		}
+	}
+}
+
 // Summaries have no seed, so equal trials do not make them the same draws.
 func TestCompareSummaries(t *testing.T) {
 	old := summaryOf(t, Summary{}, estimatesOf("a", []float64{0.8, 1.1, 1.4, 0.7}, nil))

@@ -42,11 +42,14 @@ func layoutComparison(d *doc.Document, r *experiments.Result) {
 	d.Methods = []doc.Fact{{Name: "Aims", Text: "To find whether any figure has moved since the baseline."}, {Name: "Methods", Text: "The rule: " + rule + "."}}
 
 	names := varying(labelsOf(r.Rows))
-	movedTable(d, "Figures that moved", moved, names)
+	movedTable(d, moved, names)
 	presenceTable(d, "Lost since the baseline", lost, r.Rows, names)
 	presenceTable(d, "New since the baseline", added, r.Rows, names)
 	unjudged := slices.DeleteFunc(by[experiments.Unjudged], func(c change) bool { return !c.Difference.Defined() })
-	movedTable(d, "Not judged, for want of a Monte Carlo error", unjudged, names)
+	if len(unjudged) > 0 {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no Monte Carlo error to be judged by, starting with %s. Use the same seed and trials to compare those too.",
+			count(len(unjudged), "figure"), unjudged[0].name(names)))
+	}
 
 	if tested := slices.DeleteFunc(compared, func(c change) bool { return !c.row.PValue.Defined() }); len(tested) > 0 {
 		most := slices.MinFunc(tested, func(a, b change) int {
@@ -69,7 +72,7 @@ func (c change) size() float64 {
 
 func (c change) name(settings []string) string {
 	text := fmt.Sprintf("the %s of %s by %s", measureName(c.row.Measure), symbol(c.row.Target), c.row.Estimator)
-	if place := strings.TrimSpace(c.row.Claim + " " + settingsText(c.row.Scenario, settings)); place != "" {
+	if place := strings.Trim(c.row.Claim+": "+settingsText(c.row.Scenario, settings), ": "); place != "" {
 		text += " (" + place + ")"
 	}
 	return text
@@ -117,32 +120,47 @@ func comparisonReason(compared, moved, lost, added int) string {
 	return strings.Join(parts, "; ")
 }
 
-func changeTable(d *doc.Document, caption string, settings []string, headers ...string) *doc.Table {
-	t := d.Table(caption, slices.Concat([]string{"claim"}, settingHeaders(settings), []string{"estimator", "target"}, headers)...)
-	t.Keys = len(settings) + 4
+// places names rows in a table: by the settings that vary, in a column each,
+// or all in one where there are many.
+type places struct {
+	settings []string
+	joined   bool
+}
+
+func placesOf(changes []change, settings []string) places {
+	settings = slices.DeleteFunc(slices.Clone(settings), func(name string) bool {
+		return !slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
+	})
+	return places{settings, len(settings) > 3}
+}
+
+func (p places) table(d *doc.Document, caption string, headers ...string) *doc.Table {
+	scenario := settingHeaders(p.settings)
+	if p.joined {
+		scenario = []string{"scenario"}
+	}
+	t := d.Table(caption, slices.Concat([]string{"claim"}, scenario, []string{"estimator", "target"}, headers)...)
+	t.Keys = len(scenario) + 4
 	return t
 }
 
-func placeCells(r experiments.Row, settings []string) []doc.Cell {
-	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, settingCells(r.Scenario, settings), []doc.Cell{doc.Text(r.Estimator), doc.Text(symbol(r.Target))})
+func (p places) cells(r experiments.Row) []doc.Cell {
+	scenario := settingCells(r.Scenario, p.settings)
+	if p.joined {
+		scenario = []doc.Cell{doc.Text(strings.ReplaceAll(settingsText(r.Scenario, p.settings), " = ", "="))}
+	}
+	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, scenario, []doc.Cell{doc.Text(r.Estimator), doc.Text(symbol(r.Target))})
 }
 
-// settingsOf keeps those of the settings that the changes' scenarios have.
-func settingsOf(changes []change, settings []string) []string {
-	return slices.DeleteFunc(slices.Clone(settings), func(name string) bool {
-		return !slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
-	})
-}
-
-func movedTable(d *doc.Document, caption string, changes []change, settings []string) {
+func movedTable(d *doc.Document, changes []change, settings []string) {
 	shown := changes[:min(len(changes), maxChanges)]
-	settings = settingsOf(shown, settings)
-	t := changeTable(d, caption, settings, "measure", "old", "new", "change")
+	p := placesOf(shown, settings)
+	t := p.table(d, "Figures that moved", "measure", "old", "new", "change")
 	for _, c := range shown {
 		old, difference := c.row, c.row
 		old.Value, old.MCSE = c.row.Theory, c.OldMCSE
 		difference.Value, difference.MCSE = c.Difference, c.MCSE
-		t.Row(append(placeCells(c.row, settings), doc.Text(measureName(c.row.Measure)), valueCell(old), valueCell(c.row), estimateCell(difference))...)
+		t.Row(append(p.cells(c.row), doc.Text(measureName(c.row.Measure)), valueCell(old), valueCell(c.row), estimateCell(difference))...)
 	}
 	remarkOnRest(t, len(changes)-len(shown))
 }
@@ -164,8 +182,8 @@ func presenceTable(d *doc.Document, caption string, changes []change, all []expe
 		sizes[place(r)]++
 	}
 	groups := groupBy(rows, place)
-	settings = settingsOf(changes, settings)
-	t := changeTable(d, caption, settings, "measures")
+	p := placesOf(changes, settings)
+	t := p.table(d, caption, "measures")
 	for _, group := range groups[:min(len(groups), maxChanges)] {
 		cell := doc.Text(strings.Join(distinct(group, func(r experiments.Row) string { return measureName(r.Measure) }), ", "))
 		if len(group) > 1 && len(group) == sizes[place(group[0])] {
@@ -174,7 +192,7 @@ func presenceTable(d *doc.Document, caption string, changes []change, all []expe
 		if note := group[0].Note; strings.HasPrefix(note, "undefined") {
 			cell = cell.Note("U" + note[1:] + ".")
 		}
-		t.Row(append(placeCells(group[0], settings), cell)...)
+		t.Row(append(p.cells(group[0]), cell)...)
 	}
 	remarkOnRest(t, len(groups)-maxChanges)
 }
