@@ -71,9 +71,9 @@ func (l *lab) run(jobs ...schedule.Job) ([]tally.Set, error) {
 }
 
 // add records rows as evidence, and returns the last.
-func (l *lab) add(rows ...experiments.Row) (last experiments.Row) {
-	for _, last = range rows {
-		l.rows = append(l.rows, last)
+func (l *lab) add(rows ...experiments.Row) experiments.Row {
+	if l.rows = append(l.rows, rows...); len(rows) == 0 {
+		return experiments.Row{}
 	}
-	return last
+	return rows[len(rows)-1]
 }
