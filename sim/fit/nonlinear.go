@@ -62,7 +62,7 @@ func (s *curveSolver) resize(d Data) error {
 	n, p, variables := len(d.Y), d.Model.NumCoefficients(), len(d.Model.Variables())
 	switch {
 	case p == 0:
-		return errors.New("the formula has nothing to fit; write its unknowns as w0, w1, ...")
+		return errors.New("the formula has nothing to fit; write its unknowns as w0, w1 and so on")
 	case n < p:
 		return fmt.Errorf("%d coefficients need at least %d observations, not %d; add data or simplify the formula", p, p, n)
 	case variables != 1+len(d.MoreX):

@@ -122,8 +122,10 @@ func analyzeLinear(d Data) (*Analysis, *factored, error) {
 	noise := negligible * floats.Norm(d.Y, 2)
 	l.refine(d, f, a.Residuals, noise)
 	// An exact fit is to show zeros, not the rounding errors of the 32nd digit.
-	if len(d.Y) == len(f.r) || floats.Norm(a.Residuals, 2) <= noise {
-		clear(a.Residuals)
+	for i, r := range a.Residuals {
+		if math.Abs(r) <= noise || len(d.Y) == len(f.r) {
+			a.Residuals[i] = 0
+		}
 	}
 	for j, w := range l.toUser().Apply(l.coefficients) {
 		if math.Abs(w.Hi) <= noise*floats.Norm(f.unitToUser.RawRowView(j), 2) {
