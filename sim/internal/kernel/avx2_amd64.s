@@ -1648,35 +1648,36 @@ TEXT ·transformAVX2(SB), NOSPLIT, $0-80
 	MOVQ c_len+32(FP), SI
 	LEAQ (BX)(SI*8), SI
 	XORL DI, DI
-	MOVQ t_len+8(FP), R8
-	CMPQ DI, R8
+	CMPQ BX, SI
 	JGE  done2
 
 loop1:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	MOVQ   (AX), R9
-	MOVQ   BX, R10
-	CMPQ   R10, SI
+	MOVQ   (AX), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   BX, R9
+	CMPQ   R9, SI
 	JGE    done4
 
 loop3:
-	VBROADCASTSD (R9), Y0
-	VFMADD231PD  (R10), Y0, Y1
-	VFMADD231PD  32(R10), Y0, Y2
-	ADDQ         $0x08, R9
-	ADDQ         $0x40, R10
-	CMPQ         R10, SI
+	VBROADCASTSD (R8), Y0
+	VFMADD231PD  (R9), Y0, Y1
+	VFMADD231PD  32(R9), Y0, Y2
+	ADDQ         $0x08, R8
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
 	JL           loop3
 
 done4:
-	MOVQ    (CX), R9
-	VMOVUPD Y1, (R9)(DX*8)
-	VMOVUPD Y2, 32(R9)(DX*8)
+	MOVQ    (CX), R8
+	VMOVUPD Y1, (R8)(DX*8)
+	VMOVUPD Y2, 32(R8)(DX*8)
 	ADDQ    $0x18, AX
 	ADDQ    $0x18, CX
-	ADDQ    $0x01, DI
-	CMPQ    DI, R8
+	INCQ    DI
+	ADDQ    $0x40, BX
+	CMPQ    BX, SI
 	JL      loop1
 
 done2:

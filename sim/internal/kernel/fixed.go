@@ -9,14 +9,14 @@ import (
 // Fixed fits trials that share one design by least squares. It is read-only, so workers can share it.
 type Fixed struct {
 	q      [][]float64 // orthonormal columns
-	toUser [][]float64 // rows that turn Qᵀy into coefficients
+	toUser [][]float64 // upper triangular; its rows turn Qᵀy into coefficients
 	mean   []float64
 	sigma  float64
 }
 
 // Scratch is one worker's memory for Fixed.Fit. The zero value is ready to use.
 type Scratch struct {
-	coordinates []float64
+	coordinates []float64 // Qᵀy
 }
 
 // NewFixed prepares to fit y = mean + sigma·z in the basis b. It keeps b's columns and mean, and copies neither.
@@ -33,7 +33,11 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 	n, p := len(f.mean), len(f.q)
 	require(len(z) == n*Lanes, "z must hold n rows")
 	require(hasRoom(out.W, p, at), "out.W is too small")
-	c := s.zeroed(p * Lanes)
+	if len(s.coordinates) < p*Lanes {
+		s.coordinates = unshared(p * Lanes)
+	}
+	c := s.coordinates[:p*Lanes]
+	clear(c)
 	for i := 0; i < n; i += pieceRows {
 		project(f.q, f.mean, f.sigma, i, piece(z, i*Lanes), c)
 	}
@@ -47,15 +51,6 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 	transform(f.toUser, c, out.W, at)
 }
 
-func (s *Scratch) zeroed(size int) []float64 {
-	if len(s.coordinates) < size {
-		s.coordinates = unshared(size)
-	}
-	c := s.coordinates[:size]
-	clear(c)
-	return c
-}
-
 // projectGo turns row i of z into y[i] = mean[from+i] + sigma·z[i], and adds Σᵢ q[j][from+i]·y[i] to row j of c.
 func projectGo(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
 	to := from + len(z)/Lanes
@@ -64,49 +59,74 @@ func projectGo(q [][]float64, mean []float64, sigma float64, from int, z, c []fl
 		v[0], v[1], v[2], v[3] = math.FMA(sigma, v[0], m), math.FMA(sigma, v[1], m), math.FMA(sigma, v[2], m), math.FMA(sigma, v[3], m)
 		v[4], v[5], v[6], v[7] = math.FMA(sigma, v[4], m), math.FMA(sigma, v[5], m), math.FMA(sigma, v[6], m), math.FMA(sigma, v[7], m)
 	}
-	for j, column := range q {
-		var sum row
-		weightedSum(&sum, column[from:to], z)
-		total := rowAt(c, j)
-		for l := range total {
-			total[l] += sum[l]
+	for j := 0; j < len(q); j += 2 {
+		second, sum := q[j], new(row) // a last column on its own is done twice and counted once
+		if j+1 < len(q) {
+			second, sum = q[j+1], rowAt(c, j+1)
 		}
+		weightedSums(rowAt(c, j), sum, q[j][from:to], second[from:to], z)
 	}
 }
 
-// residualsGo adds Σᵢ (y[i] − Σⱼ q[j][from+i]·c[j])² to rss.
+// residualsGo adds Σᵢ (y[i] − Σⱼ q[j][from+i]·c[j])² to rss. Like weightedSums, it works on two by four values.
 func residualsGo(q [][]float64, from int, y, c []float64, rss *row) {
-	var sum row
-	for i := range len(y) / Lanes {
-		v := rowAt(y, i)
-		r0, r1, r2, r3, r4, r5, r6, r7 := v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]
-		for j, column := range q {
-			a, v := -column[from+i], rowAt(c, j)
-			r0, r1, r2, r3 = math.FMA(a, v[0], r0), math.FMA(a, v[1], r1), math.FMA(a, v[2], r2), math.FMA(a, v[3], r3)
-			r4, r5, r6, r7 = math.FMA(a, v[4], r4), math.FMA(a, v[5], r5), math.FMA(a, v[6], r6), math.FMA(a, v[7], r7)
+	rows := len(y) / Lanes
+	for l := 0; l < Lanes; l += 4 {
+		var sum [4]float64
+		for i := 0; i < rows; i += 2 {
+			k := min(i+1, rows-1) // a last row on its own is done twice and counted once
+			u, v := quad(y, i, l), quad(y, k, l)
+			u0, u1, u2, u3, v0, v1, v2, v3 := -u[0], -u[1], -u[2], -u[3], -v[0], -v[1], -v[2], -v[3]
+			for j, column := range q {
+				a, b, x := column[from+i], column[from+k], quad(c, j, l)
+				u0, u1, u2, u3 = math.FMA(a, x[0], u0), math.FMA(a, x[1], u1), math.FMA(a, x[2], u2), math.FMA(a, x[3], u3)
+				v0, v1, v2, v3 = math.FMA(b, x[0], v0), math.FMA(b, x[1], v1), math.FMA(b, x[2], v2), math.FMA(b, x[3], v3)
+			}
+			addSquares(&sum, u0, u1, u2, u3)
+			if k > i {
+				addSquares(&sum, v0, v1, v2, v3)
+			}
 		}
-		sum[0], sum[1], sum[2], sum[3] = math.FMA(r0, r0, sum[0]), math.FMA(r1, r1, sum[1]), math.FMA(r2, r2, sum[2]), math.FMA(r3, r3, sum[3])
-		sum[4], sum[5], sum[6], sum[7] = math.FMA(r4, r4, sum[4]), math.FMA(r5, r5, sum[5]), math.FMA(r6, r6, sum[6]), math.FMA(r7, r7, sum[7])
-	}
-	for l := range rss {
-		rss[l] += sum[l]
+		for m, s := range sum {
+			rss[l+m] += s
+		}
 	}
 }
 
-// transformGo writes Σₖ t[j][k]·c[k] to w[j][at:at+Lanes], for every j.
+func addSquares(sum *[4]float64, r0, r1, r2, r3 float64) {
+	sum[0], sum[1], sum[2], sum[3] = math.FMA(r0, r0, sum[0]), math.FMA(r1, r1, sum[1]), math.FMA(r2, r2, sum[2]), math.FMA(r3, r3, sum[3])
+}
+
+// transformGo writes Σₖ t[j][k]·c[k] to w[j][at:at+Lanes], for upper triangular t.
 func transformGo(t [][]float64, c []float64, w [][]float64, at int) {
 	for j, weights := range t {
-		weightedSum((*row)(w[j][at:]), weights, c)
+		sum := (*row)(w[j][at:])
+		*sum = row{}
+		for k := j; k < len(weights); k++ {
+			for l, v := range rowAt(c, k) {
+				sum[l] = math.FMA(weights[k], v, sum[l])
+			}
+		}
 	}
 }
 
-// weightedSum sets dst to Σᵢ weights[i]·v[i]. The lanes are spelled out so that the sums stay in registers.
-func weightedSum(dst *row, weights, v []float64) {
-	var s0, s1, s2, s3, s4, s5, s6, s7 float64
-	for i, a := range weights {
-		v := rowAt(v, i)
-		s0, s1, s2, s3 = math.FMA(a, v[0], s0), math.FMA(a, v[1], s1), math.FMA(a, v[2], s2), math.FMA(a, v[3], s3)
-		s4, s5, s6, s7 = math.FMA(a, v[4], s4), math.FMA(a, v[5], s5), math.FMA(a, v[6], s6), math.FMA(a, v[7], s7)
+// weightedSums adds Σᵢ a[i]·v[i] to sumA and Σᵢ b[i]·v[i] to sumB. Two sums by four lanes is the most that the
+// compiler keeps in registers.
+func weightedSums(sumA, sumB *row, a, b, v []float64) {
+	b = b[:len(a)]
+	for l := 0; l < Lanes; l += 4 {
+		var a0, a1, a2, a3, b0, b1, b2, b3 float64
+		for i, ai := range a {
+			bi, x := b[i], quad(v, i, l)
+			a0, a1, a2, a3 = math.FMA(ai, x[0], a0), math.FMA(ai, x[1], a1), math.FMA(ai, x[2], a2), math.FMA(ai, x[3], a3)
+			b0, b1, b2, b3 = math.FMA(bi, x[0], b0), math.FMA(bi, x[1], b1), math.FMA(bi, x[2], b2), math.FMA(bi, x[3], b3)
+		}
+		sumA[l], sumA[l+1], sumA[l+2], sumA[l+3] = sumA[l]+a0, sumA[l+1]+a1, sumA[l+2]+a2, sumA[l+3]+a3
+		sumB[l], sumB[l+1], sumB[l+2], sumB[l+3] = sumB[l]+b0, sumB[l+1]+b1, sumB[l+2]+b2, sumB[l+3]+b3
 	}
-	dst[0], dst[1], dst[2], dst[3], dst[4], dst[5], dst[6], dst[7] = s0, s1, s2, s3, s4, s5, s6, s7
+}
+
+// quad returns lanes l to l+3 of row i.
+func quad(v []float64, i, l int) *[4]float64 {
+	return (*[4]float64)(v[i*Lanes+l : i*Lanes+l+4])
 }

@@ -98,9 +98,10 @@ func transform() {
 	weight := regs.one()
 	t, w, trial := base("t"), base("w"), scalar("at")
 	first, stop := span("c")
-	loop(zero(), length("t"), U8(1), func() {
+	j := zero()
+	loop(first, stop, U8(rowBytes), func() {
 		sum := regs.zeros(1)[0]
-		weights, c := copyOf(at(t)), copyOf(first)
+		weights, c := address(indexed(copyOf(at(t)), j, 8)), copyOf(first)
 		loop(c, stop, U8(rowBytes), func() {
 			VBROADCASTSD(at(weights), weight)
 			for h := range sum {
@@ -111,6 +112,7 @@ func transform() {
 		sum.store(indexed(copyOf(at(w)), trial, 8))
 		ADDQ(U8(headerBytes), t)
 		ADDQ(U8(headerBytes), w)
+		INCQ(j)
 	})
 	end()
 }
