@@ -102,7 +102,10 @@ func (t lossTheory) floorRow(label Label, q *tally.Quantity) Row {
 	case reach < lossRounding && t.lossVariance < lossRounding*lossRounding:
 		return row.holding(gap < lossRounding, "exact to rounding", "every sequence has this loss, so it is checked to rounding")
 	case !t.sampled && row.Trials < check.MinApproximate:
-		p := bernstein(max(0, gap-lossRounding), variance, reach, n*float64(row.Trials))
+		// The SD of a few trials can be far too small, and here the true one is known.
+		draws := n * float64(row.Trials)
+		row.MCSE, row.Note = Number(math.Sqrt(variance/draws)), "mcse is the exact standard error"
+		p := bernstein(max(0, gap-lossRounding), variance, reach, draws)
 		return row.testing(check.Test{Method: "Bernstein bound", P: p, Note: "the p-value is an upper bound"})
 	}
 	return row.testingMean(math.Sqrt(variance/n + t.floorVariance + (t.lossVariance-t.floorVariance)/n))

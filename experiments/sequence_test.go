@@ -148,3 +148,19 @@ func TestBadSequenceStudiesAreInputErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestExactErrorOfAFloorIsItsSpreadOverSeeds(t *testing.T) {
+	const seeds = 1000
+	var sum, squares float64
+	for seed := range uint64(seeds) {
+		s := sequenceStudy(6, SequenceScenario{Source: "markov2", Objectives: []string{Masked}, Learner: sequence.Exact})
+		s.Seed = seed
+		row := runSequence(t, s, 1).Rows[0]
+		z := float64((row.Value - row.Theory) / row.MCSE)
+		sum, squares = sum+z, squares+z*z
+	}
+	mean, variance := sum/seeds, squares/seeds
+	if t.Logf("z has mean %.3f and mean square %.3f", mean, variance); !(math.Abs(mean) < 5/math.Sqrt(seeds) && math.Abs(variance-1) < 5*math.Sqrt(2.0/seeds)) {
+		t.Fail()
+	}
+}
