@@ -109,7 +109,8 @@ func agreeToRounding(old, new *Row) bool {
 	return math.Abs(float64(new.Value-old.Value)) <= tolerance
 }
 
-// hitsOf recognises a share of trials by its error, whatever its name, and returns its count.
+// hitsOf recognises a share of trials, and returns its count. It goes by the
+// error and not the name: a row of coverage may hold a difference of two.
 func hitsOf(r *Row) (hits int64, isShare bool) {
 	switch r.Measure {
 	case Mean, Bias, RelativeBias, SD, MSE, RMSE, ModelSE, RelativePrecision, RelativeSEError:
@@ -120,8 +121,7 @@ func hitsOf(r *Row) (hits int64, isShare bool) {
 	}
 	hits = int64(math.Round(float64(r.Value) * float64(r.Trials)))
 	share := measure.Share(hits, r.Trials)
-	named := r.Measure == Coverage || r.Measure == Failures || r.Measure == CoverageDebiased || r.Measure == Power
-	return hits, named || math.Abs(share.Value-float64(r.Value)) < 1e-12 && math.Abs(share.MCSE-float64(r.MCSE)) < 1e-12
+	return hits, math.Abs(share.Value-float64(r.Value)) < 1e-12 && math.Abs(share.MCSE-float64(r.MCSE)) < 1e-12
 }
 
 // testMove tests two figures from different draws, and returns the Monte Carlo

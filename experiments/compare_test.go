@@ -162,6 +162,21 @@ func TestCompareIdentities(t *testing.T) {
 	}
 }
 
+func TestCompareTellsSharesFromTheirDifferences(t *testing.T) {
+	coverage := func(seed uint64, value, mcse Number) *Result {
+		row := NewRow(nil, "a − b", "w0", Coverage)
+		row.Trials, row.Value, row.MCSE = 10_000, value, mcse
+		return &Result{Kind: "verify", Study: Study{Seed: seed}, Rows: []Row{row}}
+	}
+	// As counts, 1 and 100 would be far apart; as differences they are 1.75 errors apart.
+	if r := comparisonOf(t, coverage(1, 0.0001, 0.004), coverage(2, 0.01, 0.004), 0); r.Verdict != Pass {
+		t.Errorf("got %+v", r.Rows[0])
+	}
+	if r := comparisonOf(t, coverage(1, 0, 0), coverage(2, 0.1, 0), 0); r.Verdict != Fail {
+		t.Errorf("a move with no error at all gave %+v", r.Rows[0])
+	}
+}
+
 // Summaries have no seed, so equal trials do not make them the same draws.
 func TestCompareSummaries(t *testing.T) {
 	old := summaryOf(t, Summary{}, estimatesOf("a", []float64{0.8, 1.1, 1.4, 0.7}, nil))

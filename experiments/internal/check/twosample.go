@@ -17,7 +17,9 @@ func TwoFigures(a measure.Figure, aTrials int64, b measure.Figure, bTrials int64
 	na, nb := float64(aTrials), float64(bTrials)
 	se := max(a.MCSE*math.Sqrt(na), b.MCSE*math.Sqrt(nb)) * math.Sqrt(1/na+1/nb)
 	t := Test{Method: "approximate two-sample t", P: 1}
-	if a.Value != b.Value {
+	if se == 0 && a.Value != b.Value {
+		t.P = 0
+	} else if a.Value != b.Value {
 		t.P = dist.Student((b.Value-a.Value)/se, min(na, nb)-1).TwoSided()
 	}
 	if math.IsNaN(t.P) {
