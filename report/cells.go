@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,9 @@ func figureCell(r experiments.Row, v experiments.Number) doc.Cell {
 // maxFailureNotes bounds the footnotes of one cell.
 const maxFailureNotes = 3
 
+// oneCoefficient ends a note that would otherwise be repeated for each coefficient.
+var oneCoefficient = regexp.MustCompile(` w[0-9]+$`)
+
 // verdictCell shows the worst verdict of the rows. Its footnotes say what
 // failed, and what was not tested and why.
 func verdictCell(rows ...experiments.Row) doc.Cell {
@@ -71,7 +75,7 @@ func verdictCell(rows ...experiments.Row) doc.Cell {
 		if len(s.facts) > 0 || len(s.untested) > 1 {
 			subject = " on " + untestedSubject(rows, row.Note)
 		}
-		cell = cell.Note("No verdict" + subject + ": " + row.Note + ".")
+		cell = cell.Note("No verdict" + subject + ": " + oneCoefficient.ReplaceAllString(row.Note, " w") + ".")
 	}
 	return cell
 }

@@ -120,7 +120,7 @@ func precisionSentence(all []experiments.Row, estimator string) string {
 	every := func(holds func(experiments.Row) bool) bool { return len(where(rows, holds)) == len(rows) }
 	ours, theirs := fitName(estimator), fitName(all[0].Estimator)
 	switch {
-	case every(func(r experiments.Row) bool { return math.Abs(float64(r.Value)) < 1e-6 }):
+	case every(sameFit):
 		return fmt.Sprintf("For w, %s is as precise as %s.", ours, theirs)
 	case every(func(r experiments.Row) bool { return isClear(r) && r.Value > 0 }):
 		return fmt.Sprintf("For w, %s is more precise than %s, by %s.", ours, theirs, rangeText(rows))

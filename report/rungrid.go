@@ -63,7 +63,7 @@ func gridColumns(all []experiments.Row) []gridColumn {
 		add(&biases, name+" bias ± SE", "beta", experiments.RelativeBias, simulatedEstimate, defined)
 		add(&biases, name+" theory", "beta", experiments.RelativeBias, theoryCell, func(r experiments.Row) bool { return r.Theory.Defined() && r.Theory != 0 })
 		add(&rest, name+" coverage", "w0", experiments.Coverage, valueCell, defined)
-		add(&rest, name+" relative precision", "w0", experiments.RelativePrecision, estimateCell, defined)
+		add(&rest, name+" relative precision", "w0", experiments.RelativePrecision, precisionCell, defined)
 		add(&rest, name+" failures", "w0", experiments.Failures, failureCell, func(r experiments.Row) bool { return r.Value > 0 })
 	}
 	return append(biases, rest...)

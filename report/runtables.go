@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -93,6 +94,16 @@ func hasMeasure(rows []experiments.Row, estimator string, m experiments.Measure)
 	return slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Measure == m && r.Estimator == estimator && r.Target != "beta" })
 }
 
+// sameFit reports whether a relative precision is only the rounding between two routes to one fit.
+func sameFit(r experiments.Row) bool { return math.Abs(float64(r.Value)) < 1e-6 }
+
+func precisionCell(r experiments.Row) doc.Cell {
+	if sameFit(r) {
+		return doc.Percent(0.0, 0)
+	}
+	return estimateCell(r)
+}
+
 func precisionRemark(rows []experiments.Row) string {
 	return "Relative precision is the gain in 1/variance over " + fitName(rows[0].Estimator) + " on the same data."
 }
@@ -109,7 +120,7 @@ func coefficientCells(rows []experiments.Row, fit []string, target string, hasTh
 		theory = theoryCell(sd)
 	}
 	if p := row(experiments.RelativePrecision); p.Trials > 0 {
-		precision = estimateCell(p)
+		precision = precisionCell(p)
 	}
 	cells := []doc.Cell{doc.Text(target), truth, simulatedValue(mean), simulatedEstimate(row(experiments.Bias)), simulatedEstimate(sd), theory}
 	for _, name := range fit {

@@ -34,8 +34,11 @@ func appendNew(words []string, word string) []string {
 
 // symbol returns the name of a target or setting as people write it.
 func symbol(name string) string {
-	if name == "beta" {
+	switch name {
+	case "beta":
 		return "β"
+	case "sigma":
+		return "σ"
 	}
 	return name
 }
