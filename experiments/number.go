@@ -3,6 +3,7 @@ package experiments
 import (
 	"encoding/json"
 	"math"
+	"strconv"
 )
 
 // A Number is a figure that may be undefined: NaN in Go, and null in JSON.
@@ -23,6 +24,10 @@ func (n Number) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads null as NaN.
 func (n *Number) UnmarshalJSON(data []byte) error {
+	if v, err := strconv.ParseFloat(string(data), 64); err == nil {
+		*n = Number(v)
+		return nil
+	}
 	*n = undefined
 	return json.Unmarshal(data, (*float64)(n))
 }

@@ -17,7 +17,7 @@ func ReadResult(r io.Reader) (*Result, error) {
 	// Windows shells add a byte order mark, or save as UTF-16.
 	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	var result Result
-	err := decoder.Decode(&result)
+	err := decodeResult(decoder, &result)
 	if err == nil && decoder.More() {
 		err = errors.New("more text follows its end")
 	}
@@ -56,7 +56,6 @@ func (r *Result) checkWhole() error {
 // UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
 func (r *Row) UnmarshalJSON(data []byte) error {
 	type fields Row
-	*r = NewRow(nil, "", "", "")
-	r.Verdict = ""
+	*r = unreadRow()
 	return json.Unmarshal(data, (*fields)(r))
 }

@@ -73,7 +73,7 @@ func verdictCell(rows ...experiments.Row) doc.Cell {
 	for _, row := range s.untested {
 		subject := ""
 		if len(s.facts) > 0 || len(s.untested) > 1 {
-			subject = " on " + untestedSubject(rows, row.Note)
+			subject = " on " + untestedSubject(rows, row.Note) + untestedEstimators(rows, row.Note)
 		}
 		cell = cell.Note("No verdict" + subject + ": " + oneCoefficient.ReplaceAllString(row.Note, " w") + ".")
 	}
@@ -111,6 +111,20 @@ func untestedSubject(rows []experiments.Row, note string) string {
 		return listOf(measures) + " of β"
 	}
 	return listOf(measures)
+}
+
+// untestedEstimators names those that the reason applies to, unless it applies to all.
+func untestedEstimators(rows []experiments.Row, note string) string {
+	var some, all []string
+	for i := range rows {
+		if all = appendNew(all, rows[i].Estimator); rows[i].Note == note && lacksVerdict(rows[i]) {
+			some = appendNew(some, rows[i].Estimator)
+		}
+	}
+	if len(some) == len(all) {
+		return ""
+	}
+	return " for " + listOf(some)
 }
 
 // failureText says how a failed row differs from theory.

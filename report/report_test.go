@@ -156,6 +156,15 @@ func TestAGridHasOneLineForEachScenario(t *testing.T) {
 	}
 }
 
+func TestAGridNamesTheEstimatorThatItDidNotJudge(t *testing.T) {
+	study, own := gridStudy(t, experiments.Grid{N: []int{10, 20}}), altered("mine", doubleBeta)
+	own.Expect = ""
+	study.Estimators = []sim.Estimator{{Name: "mle"}, own}
+	if screen := written(t, runStudy(t, study), report.Text); !strings.Contains(screen, "for mine: this estimator has no exact theory") {
+		t.Errorf("a pass seems to cover the estimator:\n%s", screen)
+	}
+}
+
 func TestAPartialResultSaysSoInEveryReport(t *testing.T) {
 	r := runStudy(t, gridStudy(t, experiments.Grid{N: []int{10, 20}}))
 	r.Partial, r.Rows, r.Outcomes[1].Trials = true, r.Rows[:len(r.Rows)/2], 0
@@ -182,6 +191,30 @@ func TestASavedResultGivesTheSameReports(t *testing.T) {
 		for _, f := range report.Formats() {
 			if written(t, saved, f) != written(t, fresh, f) {
 				t.Errorf("%s differs after saving", f)
+			}
+		}
+	}
+}
+
+func TestThousandsOfRowsAreReadBackInOrder(t *testing.T) {
+	var grid experiments.Grid
+	for n := range 120 {
+		grid.N = append(grid.N, 5+n)
+	}
+	study := gridStudy(t, grid)
+	study.Trials = 2
+	text := written(t, runStudy(t, study), report.JSON)
+	if written(t, readSample(t, []byte(text)), report.JSON) != text {
+		t.Error("the result differs after it was read back")
+	}
+}
+
+func TestAResultCutShortIsRefused(t *testing.T) {
+	sample := bytes.TrimSpace(storedSample(t))
+	for end := len(sample) - 1; end >= 0; end-- {
+		if before := sample[end]; before == '\n' || before == '}' || end%997 == 0 {
+			if _, err := experiments.ReadResult(bytes.NewReader(sample[:end])); err == nil {
+				t.Fatalf("the first %d bytes pass for a whole result", end)
 			}
 		}
 	}

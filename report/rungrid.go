@@ -40,7 +40,7 @@ func gridTable(d *doc.Document, r *experiments.Result) {
 		for _, c := range columns {
 			cells = append(cells, c.cell(rows))
 		}
-		t.Row(append(cells, verdictCell(rows...))...)
+		t.Row(append(cells, runVerdictCell(rows))...)
 	}
 	if slices.ContainsFunc(r.Rows, func(r experiments.Row) bool { return r.Measure == experiments.RelativePrecision }) {
 		t.Remark(precisionRemark(r.Rows))

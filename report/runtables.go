@@ -43,18 +43,26 @@ func roughly(show func(experiments.Row) doc.Cell) func(experiments.Row) doc.Cell
 
 var simulatedValue, simulatedEstimate = roughly(valueCell), roughly(estimateCell)
 
+// runVerdictCell does not excuse the lack of intervals for β, which no table shows.
+func runVerdictCell(rows []experiments.Row) doc.Cell {
+	unshown := func(r experiments.Row) bool {
+		return r.Measure == experiments.Coverage && r.Target == "beta" && r.Verdict == experiments.None
+	}
+	if slices.ContainsFunc(rows, unshown) {
+		rows = slices.DeleteFunc(slices.Clone(rows), unshown)
+	}
+	return verdictCell(rows...)
+}
+
 func betaTable(d *doc.Document, r *experiments.Result, estimators []string) {
 	t := d.Table("Estimates of the noise variance β = "+doc.Digits(r.Study.Scenarios[0].Beta, givenDigits).String(),
 		"estimator", "mean", "bias ± SE", "theory bias", "relative bias", "RMSE", "verdict")
 	for _, name := range estimators {
-		// The table does not show intervals for β, so it need not excuse their absence.
-		rows := where(about(r.Rows, "beta", name), func(r experiments.Row) bool {
-			return r.Measure != experiments.Coverage || r.Verdict != experiments.None
-		})
+		rows := about(r.Rows, "beta", name)
 		row := func(m experiments.Measure) experiments.Row { return find(rows, name, "beta", m) }
 		t.Row(doc.Text(estimatorText(name)), simulatedValue(row(experiments.Mean)),
 			simulatedEstimate(row(experiments.Bias)), theoryCell(row(experiments.Bias)),
-			simulatedValue(row(experiments.RelativeBias)), simulatedValue(row(experiments.RMSE)), verdictCell(rows...))
+			simulatedValue(row(experiments.RelativeBias)), simulatedValue(row(experiments.RMSE)), runVerdictCell(rows))
 	}
 	t.Remark("RSS is the residual sum of squares, bias is mean − truth, and RMSE is the root mean squared error.")
 }

@@ -20,7 +20,7 @@ func TestTicksAreRoundAndShort(t *testing.T) {
 		{Axis{Min: 0, Max: 2, Integer: true}, ": 0 1 2"},
 		{Axis{Label: "x", Min: 1.7e9 - 120, Max: 1.7e9 + 120}, "x − 1.7e9: −100 −50 0 50 100"},
 		{Axis{Min: 9, Max: 110, Log: true}, ": 10 20 50 100"},
-		{Axis{Min: 1e-10, Max: 1e10, Log: true}, ": 1e−9 1e−6 0.001 1 1000 1e6 1e9"},
+		{Axis{Min: 1e-10, Max: 1e10, Log: true}, ": 1e−9 1e−6 1e−3 1 1000 1e6 1e9"},
 	} {
 		ticks, label := newScale(c.axis, span{}).ticks(6)
 		words := []string{label + ":"}

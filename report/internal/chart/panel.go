@@ -17,13 +17,17 @@ const (
 	panelWidth     vg.Length = 280
 	panelHeight    vg.Length = 200
 	categoryHeight vg.Length = 16
-	// categoryLength is the most characters in the name of a category.
+	// categoryLength is the most characters in a line of the name of a category.
 	categoryLength = 24
 )
 
 func (p Panel) height() vg.Length {
 	if n := len(p.Y.Categories); n > 0 {
-		return 70 + categoryHeight*vg.Length(max(n, 3))
+		each := categoryHeight
+		if slices.ContainsFunc(p.Y.Categories, func(name string) bool { return plain.Width(name) > categoryLength }) {
+			each += tickSize + 2
+		}
+		return 70 + each*vg.Length(max(n, 3))
 	}
 	return panelHeight
 }
@@ -44,6 +48,7 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	frame.Title.TextStyle.Font, frame.Title.Padding = sans(titleSize), 5
 	frame.Title.Text = strings.Join(t.wrap(p.Title, titleSize, c.Size().X), "\n")
 	yTicks, yLabel := y.ticks(6)
+	t.nameTicks(yTicks, maxLines)
 	t.setAxis(&frame.Y, yTicks, yLabel, c.Size().Y-45)
 	room := c.Size().X - t.widest(yTicks) - 30
 	xTicks, xLabel := t.fitTicks(x, room)
@@ -59,7 +64,8 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 // fitTicks returns as many ticks as have room for their labels.
 func (t typesetter) fitTicks(s scale, room vg.Length) ([]plot.Tick, string) {
 	for count := 7; ; count-- {
-		if ticks, label := s.ticks(count); count == 3 || !t.crowded(ticks, room) {
+		ticks, label := s.ticks(count)
+		if t.nameTicks(ticks, 1); count == 3 || !t.crowded(ticks, room) {
 			return ticks, label
 		}
 	}
@@ -76,19 +82,21 @@ func (t typesetter) crowded(ticks []plot.Tick, room vg.Length) bool {
 
 func (t typesetter) widest(ticks []plot.Tick) (width vg.Length) {
 	for _, tick := range ticks {
-		width = max(width, t.width(t.tickLabel(tick), tickSize))
+		for line := range strings.SplitSeq(tick.Label, "\n") {
+			width = max(width, t.width(line, tickSize))
+		}
 	}
 	return width
 }
 
-func (t typesetter) tickLabel(tick plot.Tick) string {
-	return plain.Shorten(t.spell(tick.Label), categoryLength)
+// nameTicks fits each label to that many lines.
+func (t typesetter) nameTicks(ticks []plot.Tick, lines int) {
+	for i, tick := range ticks {
+		ticks[i].Label = strings.Join(wrapTo(t.spell(tick.Label), categoryLength, lines), "\n")
+	}
 }
 
 func (t typesetter) setAxis(a *plot.Axis, ticks []plot.Tick, label string, room vg.Length) {
-	for i := range ticks {
-		ticks[i].Label = t.tickLabel(ticks[i])
-	}
 	a.Min, a.Max, a.Padding = 0, 1, 0
 	a.Label.Text = strings.Join(t.wrap(label, labelSize, room), "\n")
 	a.Label.TextStyle.Font, a.Label.Padding = sans(labelSize), 3

@@ -90,6 +90,8 @@ func (s scale) ticks(count int) (marks []plot.Tick, label string) {
 		size := math.Abs(v)
 		if !s.Log { // one notation for the whole axis
 			size = max(-values[0], values[len(values)-1])
+		} else if v < 0.01 {
+			size = values[0]
 		}
 		marks = append(marks, plot.Tick{Value: s.fraction(v + offset), Label: tickText(factor*v, factor*size, 8) + unit})
 	}

@@ -59,9 +59,13 @@ func (t typesetter) wrap(s string, size, room vg.Length) []string {
 		return []string{s}
 	}
 	columns := max(int(0.92*float64(plain.Width(s))*float64(room/t.width(s, size))), 8)
+	return wrapTo(s, columns, maxLines)
+}
+
+func wrapTo(s string, columns, most int) []string {
 	lines := plain.Wrap(s, columns)
-	if len(lines) > maxLines {
-		lines = append(lines[:maxLines-1], plain.Shorten(strings.Join(lines[maxLines-1:], " "), columns))
+	if len(lines) > most {
+		lines = append(lines[:most-1], plain.Shorten(strings.Join(lines[most-1:], " "), columns))
 	}
 	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -25,6 +26,7 @@ var browsedPages = []struct {
 	{"saturated", "run --trials 1000 --n 10 --degree 9", 4},
 	{"timestamps", "run --trials 1000 --x-range 1700000000,1700000240 --w 1,2e-9 --beta 1e-12 --noise normal,contaminated:0.05:10", 6},
 	{"fit", "fit ../../docs/examples/enzyme.csv --trials 200", 2},
+	{"claims", "verify --trials 1000 overfitting other-noise", 2},
 	{"failing", "test --expect mle --estimator unbiased --n 10,20 --trials 200", 1},
 }
 
@@ -108,4 +110,12 @@ func browse(t *testing.T, chromium, url string) (findings, console string) {
 	_, findings, _ = strings.Cut(string(dom), `<pre id="findings">`)
 	findings, _, _ = strings.Cut(findings, "</pre>")
 	return findings, log.String()
+}
+
+func TestThePlotInTheDocsIsCurrent(t *testing.T) {
+	dir := t.TempDir()
+	mlesim(t, "run", "--plots", dir)
+	if readPage(t, filepath.Join(dir, "beta-distribution.svg")) != readPage(t, "../../docs/beta-distribution.svg") {
+		t.Error("docs/beta-distribution.svg is out of date: copy it from mlesim run --plots FOLDER")
+	}
 }
