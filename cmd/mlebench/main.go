@@ -67,7 +67,7 @@ func parse(args []string, help io.Writer) (options, error) {
 	flags.Float64Var(&o.scale, "scale", 1, "multiply every number of trials by this")
 	flags.StringVar(&o.portable, "portable", "", "the mlesim for the portable races: on amd64, one built with GOAMD64=v3 (default MLESIM)")
 	flags.StringVar(&o.python, "python", "python3", "a Python with numpy, and with numba and scipy for that peer")
-	flags.StringVar(&o.julia, "julia", "julia", "Julia 1.7 or later")
+	flags.StringVar(&o.julia, "julia", "julia", "a Julia, which needs no packages")
 	flags.StringVar(&o.rscript, "rscript", "Rscript", "an Rscript with quantreg")
 	flags.Usage = func() {
 		fmt.Fprint(help, "Race a built mlesim against its peers.\n\nUsage: mlebench [flags] MLESIM\n\n", flags.FlagUsages())

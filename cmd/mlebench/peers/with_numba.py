@@ -5,6 +5,7 @@ import math
 
 import numba
 import numpy as np
+import scipy.linalg  # noqa: F401  numba's np.dot needs it
 from numba import uint64
 
 from common import serve

@@ -240,6 +240,9 @@ func repeatsSizes(seed uint64, first int64, z []float64) {
 }
 
 func TestNormals(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes a minute under emulation; TestStreamsAreFrozen shows that the draws are the same")
+	}
 	boost := 1
 	if os.Getenv("MLESIM_LONG") != "" {
 		boost = 25

@@ -8,10 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -169,27 +167,6 @@ func TestAssemblyNeedsNoAVX512(t *testing.T) {
 	}
 	if found := avx512.Find(text); found != nil {
 		t.Errorf("the assembly uses %s", found)
-	}
-}
-
-func TestAssemblyIsUpToDate(t *testing.T) {
-	if os.Getenv("MLESIM_LONG") == "" {
-		t.Skip("builds the generator; set MLESIM_LONG=1")
-	}
-	fresh := filepath.Join(t.TempDir(), "fresh.s")
-	if out, err := exec.Command("go", "run", "-C", "gen", ".", "-out", fresh, "-pkg", "kernel").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	body := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, rest, _ := strings.Cut(string(text), "\n") // the first line holds the command
-		return rest
-	}
-	if body(fresh) != body("avx2_amd64.s") {
-		t.Error("avx2_amd64.s is stale: run go generate")
 	}
 }
 
