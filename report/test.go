@@ -14,7 +14,7 @@ func init() { layouts["test"] = layoutTest }
 // maxTestLines bounds the tables that list what failed.
 const maxTestLines = 10
 
-// layoutTest ends in what a reader needs most: the example and the diagnosis.
+// layoutTest leaves a terminal on what a reader needs most: the example and the diagnosis.
 func layoutTest(d *doc.Document, r *experiments.Result) {
 	t := r.Test
 	if t == nil {
@@ -28,13 +28,13 @@ func layoutTest(d *doc.Document, r *experiments.Result) {
 		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s, seed %d", count(t.Requests, "fit"), count(len(t.Cases), "case"), r.Study.Seed)},
 	)
 	testCheckTable(d, t)
-	d.Chart(testCaseChart(t))
-	d.Chart(testStatisticsChart(r))
 	testCaseTables(d, t)
 	if !slices.ContainsFunc(t.Checks, func(c experiments.TestCheck) bool { return c.Layer < 3 && c.Verdict == experiments.Fail }) {
 		failedStatisticsTable(d, r)
 	}
 	testExample(d, t)
+	d.Chart(testCaseChart(t))
+	d.Chart(testStatisticsChart(r))
 	for _, finding := range t.Findings {
 		d.Findings = append(d.Findings, "Fault: "+finding)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,8 +24,8 @@ type testFlags struct {
 	trial    trialFlags
 	scenario scenarioFlags
 	output   outputFlags
-	// ownCases names the flags that replace the default cases.
-	ownCases []string
+	// ownCases holds the flags that replace the default cases.
+	ownCases *pflag.FlagSet
 }
 
 func newTestCommand(a *app) *cobra.Command {
@@ -61,10 +60,6 @@ What to expect:
 
 func (f *testFlags) bind(c *cobra.Command) {
 	flags, b := c.Flags(), &f.battery
-	f.scenario.bind(c)
-	flags.VisitAll(func(flag *pflag.Flag) { f.ownCases = append(f.ownCases, flag.Name) })
-	_ = flags.MarkHidden("model") // it stays, so as to be refused with a reason
-
 	bindValue(flags, &b.Expect, parseWord, "expect", "", "the `name` of what the estimator should be: mle, unbiased, laplace, t:NU or valid")
 	bindValue(flags, &f.builtIn, parseWord, "estimator", "", "test the built-in estimator of this `name`, in place of a command")
 	bindValue(flags, &b.MinDigits, parsePositive, "min-digits", "8", "the `number` of digits to which fits must agree with the built-in one")
@@ -79,6 +74,13 @@ func (f *testFlags) bind(c *cobra.Command) {
 	f.output.bind(c)
 	completeWith(c, "expect", "mle", "unbiased", "laplace", "t:4", "valid")
 	completeWith(c, "estimator", fit.Names()...)
+
+	var scenario cobra.Command
+	f.scenario.bind(&scenario)
+	f.ownCases = scenario.Flags()
+	f.ownCases.SortFlags = false
+	flags.AddFlagSet(f.ownCases)
+	_ = flags.MarkHidden("model") // it stays, so as to be refused with a reason
 }
 
 // parseAllowance reads a count, or a share below 1.
@@ -119,7 +121,9 @@ func (f *testFlags) run(c *cobra.Command, a *app, args []string) error {
 	b := f.battery
 	b.Trials, b.Seed, b.Alpha = f.trial.trials, f.trial.seed, f.trial.alpha
 	var skipped []experiments.Label
-	if slices.ContainsFunc(f.ownCases, c.Flags().Changed) {
+	own := false
+	f.ownCases.VisitAll(func(flag *pflag.Flag) { own = own || flag.Changed })
+	if own {
 		if b.Scenarios, skipped, err = f.scenario.scenarios(a); err != nil {
 			return err
 		}

@@ -161,6 +161,26 @@ func TestSettings(t *testing.T) {
 	}
 }
 
+// However absurd the replies, the battery fails them, and its result can be saved.
+func TestNonsense(t *testing.T) {
+	few := []sim.Scenario{{N: 9, W: []float64{1}}, {N: 12, W: []float64{1, 2, 3}, Design: "uniform"}}
+	for _, expect := range []string{"mle", "unbiased", "laplace", "t:4", "valid"} {
+		for _, v := range []float64{0, -1, 5e-324, 1e150, math.MaxFloat64, -math.MaxFloat64} {
+			b := battery{Expect: expect, Scenarios: few, Trials: 4}
+			if expect == "valid" {
+				b.Scenarios, b.Trials = few[:1], 1000
+			}
+			r := run(t, b, func(d fit.Data) (fit.Estimate, error) {
+				all := slices.Repeat([]float64{v}, d.Degree+1)
+				return fit.Estimate{W: all, Beta: &v, SE: all, DF: v, Lower: all, Upper: all}, nil
+			})
+			if _, err := json.Marshal(r); err != nil || r.Verdict != experiments.Fail || len(r.Test.Findings) == 0 {
+				t.Errorf("%s, every number %g: verdict %s, findings %q, %v", expect, v, r.Verdict, r.Test.Findings, err)
+			}
+		}
+	}
+}
+
 func TestMistakesAreInputErrors(t *testing.T) {
 	for want, b := range map[string]battery{
 		"say what to expect": {},

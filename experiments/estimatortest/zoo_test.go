@@ -108,6 +108,11 @@ func coefficientBugs() []bug {
 		{"returns float32", "mle", eachNumber(single), "single precision"},
 		{"reads float32", "mle", before(from(mle), func(d *fit.Data) { d.X, d.Y = apply(d.X, single), apply(d.Y, single) }), "reads the data in single precision"},
 		{"prints %.4f", "mle", eachNumber(printed('f', 4)), "rounded to 4 decimal places"},
+		{"prints %.8f", "mle", eachNumber(printed('f', 8)), "rounded to 8 decimal places"},
+		{"prints float32", "mle", eachNumber(func(v float64) float64 {
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', -1, 32), 64)
+			return v
+		}), "single precision"},
 		{"prints %g", "mle", eachNumber(printed('g', 6)), "rounded to 6 significant digits"},
 		{"adds a ridge", "mle", estimator(withRidge(1e-8), mle), "ridge penalty: 1e-08"},
 		{"clips at 0", "mle", after(from(mle), func(e *fit.Estimate) { e.W = apply(e.W, func(w float64) float64 { return max(w, 0) }) }), "0 in place of each negative"},
@@ -143,6 +148,16 @@ func dataBugs() []bug {
 			}
 			d.X = cache[size]
 		}), "the x of an earlier request"},
+		{"trims outliers", "mle", from(func(o ols) fit.Estimate {
+			kept := fit.Data{Degree: o.Degree}
+			for i, r := range residuals(o.Data, o.w) {
+				if r*r <= 9*o.rss/o.n {
+					kept.X, kept.Y = append(kept.X, o.X[i]), append(kept.Y, o.Y[i])
+				}
+			}
+			e, _ := from(mle)(kept)
+			return e
+		}), "largest residuals"},
 		{"slips once in 500", "mle", after(from(mle), func(e *fit.Estimate) {
 			if calls++; calls%500 == 0 {
 				floats.AddConst(1e-3, e.W)

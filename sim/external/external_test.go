@@ -51,7 +51,7 @@ func pretend(habit string) {
 		if habit != "never flushes" {
 			out.Flush()
 		}
-		if habit == "is slow" && r.ID < 12 {
+		if habit == "is slow" && r.ID < 25 {
 			time.Sleep(100 * time.Millisecond)
 		}
 	}
@@ -157,7 +157,7 @@ func TestHabits(t *testing.T) {
 			t.Run(tt.habit, func(t *testing.T) {
 				p := program(tt.habit)
 				if tt.stalls {
-					p.Timeout = time.Second
+					p.Timeout = 2 * time.Second
 				}
 				var warnings, failures []string
 				p.Warn = func(s string) { warnings = append(warnings, s) }

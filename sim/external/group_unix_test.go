@@ -49,7 +49,7 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 			if runtime.GOOS == "linux" {
 				script = strings.Replace(script, "(sleep", "timeout 30 sleep 30 & (sleep", 1)
 			}
-			p := Program{Command: []string{"sh", "-c", script}, Dir: dir, Timeout: time.Second}
+			p := Program{Command: []string{"sh", "-c", script}, Dir: dir, Timeout: 2 * time.Second}
 			err := p.FitBatch(ctx, tt.count, data, func(int, fit.Estimate, error) {
 				if tt.cancel {
 					cancel()

@@ -107,7 +107,7 @@ func otherVariable(q inquiry) string {
 		}
 	}
 	if q.always(isOrthonormal) {
-		return "your w is for orthogonal polynomials; expected the coefficients of 1, x, x², ..."
+		return "your coefficients are for orthogonal polynomials; expected those of the plain powers of x"
 	}
 	return ""
 }

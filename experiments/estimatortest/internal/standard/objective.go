@@ -20,7 +20,10 @@ func (s *Standard) judgeObjective(t *Trial) {
 	objective, beta := s.law.profile(t.Residuals(t.Got.W))
 	excess := objective - t.Objective
 	t.Wrong[W], t.Digits = !(excess <= t.TolRoot), digits(excess, t.Objective)
-	if t.NoiseFree() && !t.Wrong[W] {
+	switch {
+	case t.IllConditioned():
+		t.Digits = digits(excess, t.TolRoot/s.precision)
+	case t.NoiseFree() && !t.Wrong[W]:
 		t.Digits = 16 // both objectives are rounding error
 	}
 	if law, ok := s.law.(student); ok && t.Wrong[W] && law.isSummit(t, objective) {
