@@ -38,3 +38,12 @@ func TestDrawsAreFrozen(t *testing.T) {
 		}
 	}
 }
+
+// The order of all sums follows the blocks, so checkpoints and shards rest on these too.
+func TestBlockSizesAreFrozen(t *testing.T) {
+	for _, c := range [][3]int64{{1, 1, 1024}, {20, 4, 1024}, {200, 6, 512}, {2000, 10, 32}, {1e6, 4, 8}} {
+		if got := blockSize(c[0], c[1]); got != c[2] {
+			t.Errorf("n = %d, p = %d: blocks of %d trials, want %d", c[0], c[1], got, c[2])
+		}
+	}
+}
