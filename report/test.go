@@ -27,14 +27,14 @@ func layoutTest(d *doc.Document, r *experiments.Result) {
 		doc.Fact{Name: "expected", Text: t.Expect + ": " + expectationText(t.Expect)},
 		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s, seed %d", count(t.Requests, "fit"), count(len(t.Cases), "case"), r.Study.Seed)},
 	)
+	d.Chart(testCaseChart(t))
+	d.Chart(testStatisticsChart(r))
 	testCheckTable(d, t)
 	testCaseTables(d, t)
 	if !slices.ContainsFunc(t.Checks, func(c experiments.TestCheck) bool { return c.Layer < 3 && c.Verdict == experiments.Fail }) {
 		failedStatisticsTable(d, r)
 	}
 	testExample(d, t)
-	d.Chart(testCaseChart(t))
-	d.Chart(testStatisticsChart(r))
 	for _, finding := range t.Findings {
 		d.Findings = append(d.Findings, "Fault: "+finding)
 	}
@@ -210,17 +210,19 @@ func testPassMeaning(r *experiments.Result) []string {
 
 func testMethods(r *experiments.Result) []doc.Fact {
 	t := r.Test
-	statistics := doc.Fact{Name: "Statistics", Text: fmt.Sprintf(
-		"Bias, spread and the coverage of %s intervals are set against theory, on %s in each of %s. "+
-			"A correct estimator fails any of these %s with probability at most %s.",
-		levelText(r), count(r.Study.Trials, "data set"), count(len(r.Study.Scenarios), "case"), count(r.Tests, "test"), doc.Exact(r.Study.Alpha))}
-	if t.Expect == "valid" {
-		return []doc.Fact{statistics}
+	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is some, on %s in each of %s. "+
+		"A correct estimator fails any of these %s with probability at most %s.",
+		levelText(r), count(r.Study.Trials, "data set"), count(len(r.Study.Scenarios), "case"), count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
+	if t.Expect != "valid" {
+		measures = fmt.Sprintf("Every reply must agree with the built-in fit of the same data to %s digits, or as far as rounding allows at the "+
+			"condition number of the design; above 1e6, data count as ill-conditioned. Data sets are also reordered, shifted, scaled, "+
+			"freed of noise and sent twice, and the replies set against each other. ", doc.Exact(t.MinDigits)) + measures
 	}
 	return []doc.Fact{
-		{Name: "Each reply", Text: fmt.Sprintf("Every reply is set against the built-in fit of the same data. It must agree to %s digits, "+
-			"or as far as rounding allows at the condition number of the design. Above a condition number of 1e6, data count as ill-conditioned.", doc.Exact(t.MinDigits))},
-		{Name: "Properties", Text: "Data sets are reordered, shifted, scaled, freed of noise and sent twice, and the replies are set against each other."},
-		statistics,
+		{Name: "Aims", Text: "To check that an estimator does what is claimed of it: " + expectationText(t.Expect) + "."},
+		{Name: "Data", Text: fmt.Sprintf("Known curves plus noise: %s in %s, drawn with seed %d.", count(t.Requests, "data set"), count(len(t.Cases), "case"), r.Study.Seed)},
+		{Name: "Estimands", Text: "Each coefficient of the fitted polynomial, and the noise variance β, which some books write as its inverse, the precision."},
+		{Name: "Methods", Text: "The estimator under test, " + t.Subject + ", which sees x and y but never the truth."},
+		{Name: "Performance measures", Text: measures},
 	}
 }

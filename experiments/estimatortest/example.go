@@ -76,19 +76,25 @@ func simplifications(samples []*standard.Trial) []fit.Data {
 	}
 	var candidates []candidate
 	points := 0
+	add := func(d fit.Data, n, step int) {
+		x, y := every(step, d.X)[:n], every(step, d.Y)[:n]
+		for _, digits := range []int{1, 2, 3, 6} {
+			d.X, d.Y, points = roundAll(x, digits), roundAll(y, digits), points+n
+			if distinct := slices.Compact(slices.Sorted(slices.Values(d.X))); len(distinct) > d.Degree {
+				candidates = append(candidates, candidate{d, len(external.AppendRequest(nil, 0, d))})
+			}
+		}
+	}
 	for _, t := range samples[:min(len(samples), 8)] {
-		for n := t.P() + 1; points < batchPoints/10; n = min(t.N(), n+1+n/4) {
-			n = min(n, t.N())
-			for _, digits := range []int{1, 2, 3, 6} {
-				d := t.Data
-				d.X, d.Y = roundAll(d.X[:n], digits), roundAll(d.Y[:n], digits)
-				if distinct := slices.Compact(slices.Sorted(slices.Values(d.X))); len(distinct) > d.Degree {
-					candidates, points = append(candidates, candidate{d, len(external.AppendRequest(nil, 0, d))}), points+n
-				}
+		for n := t.P() + 1; n < t.N() && points < batchPoints/10; n += 1 + n/4 {
+			add(t.Data, n, 1)
+			// The first of many sorted x lie too close together.
+			if step := t.N() / n; step > 2 {
+				add(t.Data, n, step)
 			}
-			if n == t.N() {
-				break
-			}
+		}
+		if points+t.N() < batchPoints/10 {
+			add(t.Data, t.N(), 1)
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.length - b.length })
@@ -97,6 +103,17 @@ func simplifications(samples []*standard.Trial) []fit.Data {
 		requests[i] = c.data
 	}
 	return requests
+}
+
+func every(step int, values []float64) []float64 {
+	if step == 1 {
+		return values
+	}
+	var out []float64
+	for i := 0; i < len(values); i += step {
+		out = append(out, values[i])
+	}
+	return out
 }
 
 func roundAll(values []float64, digits int) []float64 {
