@@ -99,7 +99,7 @@ func TestTheScreenSaysWhatHappened(t *testing.T) {
 		{"nonlinear", oneScenario(sim.Scenario{Model: "w0*x/(w1+x)", W: []float64{200, 0.1}}),
 			[]string{"with w0 = 200, w1 = 0.1", "An approximation for large n", "Verdict: none"}, []string{"(theory:"}},
 		{"failures", oneScenario(sim.Scenario{}, failsOften),
-			[]string{"Trials without an estimate", "too noisy", "conditional on", "shaky gave no estimate in"}, nil},
+			[]string{"Trials without an estimate", "too noisy", "conditional on", "no estimate from shaky in"}, nil},
 		{"planted fault", oneScenario(sim.Scenario{}, altered("twice", doubleBeta)),
 			[]string{"FAIL [a", "twice: mean of β is 0.1", "twice overestimates β", "Verdict: FAIL"}, []string{"99 times"}},
 		{"grid", gridStudy(t, experiments.Grid{N: []int{3, 10, 50}, Degree: []int{1, 3}}),
@@ -150,9 +150,13 @@ func TestEachFigureStandsInItsOwnColumn(t *testing.T) {
 
 func TestAGridHasOneLineForEachScenario(t *testing.T) {
 	study := gridStudy(t, experiments.Grid{N: []int{10, 20, 50}, Degree: []int{1, 3}, Beta: []float64{0.09, 4}, Noise: []string{"normal", "laplace"}})
-	screen := written(t, runStudy(t, study), report.Text)
-	if got := len(regexp.MustCompile(`(?m)^\d\d .*%`).FindAllString(screen, -1)); got != 24 {
-		t.Errorf("24 scenarios take %d lines:\n%s", got, screen)
+	three := gridStudy(t, experiments.Grid{N: []int{10, 20, 50}, Degree: []int{1, 3}})
+	three.Estimators = []sim.Estimator{{Name: "mle"}, {Name: "unbiased"}, {Name: "min-mse"}}
+	for _, study := range []experiments.Study{study, three} {
+		screen := written(t, runStudy(t, study), report.Text)
+		if got := len(regexp.MustCompile(`(?m)^\d\d .*%`).FindAllString(screen, -1)); got != len(study.Scenarios) {
+			t.Errorf("%d scenarios take %d lines:\n%s", len(study.Scenarios), got, screen)
+		}
 	}
 }
 

@@ -155,11 +155,17 @@ func runMethods(r *experiments.Result) []doc.Fact {
 			count(s.Trials, "data set"), s.Seed, s.Engine, facts[0].Text, facts[1].Text, facts[2].Text)},
 		{Name: "Estimands", Text: estimands},
 		{Name: "Methods", Text: "All methods see the same data. Fit: " + facts[3].Text + ". RSS is the residual sum of squares; " + strings.Join(methods, "; ") + "."},
-		{Name: "Performance measures", Text: fmt.Sprintf("Bias, standard deviation (SD), root mean squared error (RMSE), coverage of %s intervals "+
-			"and the share of failed fits, each with its Monte Carlo standard error. Failed fits are counted, never redrawn. Figures that have "+
-			"exact theory are tested against it; by Bonferroni's bound, correct methods fail any of the %s with probability at most %s.",
-			levelText(r), count(r.Tests, "check"), doc.Exact(s.Alpha))},
+		{Name: "Performance measures", Text: "Bias, standard deviation (SD), root mean squared error (RMSE), coverage of " + levelText(r) +
+			" intervals and the share of failed fits, each with its Monte Carlo standard error. Failed fits are counted, never redrawn." + checksText(r)},
 	}
+}
+
+func checksText(r *experiments.Result) string {
+	if r.Tests == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Figures that have exact theory are tested against it; by Bonferroni's bound, correct methods fail any of the %s "+
+		"with probability at most %s.", count(r.Tests, "check"), doc.Exact(r.Study.Alpha))
 }
 
 func levelText(r *experiments.Result) string { return doc.Digits(100*r.Study.Level, 10).String() + "%" }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/chart"
@@ -36,9 +35,12 @@ func (p pictured) ink(estimator string) chart.Ink {
 	return chart.Series(max(slices.Index(p.estimators, estimator), 0))
 }
 
-// titled joins the parts of a panel's title that are not empty.
-func titled(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
+// title names a panel by what it shows and, in a grid, by its scenario.
+func (p pictured) title(what string) string {
+	if what == "" || p.name == "" {
+		return what + p.name
+	}
+	return what + " (" + p.name + ")"
 }
 
 func plainNumbers(numbers []experiments.Number) []float64 {
@@ -171,8 +173,8 @@ func (p pictured) runningChart() chart.Chart {
 			band.High = append(band.High, float64(run.Bias[i]+barSEs*run.MCSE[i]))
 		}
 		panel.Add(band, chart.Line{Style: style, X: trials, Y: plainNumbers(run.Bias)})
-		if theory := find(p.rows, run.Estimator, run.Target, experiments.Bias).Theory; theory.Defined() {
-			panel.Add(chart.Rule{Style: chart.Style{Label: "theory", Faint: true}, At: float64(theory)})
+		if bias := find(p.rows, run.Estimator, run.Target, experiments.Bias); bias.Theory.Defined() {
+			panel.Add(chart.Rule{Style: chart.Style{Label: theoryStyleOf(bias).Label, Faint: true}, At: float64(bias.Theory)})
 		}
 	}
 	panel.Y.Label = "bias in " + target

@@ -26,7 +26,7 @@ func curvesChart(r *experiments.Result, pictures []pictured) chart.Chart {
 			fans = []experiments.Fan{{}}
 		}
 		for _, fan := range fans {
-			title := titled(p.name, fitName(fan.Estimator))
+			title := p.title(fitName(fan.Estimator))
 			c.Panels = append(c.Panels, p.curvePanel(title, fan, levelText(r)))
 			if len(r.Outcomes) == 1 {
 				c.Panels = append(c.Panels, p.departurePanel(title, fan, levelText(r)))
@@ -57,19 +57,24 @@ func (p pictured) curvePanel(title string, fan experiments.Fan, level string) ch
 	if len(c.X) > 0 {
 		panel.Add(chart.Points{Style: chart.Style{Label: "one data set", Faint: len(c.X) > 50}, X: plainNumbers(c.X), Y: plainNumbers(c.Y)})
 	}
-	panel.Y = curveAxis("y", plainNumbers(slices.Concat(c.Truth, c.Lower, c.Upper)), plainNumbers(slices.Concat(c.Y, slices.Concat(fan.Curves...))))
+	panel.Y = curveAxis("y", plainNumbers(slices.Concat(c.Truth, c.Lower, c.Upper)), plainNumbers(c.Y), plainNumbers(slices.Concat(fan.Curves...)))
 	return panel
 }
 
 // curveAxis spans all that is sure and the bulk of what is random, so that a
 // wild fit or observation does not flatten the rest.
-func curveAxis(label string, sure, random []float64) chart.Axis {
+func curveAxis(label string, sure []float64, random ...[]float64) chart.Axis {
 	if sure = slices.DeleteFunc(sure, math.IsNaN); len(sure) == 0 {
 		return chart.Axis{Label: label}
 	}
 	lo, hi := slices.Min(sure), slices.Max(sure)
-	bulk := bulkAxis(label, lo/2+hi/2, append(random, sure...))
-	return chart.Axis{Label: label, Min: min(bulk.Min, lo-(hi-lo)/40), Max: max(bulk.Max, hi+(hi-lo)/40)}
+	axis := chart.Axis{Label: label, Min: lo - (hi-lo)/40, Max: hi + (hi-lo)/40}
+	for _, values := range random {
+		if bulk := bulkAxis(label, lo/2+hi/2, values); bulk.Min < bulk.Max {
+			axis.Min, axis.Max = min(axis.Min, bulk.Min), max(axis.Max, bulk.Max)
+		}
+	}
+	return axis
 }
 
 func (p pictured) departurePanel(title string, fan experiments.Fan, level string) chart.Panel {

@@ -28,7 +28,8 @@ func scenarioFindings(r *experiments.Result) []string {
 	if slices.ContainsFunc(biases, spoilt) {
 		return []string{spoiltFinding}
 	}
-	var sentences []string
+	estimators := distinct(r.Rows, estimatorOf)
+	sentences := []string{failureSentence(r.Rows, estimators)}
 	if s := r.Study.Scenarios[0]; s.N == s.P() {
 		sentences = append(sentences, "With n = p the fitted curve meets every point, so RSS is 0 whatever the noise, and β cannot be estimated.")
 	} else {
@@ -37,16 +38,23 @@ func scenarioFindings(r *experiments.Result) []string {
 			sentences = append(sentences, "What the fit cannot follow is taken for noise.")
 		}
 	}
-	estimators := distinct(r.Rows, estimatorOf)
 	for _, fit := range fitsOf(estimators) {
 		sentences = append(sentences, precisionSentence(r.Rows, fit[0]))
 	}
+	return paragraphOf(sentences)
+}
+
+func failureSentence(rows []experiments.Row, estimators []string) string {
+	var shares []string
 	for _, name := range estimators {
-		if row, failed := failureRow(r.Rows, name); failed {
-			sentences = append(sentences, fmt.Sprintf("Estimator %s gave no estimate in %s of the trials.", name, valueCell(row)))
+		if row, failed := failureRow(rows, name); failed {
+			shares = append(shares, fmt.Sprintf("%s in %s", name, valueCell(row)))
 		}
 	}
-	return paragraphOf(sentences)
+	if len(shares) == 0 {
+		return ""
+	}
+	return "There was no estimate from " + listOf(shares) + " of the trials, and the figures describe only the rest."
 }
 
 // paragraphOf joins the sentences that are not empty, if there are any.

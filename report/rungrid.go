@@ -26,6 +26,9 @@ func gridTable(d *doc.Document, r *experiments.Result) {
 	}
 	t := d.Table("Relative bias in the noise variance β, and coverage of the "+levelText(r)+" intervals for w0", append(headers, "verdict")...)
 	t.Keys = len(settings)
+	for _, name := range distinct(r.Rows, estimatorOf) {
+		t.Optional = append(t.Optional, name+" coverage")
+	}
 
 	rowsOf := map[string][]experiments.Row{}
 	for _, rows := range byScenario(r.Rows) {

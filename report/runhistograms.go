@@ -64,7 +64,7 @@ func betaChart(pictures []pictured) chart.Chart {
 			continue
 		}
 		for i, h := range histograms {
-			c.Panels = append(c.Panels, p.betaPanel(titled(p.name, h.Estimator), histograms[i:i+1], histograms))
+			c.Panels = append(c.Panels, p.betaPanel(p.title(h.Estimator), histograms[i:i+1], histograms))
 		}
 	}
 	c.Panels = c.Panels[:min(len(c.Panels), maxPanels)]

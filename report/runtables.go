@@ -116,13 +116,22 @@ func precisionRemark(rows []experiments.Row) string {
 	return "Relative precision is the gain in 1/variance over " + fitName(rows[0].Estimator) + " on the same data."
 }
 
+// truthCell shows a truth as it was given, and one that was computed to no more
+// digits than its estimate has, unless that would hide its size.
+func truthCell(mean experiments.Row) doc.Cell {
+	given, rounded := doc.Digits(mean.Truth, givenDigits), figureCell(mean, mean.Truth)
+	switch {
+	case given.String() == doc.Digits(mean.Truth, 12).String():
+		return given
+	case mean.MCSE < max(mean.Truth, -mean.Truth)/100:
+		return rounded
+	}
+	return doc.Number(mean.Truth)
+}
+
 func coefficientCells(rows []experiments.Row, fit []string, target string, hasTheory bool) []doc.Cell {
 	row := func(m experiments.Measure) experiments.Row { return find(rows, fit[0], target, m) }
 	mean, sd := row(experiments.Mean), row(experiments.SD)
-	truth := doc.Digits(mean.Truth, givenDigits)
-	if rounded := figureCell(mean, mean.Truth); len(rounded.String()) < len(truth.String()) && mean.MCSE < max(mean.Truth, -mean.Truth)/100 {
-		truth = rounded
-	}
 	var theory, precision doc.Cell
 	if hasTheory {
 		theory = theoryCell(sd)
@@ -130,7 +139,7 @@ func coefficientCells(rows []experiments.Row, fit []string, target string, hasTh
 	if p := row(experiments.RelativePrecision); p.Trials > 0 {
 		precision = precisionCell(p)
 	}
-	cells := []doc.Cell{doc.Text(target), truth, simulatedValue(mean), simulatedEstimate(row(experiments.Bias)), simulatedEstimate(sd), theory}
+	cells := []doc.Cell{doc.Text(target), truthCell(mean), simulatedValue(mean), simulatedEstimate(row(experiments.Bias)), simulatedEstimate(sd), theory}
 	for _, name := range fit {
 		var coverage doc.Cell
 		if c := find(rows, name, target, experiments.Coverage); c.Value.Defined() {

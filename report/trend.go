@@ -21,6 +21,13 @@ const (
 
 var theoryStyle = chart.Style{Label: "theory"}
 
+func theoryStyleOf(r experiments.Row) chart.Style {
+	if r.Approximate {
+		return chart.Style{Label: "theory for large n"}
+	}
+	return theoryStyle
+}
+
 // spaced returns at most limit of the items, evenly spread and with both ends.
 func spaced[T any](items []T, limit int) []T {
 	if len(items) <= limit {
@@ -141,7 +148,7 @@ func (t trend) panel(rows []experiments.Row) (chart.Panel, int) {
 	}}
 	var marks []chart.Layer
 	for _, series := range groupBy(rows, estimatorOf) {
-		theory, points := chart.Line{Style: theoryStyle}, chart.Points{Style: t.style(series[0])}
+		theory, points := chart.Line{Style: theoryStyleOf(series[0])}, chart.Points{Style: t.style(series[0])}
 		for _, r := range series {
 			points.X, points.Y = append(points.X, position(r)), append(points.Y, float64(r.Value))
 			points.YErr, theory.Y = append(points.YErr, barSEs*float64(r.MCSE)), append(theory.Y, float64(r.Theory))
@@ -182,7 +189,7 @@ func (t trend) categoryPanel(scenarios [][]experiments.Row) chart.Panel {
 // addMark draws a row's value with its error bar at height y, over a tick for its theory.
 func addMark(p *chart.Panel, r experiments.Row, y float64, style chart.Style) {
 	if theory := float64(r.Theory); r.Theory.Defined() {
-		p.Add(chart.Line{Style: theoryStyle, X: []float64{theory, theory}, Y: []float64{y - 0.3, y + 0.3}})
+		p.Add(chart.Line{Style: theoryStyleOf(r), X: []float64{theory, theory}, Y: []float64{y - 0.25, y + 0.25}})
 	}
 	p.Add(chart.Points{Style: style, X: []float64{float64(r.Value)}, Y: []float64{y}, XErr: []float64{barSEs * float64(r.MCSE)}})
 }

@@ -162,11 +162,11 @@ func htmlMark(mark string) string {
 
 // chart draws each panel as a picture of its own, so that they stack on a phone.
 func (p *page) chart(c chart.Chart) {
-	fmt.Fprintf(p.out, "<figure>\n<h3>%s</h3>\n<ul class=\"legend\">\n", htmlText(c.Title))
+	fmt.Fprintf(p.out, "<figure class=\"of%d\">\n<h3>%s</h3>\n<ul class=\"legend\">\n", c.Columns(), htmlText(c.Title))
 	for _, key := range c.Legend() {
 		fmt.Fprintf(p.out, "<li>%s%s</li>\n", p.inline(key.SVG, `aria-hidden="true"`), htmlText(key.Label))
 	}
-	fmt.Fprintf(p.out, "</ul>\n<div class=\"panels of%d\">\n", c.Columns())
+	p.out.WriteString("</ul>\n<div class=\"panels\">\n")
 	for _, panel := range c.Panels {
 		label := strings.TrimSuffix(c.Title+": "+panel.Title, ": ")
 		p.out.WriteString(p.inline(panel.SVG, `role="img" aria-label="`+htmlText(label)+`"`))

@@ -12,6 +12,9 @@ type Table struct {
 	// Keys counts the leading columns that name a row. They are repeated when a
 	// table too wide for a terminal is split. It starts at 1.
 	Keys int
+	// Optional holds the headers of columns that a terminal leaves out, if that
+	// saves splitting the table.
+	Optional []string
 
 	caption string
 	headers []string
@@ -64,6 +67,7 @@ func (t *Table) arrange() (columns []*column, keys int, notes []footnote) {
 				}
 				own = append(own, marks[note])
 			}
+			slices.Sort(own)
 			all[j].add(cell, strings.Join(own, ","))
 		}
 	}

@@ -50,6 +50,10 @@ func (t *terminal) table(table *Table) {
 	for j, c := range arranged {
 		columns[j] = newTextColumn(c)
 	}
+	if kept, left := table.withoutOptional(columns); len(left) > 0 {
+		columns = kept
+		notes = append(notes, footnote{text: "Too wide for this screen, but in every other format: " + strings.Join(left, ", ") + "."})
+	}
 	if table.caption != "" {
 		t.heading(table.caption)
 	}
@@ -64,6 +68,22 @@ func (t *terminal) table(table *Table) {
 			t.hang("["+note.mark+"] ", len(note.mark)+3, note.text)
 		}
 	}
+}
+
+// withoutOptional returns the columns that remain and the headers of those that
+// go, which are none unless their going makes the table fit.
+func (t *Table) withoutOptional(columns []*textColumn) (kept []*textColumn, left []string) {
+	for _, c := range columns {
+		if slices.ContainsFunc(t.Optional, func(header string) bool { return plain.Line(header) == c.header }) {
+			left = append(left, c.header)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	if leastWidth(columns) <= textWidth || leastWidth(kept) > textWidth {
+		return columns, nil
+	}
+	return kept, left
 }
 
 func leastWidth(columns []*textColumn) int {
