@@ -117,8 +117,6 @@ func (p *page) table(t *Table) {
 		class := ""
 		if c.numeric {
 			class = ` class="n"`
-		} else if c.cells[0].kind == verdictCell {
-			class = ` class="verdicts"`
 		}
 		fmt.Fprintf(p.out, `<th scope="col"%s>%s</th>`, class, htmlText(c.header))
 	}
