@@ -22,6 +22,8 @@ func layoutVerify(d *doc.Document, r *experiments.Result) {
 		{Name: "Aims", Text: "To test each claim against data drawn from a known truth."},
 		{Name: "Data", Text: fmt.Sprintf("%s for each simulated scenario, from seed %d. Claims that are identities use a few data sets, or none.",
 			count(r.Study.Trials, "trial"), r.Study.Seed)},
+		{Name: "Estimands", Text: "The quantities in each claim's formula."},
+		{Name: "Methods", Text: "The estimators that each claim names; its tables list them."},
 		{Name: "Performance measures", Text: fmt.Sprintf("A simulated figure is given ± its Monte Carlo standard error. All tests together "+
 			"fail true claims with probability at most %s. An identity must hold to a fixed tolerance.", doc.Exact(r.Study.Alpha))},
 	}
