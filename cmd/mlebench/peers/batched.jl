@@ -30,12 +30,14 @@ function record!(tally, estimates, w, rss, reach)
     tally.rss[2] += sum(abs2, rss)
 end
 
-"out[b] = sum over i of u[b, i] * v[b, i]"
-@inline function products!(out, u, v)
-    fill!(out, 0)
-    @inbounds for i in axes(u, 2)
-        @simd ivdep for b in axes(u, 1)
-            out[b] = muladd(u[b, i], v[b, i], out[b])
+"out[b] = sum over i of v[b, i, j] * v[b, i, k]"
+@inline function products!(out, v, j, k, batch, n)
+    @inbounds for b in 1:batch
+        out[b] = 0
+    end
+    @inbounds for i in 1:n
+        @simd ivdep for b in 1:batch
+            out[b] = muladd(v[b, i, j], v[b, i, k], out[b])
         end
     end
 end
@@ -58,7 +60,7 @@ function even(n, trials, sigma, critical, w)
         end
         mul!(coordinates, y, Q)
         mul!(y, coordinates, Q', -1.0, 1.0)
-        products!(rss, y, y)
+        products!(rss, y, 1, 1, batch, n)
         mul!(estimates, coordinates, back)
         record!(tally, estimates, w, rss, reach)
     end
@@ -68,40 +70,36 @@ end
 # The sizes are type parameters, so that the compiler unrolls the short loops.
 function uniform(::Val{n}, trials, sigma, critical, w::NTuple{p,Float64}) where {n,p}
     batch = 32
-    x, columns = zeros(batch, n), [zeros(batch, n) for _ in 0:p]
-    y, back = columns[end], zeros(batch, p, p + 1)  # back[:, :, k] is column k in powers of x
+    x, z, columns = zeros(batch, n), zeros(batch, n), zeros(batch, n, p + 1)
+    back = zeros(batch, p, p + 1)  # back[:, :, k] is column k in powers of x
     scale, share, estimates, reach = zeros(batch), zeros(batch), zeros(batch, p), zeros(batch, p)
     rng, tally, batches = Xoshiro(1), Tally(p), cld(trials, batch)
     @inbounds for _ in 1:batches
         rand!(rng, x)
-        randn!(rng, y)
+        randn!(rng, z)
         @simd ivdep for i in 1:batch*n
-            y[i] = muladd(sigma, y[i], evalpoly(x[i], w))
-        end
-        fill!(columns[1], 1)
-        for j in 2:p
-            lower, higher = columns[j-1], columns[j]
-            @simd ivdep for i in 1:batch*n
-                higher[i] = lower[i] * x[i]
+            power = 1.0
+            for j in 1:p
+                columns[i+(j-1)*batch*n] = power
+                power *= x[i]
             end
+            columns[i+p*batch*n] = muladd(sigma, z[i], evalpoly(x[i], w))
         end
         fill!(back, 0)
         fill!(reach, 0)
         for j in 1:p
-            pivot = columns[j]
-            products!(scale, pivot, pivot)
+            products!(scale, columns, j, j, batch, n)
             @simd ivdep for b in 1:batch
                 scale[b], back[b, j, j] = 1 / scale[b], 1
             end
             for k in j+1:p+1
-                column = columns[k]
-                products!(share, pivot, column)
+                products!(share, columns, j, k, batch, n)
                 @simd ivdep for b in 1:batch
                     share[b] *= -scale[b]
                 end
                 for i in 1:n
                     @simd ivdep for b in 1:batch
-                        column[b, i] = muladd(share[b], pivot[b, i], column[b, i])
+                        columns[b, i, k] = muladd(share[b], columns[b, i, j], columns[b, i, k])
                     end
                 end
                 for m in 1:j
@@ -117,8 +115,10 @@ function uniform(::Val{n}, trials, sigma, critical, w::NTuple{p,Float64}) where 
                 end
             end
         end
-        @views estimates .= .-back[:, :, end]
-        products!(share, y, y)
+        @simd ivdep for i in 1:batch*p
+            estimates[i] = -back[i+batch*p*p]
+        end
+        products!(share, columns, p + 1, p + 1, batch, n)
         record!(tally, estimates, w, share, reach)
     end
     tally, batches * batch
