@@ -22,6 +22,7 @@ type worker struct {
 	trial        Trial
 	statistics   [][]float64 // one column of the block for each Statistic
 	observed     []Trial     // finished trials that wait for Flush
+	quantities   []tally.Quantity
 }
 
 // A member is one estimator at work. One of its first three fields is set.
@@ -166,7 +167,7 @@ func (t *Trial) withoutData() Trial {
 }
 
 func (w *worker) tallyBlock(first int64, count int) tally.Set {
-	set := tally.Set{Quantities: make([]tally.Quantity, 0, len(w.members)*len(w.targets)+len(w.Statistics))}
+	set := tally.Set{Quantities: w.quantities[:0]}
 	if w.leastSquares != nil {
 		w.leastSquares.summarise(count)
 	}
@@ -188,6 +189,7 @@ func (w *worker) tallyBlock(first int64, count int) tally.Set {
 			Estimator: s.Estimator, Target: s.Target, Errors: momentsOfFinite(w.statistics[i][:count], 0),
 		})
 	}
+	w.quantities = set.Quantities
 	return set
 }
 

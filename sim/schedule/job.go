@@ -38,7 +38,8 @@ type Plan struct {
 
 // A Worker runs the trials of one job, in one goroutine.
 type Worker interface {
-	// Run tallies one block. Only a job's last block can be short.
+	// Run tallies one block. Only a job's last block can be short. The worker
+	// may reuse the Set's slice of Quantities in its next call.
 	Run(ctx context.Context, first, count int64) (tally.Set, error)
 }
 

@@ -9,8 +9,7 @@ import (
 )
 
 // A Set summarises the trials First to First+Trials−1 of one job. Every Set of
-// a job has the same quantities in the same order. Sets share memory, so one
-// that has been handed over must not be changed.
+// a job has the same quantities in the same order.
 type Set struct {
 	First, Trials int64
 	Quantities    []Quantity
@@ -57,13 +56,19 @@ func (s Set) Find(estimator, target string) *Quantity {
 	return nil
 }
 
-// merge joins s with a Set of later trials.
-func (s Set) merge(later Set) Set {
-	merged := Set{First: s.First, Trials: s.Trials + later.Trials, Quantities: slices.Clone(s.Quantities)}
-	for i := range merged.Quantities {
-		merged.Quantities[i].absorb(&later.Quantities[i])
+// clone copies what absorb changes in place. Samples and pairs are only ever
+// replaced, so they stay shared.
+func (s Set) clone() Set {
+	s.Quantities = slices.Clone(s.Quantities)
+	return s
+}
+
+// absorb adds a Set of later trials.
+func (s *Set) absorb(later Set) {
+	s.Trials += later.Trials
+	for i := range s.Quantities {
+		s.Quantities[i].absorb(&later.Quantities[i])
 	}
-	return merged
 }
 
 func (q *Quantity) absorb(later *Quantity) {

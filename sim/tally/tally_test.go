@@ -112,6 +112,21 @@ func TestTreeRefusesWhatWouldCorruptIt(t *testing.T) {
 	}
 }
 
+func TestAddChangesNeitherItsArgumentNorEarlierCopies(t *testing.T) {
+	var tree Tree
+	first := block(0, 4)
+	if err := tree.Add(first); err != nil {
+		t.Fatal(err)
+	}
+	prefix, total := tree.Prefix(0), tree.Total()
+	if err := tree.Add(block(4, 4)); err != nil {
+		t.Fatal(err)
+	}
+	if want := block(0, 4); !reflect.DeepEqual([]Set{first, prefix[0], total}, []Set{want, want, want}) {
+		t.Errorf("after another block, the first reads %+v, its prefix %+v and its total %+v", first, prefix, total)
+	}
+}
+
 func TestPrefixStopsAtAGap(t *testing.T) {
 	tree := Tree{block(0, 8), block(8, 4), block(16, 4)}
 	if from0, from4 := tree.Prefix(0).Trials(), tree.Prefix(4).Trials(); from0 != 12 || from4 != 0 {

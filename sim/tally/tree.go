@@ -9,10 +9,12 @@ import (
 // A Tree holds the finished trials of one job as the complete subtrees of a
 // binary tree over its blocks, in trial order. A run without gaps has
 // O(log trials) of them, and a final partial block stays apart.
+//
+// Add changes a Tree's Sets in place, so take a copy with Prefix, not by assignment.
 type Tree []Set
 
-// Add includes a block or a complete subtree, in any order. It refuses trials
-// that the Tree has already, and a Set of other quantities.
+// Add includes a copy of a block or a complete subtree, in any order. It refuses
+// trials that the Tree has already, and a Set of other quantities.
 func (t *Tree) Add(s Set) error {
 	sets := *t
 	at, _ := slices.BinarySearchFunc(sets, s.First, func(have Set, first int64) int { return cmp.Compare(have.First, first) })
@@ -25,12 +27,16 @@ func (t *Tree) Add(s Set) error {
 		return fmt.Errorf("trials %d to %d tally other quantities than the rest", s.First, s.End()-1)
 	}
 	lo, hi := at, at
+	if at == 0 || !siblings(sets[at-1], s) {
+		s = s.clone()
+	}
 	for {
 		if lo > 0 && siblings(sets[lo-1], s) {
 			lo--
-			s = sets[lo].merge(s)
+			sets[lo].absorb(s)
+			s = sets[lo]
 		} else if hi < len(sets) && siblings(s, sets[hi]) {
-			s = s.merge(sets[hi])
+			s.absorb(sets[hi])
 			hi++
 		} else {
 			break
@@ -52,7 +58,7 @@ func (t Tree) Prefix(first int64) Tree {
 	var prefix Tree
 	for _, s := range t {
 		if s.First == first {
-			prefix = append(prefix, s)
+			prefix = append(prefix, s.clone())
 			first = s.End()
 		}
 	}
@@ -73,9 +79,9 @@ func (t Tree) Total() Set {
 	if len(t) == 0 {
 		return Set{}
 	}
-	total := t[0]
+	total := t[0].clone()
 	for _, s := range t[1:] {
-		total = total.merge(s)
+		total.absorb(s)
 	}
 	return total
 }
