@@ -136,8 +136,8 @@ type side struct {
 
 func newSide(r *Result, which string) (*side, error) {
 	s := &side{Result: r, study: r.Study, rows: r.Rows, index: map[rowKey]int{}, trials: map[scenarioKey]int64{}}
-	if r.CurveFit != nil {
-		s.addFit(r.CurveFit)
+	if r.Fit != nil {
+		s.addFit(r.Fit)
 	}
 	if r.Summary != nil {
 		s.rows = slices.Clone(s.rows)

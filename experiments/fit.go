@@ -103,7 +103,7 @@ func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 		}
 	}
 	result := NewResult("fit", Study{Level: curve.Level, Seed: task.Seed}, o.Workers, started)
-	result.CurveFit, result.Warnings = curve, f.warnings()
+	result.Fit, result.Warnings = curve, f.warnings()
 	if s := curve.Simulation; s != nil {
 		result.Verdict, result.Tests, result.Partial = s.Verdict, s.Tests, s.Partial
 		// Noise without a variance draws a warning about least squares, which did not run.

@@ -46,44 +46,44 @@ func wantFigure[F ~float64](t *testing.T, what string, got F, want, tolerance fl
 
 func simulatedRow(t *testing.T, r *experiments.Result, target string, m experiments.Measure) experiments.Row {
 	t.Helper()
-	i := slices.IndexFunc(r.Simulation.Rows, func(row experiments.Row) bool { return row.Target == target && row.Measure == m })
+	i := slices.IndexFunc(r.Fit.Simulation.Rows, func(row experiments.Row) bool { return row.Target == target && row.Measure == m })
 	if i < 0 {
 		t.Fatalf("no row for the %s of %s", m, target)
 	}
-	return r.Simulation.Rows[i]
+	return r.Fit.Simulation.Rows[i]
 }
 
 func TestFitOfALine(t *testing.T) {
 	const t3, z = 3.182446305284263, 1.959963984540054 // the 97.5% points
 	r := mustFit(t, experiments.FitTask{Data: lineData})
 	logLik := -2.5 * (math.Log(2*math.Pi*0.8) + 1)
-	wantFigure(t, "beta_mle", r.BetaMLE, 0.8, 1e-15)
-	wantFigure(t, "beta_unbiased", r.BetaUnbiased, 4.0/3, 1e-15)
-	wantFigure(t, "upper limit", r.Upper[1], 3+t3*math.Sqrt(4.0/30), 1e-12)
-	wantFigure(t, "AIC", r.AIC, 6-2*logLik, 1e-14)
-	wantFigure(t, "BIC", r.BIC, 3*math.Log(5)-2*logLik, 1e-14)
-	wantFigure(t, "band at the mean of x", r.Picture.Lower[len(r.Picture.Grid)/2], 7-t3*math.Sqrt(4.0/15), 1e-12)
-	if r.Model != "w0 + w1*x" || len(r.Warnings) > 0 || r.Simulation != nil || r.Verdict != experiments.None {
-		t.Errorf("model %q, warnings %q, verdict %s", r.Model, r.Warnings, r.Verdict)
+	wantFigure(t, "beta_mle", r.Fit.BetaMLE, 0.8, 1e-15)
+	wantFigure(t, "beta_unbiased", r.Fit.BetaUnbiased, 4.0/3, 1e-15)
+	wantFigure(t, "upper limit", r.Fit.Upper[1], 3+t3*math.Sqrt(4.0/30), 1e-12)
+	wantFigure(t, "AIC", r.Fit.AIC, 6-2*logLik, 1e-14)
+	wantFigure(t, "BIC", r.Fit.BIC, 3*math.Log(5)-2*logLik, 1e-14)
+	wantFigure(t, "band at the mean of x", r.Fit.Picture.Lower[len(r.Fit.Picture.Grid)/2], 7-t3*math.Sqrt(4.0/15), 1e-12)
+	if r.Fit.Model != "w0 + w1*x" || len(r.Warnings) > 0 || r.Fit.Simulation != nil || r.Verdict != experiments.None {
+		t.Errorf("model %q, warnings %q, verdict %s", r.Fit.Model, r.Warnings, r.Verdict)
 	}
 	r = mustFit(t, experiments.FitTask{Data: lineData, Estimator: "mle"})
-	wantFigure(t, "the MLE's upper limit", r.Upper[1], 3+z*math.Sqrt(0.08), 1e-12)
+	wantFigure(t, "the MLE's upper limit", r.Fit.Upper[1], 3+z*math.Sqrt(0.08), 1e-12)
 }
 
 func TestFitByLeastAbsoluteDeviations(t *testing.T) {
 	for _, unit := range []float64{1, 1e-9} {
 		d := fit.Data{X: lineData.X, Y: []float64{unit, 3 * unit, 5 * unit, 7 * unit, 30 * unit}, Degree: 1}
 		r := mustFit(t, experiments.FitTask{Data: d, Estimator: "laplace", Trials: 50})
-		wantFigure(t, "w0", r.W[0], unit, 1e-14)
-		wantFigure(t, "w1", r.W[1], 2*unit, 1e-14)
-		wantFigure(t, "scale", *r.Scale, 4.2*unit, 1e-14)
-		wantFigure(t, "RSS", r.RSS, 441*unit*unit, 1e-14)
-		wantFigure(t, "AIC", r.AIC, 6+10*(math.Log(8.4*unit)+1), 1e-13)
-		wantFigure(t, "band at x = 0", r.Picture.Upper[0], float64(r.Upper[0]), 1e-3)
-		s := r.Simulation.Study.Scenarios[0]
+		wantFigure(t, "w0", r.Fit.W[0], unit, 1e-14)
+		wantFigure(t, "w1", r.Fit.W[1], 2*unit, 1e-14)
+		wantFigure(t, "scale", *r.Fit.Scale, 4.2*unit, 1e-14)
+		wantFigure(t, "RSS", r.Fit.RSS, 441*unit*unit, 1e-14)
+		wantFigure(t, "AIC", r.Fit.AIC, 6+10*(math.Log(8.4*unit)+1), 1e-13)
+		wantFigure(t, "band at x = 0", r.Fit.Picture.Upper[0], float64(r.Fit.Upper[0]), 1e-3)
+		s := r.Fit.Simulation.Study.Scenarios[0]
 		wantFigure(t, "simulated β", s.Beta, 2*4.2*4.2*unit*unit, 1e-14)
-		if s.Noise != "laplace" || r.BetaUnbiased.Defined() {
-			t.Errorf("noise %s, unbiased β %v", s.Noise, r.BetaUnbiased)
+		if s.Noise != "laplace" || r.Fit.BetaUnbiased.Defined() {
+			t.Errorf("noise %s, unbiased β %v", s.Noise, r.Fit.BetaUnbiased)
 		}
 	}
 }
@@ -91,15 +91,15 @@ func TestFitByLeastAbsoluteDeviations(t *testing.T) {
 // Four of the points lie on a parabola, and the middle one 0.5 off it.
 func TestRobustResidualsAtTimestamps(t *testing.T) {
 	d := fit.Data{X: []float64{1.7e9 - 120, 1.7e9 - 60, 1.7e9, 1.7e9 + 60, 1.7e9 + 120}, Y: []float64{4.1, 1.1, 0.6, 1.1, 4.1}, Degree: 2}
-	wantFigure(t, "RSS", mustFit(t, experiments.FitTask{Data: d, Estimator: "laplace"}).RSS, 0.25, 1e-12)
+	wantFigure(t, "RSS", mustFit(t, experiments.FitTask{Data: d, Estimator: "laplace"}).Fit.RSS, 0.25, 1e-12)
 }
 
 func TestFitReportsNuAtInfinity(t *testing.T) {
 	r := mustFit(t, experiments.FitTask{Data: fit.Data{X: lineData.X, Y: []float64{-2, -1, 0, 1, 2}}, Estimator: "t", Trials: 10})
-	wantFigure(t, "log-likelihood", r.LogLik, -8.827561, 1e-7)
-	wantFigure(t, "AIC", r.AIC, 6+2*8.827561, 1e-7)
-	if r.Nu.Defined() || !strings.Contains(strings.Join(r.Warnings, ""), "ν → ∞") || r.Simulation.Study.Scenarios[0].Noise != "normal" {
-		t.Errorf("ν = %v, warnings %q", *r.Nu, r.Warnings)
+	wantFigure(t, "log-likelihood", r.Fit.LogLik, -8.827561, 1e-7)
+	wantFigure(t, "AIC", r.Fit.AIC, 6+2*8.827561, 1e-7)
+	if r.Fit.Nu.Defined() || !strings.Contains(strings.Join(r.Warnings, ""), "ν → ∞") || r.Fit.Simulation.Study.Scenarios[0].Noise != "normal" {
+		t.Errorf("ν = %v, warnings %q", *r.Fit.Nu, r.Warnings)
 	}
 }
 
@@ -125,7 +125,7 @@ func TestFitWarns(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", want, err)
 		}
-		if back, err := experiments.ReadResult(bytes.NewReader(stored)); err != nil || !slices.Equal(back.W, r.W) {
+		if back, err := experiments.ReadResult(bytes.NewReader(stored)); err != nil || !slices.Equal(back.Fit.W, r.Fit.W) {
 			t.Errorf("%s: the stored result does not read back: %v", want, err)
 		}
 	}
@@ -135,8 +135,8 @@ func TestSimulationFromAFit(t *testing.T) {
 	r := mustFit(t, experiments.FitTask{Data: lineData, Trials: 4000, Seed: 1})
 	sd := simulatedRow(t, r, "w1", experiments.SD)
 	wantFigure(t, "truth", sd.Truth, 3, 1e-15)
-	wantFigure(t, "theoretical SD", sd.Theory, float64(r.SE[1]), 1e-14)
-	wantFigure(t, "SD", sd.Value, float64(r.SE[1]), 5/math.Sqrt(2*4000))
+	wantFigure(t, "theoretical SD", sd.Theory, float64(r.Fit.SE[1]), 1e-14)
+	wantFigure(t, "SD", sd.Value, float64(r.Fit.SE[1]), 5/math.Sqrt(2*4000))
 	if r.Verdict != experiments.Pass {
 		t.Errorf("the verdict is %s", r.Verdict)
 	}
@@ -149,7 +149,7 @@ func TestSimulationFromAFit(t *testing.T) {
 
 	r = mustFit(t, experiments.FitTask{Data: withFormula(t, lineData, "w0*exp(w1*x)", 1, 1), Trials: 200, Seed: 1})
 	sd = simulatedRow(t, r, "w1", experiments.SD)
-	wantFigure(t, "large-n SD", sd.Theory, float64(r.SE[1]), 1e-12)
+	wantFigure(t, "large-n SD", sd.Theory, float64(r.Fit.SE[1]), 1e-12)
 	if !sd.Approximate || r.Verdict != experiments.None {
 		t.Errorf("a nonlinear fit has the verdict %s, and approximate theory: %v", r.Verdict, sd.Approximate)
 	}
@@ -190,7 +190,7 @@ func TestFitPictureIsBoundedAndKeepsOutliers(t *testing.T) {
 		d.X[i], d.Y[i] = float64(i%2), math.Sin(float64(i))
 	}
 	d.Y[12_345] = -50
-	p := mustFit(t, experiments.FitTask{Data: d}).Picture
+	p := mustFit(t, experiments.FitTask{Data: d}).Fit.Picture
 	if len(p.X) > 1000 || len(p.X) < 900 || !slices.Contains(p.Y, -50) {
 		t.Errorf("%d points; the outlier is among them: %v", len(p.X), slices.Contains(p.Y, -50))
 	}

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"cmp"
+	"encoding/json"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -27,8 +28,8 @@ type Result struct {
 	Partial bool `json:"partial,omitempty"`
 	// Warnings are what a reader must know before trusting any figure.
 	Warnings []string `json:"warnings,omitempty"`
-	// CurveFit is set by [Fit] alone. In JSON its keys stand at the top level.
-	*CurveFit
+	// Fit is set by [Fit] alone. In JSON its keys stand at the top level.
+	Fit *CurveFit `json:"-"`
 	// Claims lists what "verify" tested.
 	Claims []Claim `json:"claims,omitempty"`
 	// Summary is set by [Summarize] alone, and Comparison by [Compare].
@@ -42,6 +43,28 @@ type Result struct {
 	// Pictures holds the data for the plots of the first few scenarios.
 	Pictures []Picture `json:"pictures,omitempty"`
 	Run      RunInfo   `json:"run"`
+}
+
+// flatResult is the JSON form of a Result, with the keys of its fit beside its own.
+type (
+	flatResult struct {
+		*resultFields
+		*CurveFit
+	}
+	resultFields Result
+)
+
+// MarshalJSON puts the keys of Fit at the top level.
+func (r Result) MarshalJSON() ([]byte, error) {
+	return json.Marshal(flatResult{(*resultFields)(&r), r.Fit})
+}
+
+// UnmarshalJSON undoes MarshalJSON. Read a file with [ReadResult], which checks it too.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	flat := flatResult{resultFields: (*resultFields)(r)}
+	err := json.Unmarshal(data, &flat)
+	r.Fit = flat.CurveFit
+	return err
 }
 
 // An Outcome is what holds for one scenario as a whole.

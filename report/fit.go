@@ -13,7 +13,7 @@ import (
 func init() { layouts["fit"] = layoutFit }
 
 func layoutFit(d *doc.Document, r *experiments.Result) {
-	c := r.CurveFit
+	c := r.Fit
 	if c == nil {
 		d.Warnings = append(d.Warnings, "This result is damaged: it holds no fit.")
 		return

@@ -80,8 +80,8 @@ func csvNumber(v float64) string {
 
 // testedPart returns the result that holds the rows: for a fit, its simulation.
 func testedPart(r *experiments.Result) *experiments.Result {
-	if r.CurveFit != nil && r.Simulation != nil {
-		return r.Simulation
+	if r.Fit != nil && r.Fit.Simulation != nil {
+		return r.Fit.Simulation
 	}
 	return r
 }

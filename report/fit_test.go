@@ -42,12 +42,12 @@ func TestFitChartIsNotFlattenedByItsBand(t *testing.T) {
 
 func TestFitShowsAFailedVerdict(t *testing.T) {
 	r := fitResult(t, experiments.FitTask{Data: fiveOnALine, Trials: 100})
-	for i, row := range r.Simulation.Rows {
+	for i, row := range r.Fit.Simulation.Rows {
 		if row.Target == "w1" && row.Measure == experiments.Coverage {
-			r.Simulation.Rows[i].PValue = 0
+			r.Fit.Simulation.Rows[i].PValue = 0
 		}
 	}
-	r.Simulation.Judge()
+	r.Fit.Simulation.Judge()
 	for format, want := range map[Format]string{Text: "coverage of w1 is", JUnit: "<failure"} {
 		var out strings.Builder
 		if err := Write(&out, r, format, Options{}); err != nil || !strings.Contains(out.String(), want) {
@@ -58,13 +58,15 @@ func TestFitShowsAFailedVerdict(t *testing.T) {
 
 func TestDamagedFitIsStillWritten(t *testing.T) {
 	for name, damage := range map[string]func(*experiments.Result){
-		"no fit":       func(r *experiments.Result) { r.CurveFit = nil },
-		"empty fit":    func(r *experiments.Result) { r.CurveFit = &experiments.CurveFit{} },
-		"short lists":  func(r *experiments.Result) { r.SE, r.Lower, r.Terms, r.Picture.Upper = r.SE[:1], nil, nil, nil },
-		"no names":     func(r *experiments.Result) { r.XNames = nil },
-		"no residuals": func(r *experiments.Result) { r.Picture.Residuals = nil },
-		"no scenario":  func(r *experiments.Result) { r.Simulation.Study.Scenarios = nil },
-		"no rows":      func(r *experiments.Result) { r.Simulation.Rows = nil },
+		"no fit":    func(r *experiments.Result) { r.Fit = nil },
+		"empty fit": func(r *experiments.Result) { r.Fit = &experiments.CurveFit{} },
+		"short lists": func(r *experiments.Result) {
+			r.Fit.SE, r.Fit.Lower, r.Fit.Terms, r.Fit.Picture.Upper = r.Fit.SE[:1], nil, nil, nil
+		},
+		"no names":     func(r *experiments.Result) { r.Fit.XNames = nil },
+		"no residuals": func(r *experiments.Result) { r.Fit.Picture.Residuals = nil },
+		"no scenario":  func(r *experiments.Result) { r.Fit.Simulation.Study.Scenarios = nil },
+		"no rows":      func(r *experiments.Result) { r.Fit.Simulation.Rows = nil },
 	} {
 		r := fitResult(t, experiments.FitTask{Data: fiveOnALine, Trials: 10})
 		damage(r)

@@ -74,8 +74,8 @@ func Write(w io.Writer, r *experiments.Result, f Format, o Options) error {
 	case JSON:
 		return writeJSON(w, r)
 	case CSV:
-		if r.CurveFit != nil {
-			return writeFitCSV(w, r.CurveFit)
+		if r.Fit != nil {
+			return writeFitCSV(w, r.Fit)
 		}
 		return writeCSV(w, r.Rows)
 	case Markdown:
