@@ -78,10 +78,13 @@ func Compare(old, new *Result, alpha float64) (*Result, error) {
 		result.Rows, c.Changes = append(result.Rows, row), append(c.Changes, change)
 	}
 	for i, key := range before.keys {
-		if j, kept := after.index[key]; kept {
-			add(compareRows(&before.rows[i], &after.rows[j], before.sharesDraws(after, key)))
-		} else {
+		switch j, kept := after.index[key]; {
+		case !kept:
 			add(compareRows(&before.rows[i], nil, false))
+		case before.sharesDraws(after, key):
+			add(compareRows(&before.rows[i], &after.rows[j], true))
+		default:
+			add(compareRows(before.withSoundError(i), after.withSoundError(j), false))
 		}
 	}
 	for j, key := range after.keys {
@@ -138,15 +141,6 @@ func newSide(r *Result, which string) (*side, error) {
 	s := &side{Result: r, study: r.Study, rows: r.Rows, index: map[rowKey]int{}, trials: map[scenarioKey]int64{}}
 	if r.Fit != nil {
 		s.addFit(r.Fit)
-	}
-	if r.Summary != nil {
-		s.rows = slices.Clone(s.rows)
-		for i := range s.rows {
-			// Where the true values vary, the error of the mean leaves out their spread.
-			if row := &s.rows[i]; row.Measure == Mean && !row.Truth.Defined() {
-				row.MCSE = undefined
-			}
-		}
 	}
 	var label Label
 	var scenario string
@@ -219,6 +213,27 @@ func (s *side) sharesDraws(other *side, key rowKey) bool {
 		s.trials[key.scenarioKey] == other.trials[key.scenarioKey]
 }
 
+// withSoundError returns row i, without its Monte Carlo error if a test could not rest on that.
+func (s *side) withSoundError(i int) *Row {
+	row, key := s.rows[i], s.keys[i]
+	switch row.Measure {
+	case Mean:
+		// Where the true values vary, the error of the mean leaves out their spread.
+		if s.Summary != nil && !row.Truth.Defined() {
+			row.MCSE = undefined
+		}
+	case RelativePrecision, RelativeSEError:
+		// When a few trials make up most of both spreads, their ratio seems far
+		// surer than it is. An SD that is known to 5% rules that out. A
+		// reference is at 0 by definition.
+		key.measure = SD
+		if j, ok := s.index[key]; ok && row.Value != 0 && !(s.rows[j].MCSE <= 0.05*s.rows[j].Value) {
+			row.MCSE = undefined
+		}
+	}
+	return &row
+}
+
 func (s *side) caveats(after *side) (warnings []string) {
 	warn := func(holds bool, format string, args ...any) {
 		if holds {
@@ -228,6 +243,8 @@ func (s *side) caveats(after *side) (warnings []string) {
 	warn(s.Kind != after.Kind, "The old result is from %q, and the new one from %q.", s.Kind, after.Kind)
 	was, is := s.study.Level, after.study.Level
 	warn(was != is && was > 0 && is > 0, "The level of the intervals went from %g to %g, which moves their coverage.", was, is)
+	warn(s.Summary != nil && s.Summary.NormalMCSE || after.Summary != nil && after.Summary.NormalMCSE,
+		"Textbook Monte Carlo errors are too small for skewed or heavy-tailed estimates, which may then seem to move: summarize without --normal-mcse.")
 	warn(s.Partial, "The old result is partial: not all its trials were run.")
 	warn(after.Partial, "The new result is partial: not all its trials were run.")
 	warn(after.Verdict == Fail, "The new result fails its own checks. This comparison says only whether it has moved.")

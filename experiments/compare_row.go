@@ -133,7 +133,7 @@ func testMove(old, new *Row) (check.Test, float64) {
 		return check.TwoShares(oldHits, old.Trials, newHits, new.Trials)
 	}
 	if !(old.MCSE >= 0 && new.MCSE >= 0) || min(old.Trials, new.Trials) < minTrials {
-		return check.None("it has no Monte Carlo error, so it can be compared only with the same seed and trials"), math.NaN()
+		return check.None("it has no sound Monte Carlo error, so it can be compared only with the same seed and trials"), math.NaN()
 	}
 	figure := func(r *Row) measure.Figure {
 		f := measure.Figure{Value: float64(r.Value), MCSE: float64(r.MCSE)}

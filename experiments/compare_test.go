@@ -189,19 +189,24 @@ func TestCompareSummaries(t *testing.T) {
 // TestCompareFalseAlarms compares runs of the same code where the estimates are
 // most skewed: one residual degree of freedom, outliers, and a short run against a long one.
 func TestCompareFalseAlarms(t *testing.T) {
-	pairs, alpha := 60, 0.05
+	pairs, alpha := 20, 0.05
 	if os.Getenv("MLESIM_LONG") != "" {
-		pairs, alpha = 10_000, 0.001
+		pairs, alpha = 2000, 0.001
 	}
-	for _, trials := range [][2]int64{{3, 3}, {10, 2000}, {100, 100}, {100, 2000}, {1000, 1000}} {
+	for _, trials := range [][2]int64{{2, 2}, {10, 2000}, {30, 30}, {100, 2000}, {1000, 1000}} {
 		alarms := 0
 		for pair := range pairs {
 			var runs [2]*Result
 			for i := range runs {
 				var err error
 				runs[i], err = Run(t.Context(), Study{
-					Seed: uint64(2*pair + i), Trials: trials[i], Estimators: []sim.Estimator{{Name: "unbiased"}},
-					Scenarios: []sim.Scenario{{N: 2, W: []float64{1}}, {N: 3, W: []float64{1, 2}, Noise: "contaminated:0.05:10"}},
+					Seed: uint64(2*pair + i), Trials: trials[i], Estimators: []sim.Estimator{{Name: "unbiased"}, {Name: "laplace"}},
+					Scenarios: []sim.Scenario{
+						{N: 2, W: []float64{1}},
+						{N: 3, W: []float64{1, 2}, Noise: "contaminated:0.05:10"},
+						{N: 3, W: []float64{1}, Noise: "contaminated:0.01:100"},
+						{N: 3, W: []float64{1, 2}, Design: "uniform"},
+					},
 				}, Options{Workers: 1})
 				if err != nil {
 					t.Fatal(err)
@@ -215,6 +220,30 @@ func TestCompareFalseAlarms(t *testing.T) {
 		expected := alpha * float64(pairs)
 		if t.Logf("%v trials: %d alarms in %d at alpha %g", trials, alarms, pairs, alpha); float64(alarms) > 1.5*expected+4.5 {
 			t.Errorf("%v trials: too many false alarms", trials)
+		}
+	}
+}
+
+func TestCompareJudgesARatioOnlyWhenItsErrorIsSound(t *testing.T) {
+	for trials, want := range map[int64]ChangeStatus{50: Unjudged, 2000: Moved} {
+		var runs [2]*Result
+		for i := range runs {
+			var err error
+			runs[i], err = Run(t.Context(), Study{
+				Seed: uint64(i + 1), Trials: trials, Estimators: []sim.Estimator{{Name: "unbiased"}, {Name: "laplace"}},
+				Scenarios: []sim.Scenario{{N: 5, W: []float64{1}}},
+			}, Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		for i := range runs[1].Rows {
+			if row := &runs[1].Rows[i]; row.Measure == RelativePrecision {
+				row.Value += 0.5
+			}
+		}
+		if got := withStatus(comparisonOf(t, runs[0], runs[1], 0), want); !slices.Contains(got, "w0 relative_precision") {
+			t.Errorf("with %d trials, only %q are %s", trials, got, want)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func layoutComparison(d *doc.Document, r *experiments.Result) {
 	presenceTable(d, "New since the baseline", added, r.Rows, names)
 	unjudged := slices.DeleteFunc(by[experiments.Unjudged], func(c change) bool { return !c.Difference.Defined() })
 	if len(unjudged) > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no Monte Carlo error to be judged by, starting with %s. Use the same seed and trials to compare those too.",
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, starting with %s. Use the same seed and trials to compare those too.",
 			count(len(unjudged), "figure"), unjudged[0].name(names)))
 	}
 
