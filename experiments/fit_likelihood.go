@@ -2,11 +2,13 @@ package experiments
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -31,10 +33,13 @@ func (f *fitting) fitLikelihood(estimator fit.Estimator) (err error) {
 	// With the residuals all but removed, least squares lands on this estimate too,
 	// and so gives its diagnostics and the shape of its band.
 	d.Y, d.Start = curve, f.estimate.W
-	if f.analysis, _ = fit.Analyze(d, fit.Classical); f.analysis != nil {
-		for j, se := range f.estimate.SE {
-			f.stretch += se / f.analysis.SE[j] / float64(len(f.estimate.SE))
-		}
+	if f.analysis, err = fit.Analyze(d, fit.Classical); errors.Is(err, fit.ErrNoConvergence) {
+		return nil // the estimate stands without them
+	} else if err != nil {
+		return err
+	}
+	for j, se := range f.estimate.SE {
+		f.stretch += se / f.analysis.SE[j] / float64(len(f.estimate.SE))
 	}
 	return nil
 }
@@ -46,7 +51,7 @@ func (f *fitting) fittedValues() ([]float64, error) {
 	d, s := f.Data, f.scenario()
 	low, high := floats.Min(d.X), floats.Max(d.X)
 	if d.Model != nil || d.NoIntercept || d.Degree < 2 || math.Abs(low) < 10*(high-low) {
-		return s.Mean(d.X)
+		return curveOf(s, d.X)
 	}
 	d.X = slices.Clone(d.X)
 	floats.AddConst(-low, d.X)
@@ -59,5 +64,14 @@ func (f *fitting) fittedValues() ([]float64, error) {
 		return nil, err
 	}
 	s.W = shifted.W
-	return s.Mean(d.X)
+	return curveOf(s, d.X)
+}
+
+// curveOf is s.Mean without its limit on size, which only a simulation needs.
+func curveOf(s sim.Scenario, x []float64) ([]float64, error) {
+	curve, err := s.Mean(x)
+	if curve == nil {
+		return nil, err
+	}
+	return curve, nil
 }

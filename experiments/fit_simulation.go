@@ -57,10 +57,14 @@ func (f *fitting) simulate(ctx context.Context, o Options) (*Result, error) {
 	if f.SE != fit.Classical {
 		estimator = sim.Estimator{Name: f.Estimator + "+" + string(f.SE), New: func() fit.Estimator { return fit.Func(f.sandwich) }}
 	}
-	return Run(ctx, Study{
+	result, err := Run(ctx, Study{
 		Trials: f.Trials, Seed: f.Seed, Alpha: f.Alpha, Level: f.Data.Level,
 		Scenarios: []sim.Scenario{scenario}, Estimators: []sim.Estimator{estimator},
 	}, o)
+	if input := new(InputError); errors.As(err, &input) {
+		return nil, &InputError{fmt.Errorf("cannot simulate with this fit as the truth: %w", err)}
+	}
+	return result, err
 }
 
 // sandwich is the task's estimator with its own type of standard error, so that

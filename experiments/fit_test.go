@@ -88,6 +88,21 @@ func TestFitByLeastAbsoluteDeviations(t *testing.T) {
 	}
 }
 
+// The limits of a simulation do not bind a fit, and those of float64 bind every estimator.
+func TestRobustFitOfExtremeSizes(t *testing.T) {
+	inUnits := func(unit float64) experiments.FitTask {
+		return experiments.FitTask{Estimator: "laplace", Data: fit.Data{X: lineData.X, Y: []float64{unit, 3 * unit, 5 * unit, 7 * unit, 30 * unit}, Degree: 1}}
+	}
+	huge := inUnits(1e40)
+	wantFigure(t, "RSS", mustFit(t, huge).Fit.RSS, 441e80, 1e-14)
+	huge.Trials = 10
+	for want, task := range map[string]experiments.FitTask{"cannot simulate with this fit": huge, "rescale": inUnits(1e-200)} {
+		if _, err := experiments.Fit(t.Context(), task, experiments.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 // Four of the points lie on a parabola, and the middle one 0.5 off it.
 func TestRobustResidualsAtTimestamps(t *testing.T) {
 	d := fit.Data{X: []float64{1.7e9 - 120, 1.7e9 - 60, 1.7e9, 1.7e9 + 60, 1.7e9 + 120}, Y: []float64{4.1, 1.1, 0.6, 1.1, 4.1}, Degree: 2}

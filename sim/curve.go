@@ -6,7 +6,8 @@ import (
 )
 
 // Mean returns the true curve of a resolved scenario at x. With MoreX, x must
-// be the scenario's own X.
+// be the scenario's own X. A curve that is undefined, or too large to simulate,
+// is returned along with the error.
 func (s Scenario) Mean(x []float64) ([]float64, error) {
 	formula, err := s.formula()
 	if err != nil {
