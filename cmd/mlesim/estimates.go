@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -37,6 +38,9 @@ func (f *estimatesFlag) bind(c *cobra.Command) {
 func (f *estimatesFlag) start(study experiments.Study, options *experiments.Options) (err error) {
 	if f.path == "" {
 		return nil
+	}
+	if f.path == "-" {
+		return errors.New("--save-estimates cannot share standard output with the report: give a file name")
 	}
 	if extension := strings.ToLower(filepath.Ext(f.path)); !slices.Contains([]string{".csv", ".txt", ""}, extension) {
 		return fmt.Errorf("--save-estimates writes CSV, not %s: give a name that ends in .csv", extension)
