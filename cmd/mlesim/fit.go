@@ -103,6 +103,8 @@ func (f *fitFlags) check(c *cobra.Command) error {
 		return errors.New("--model is the whole curve: leave out --degree and --no-intercept")
 	case given("start") && !given("model"):
 		return errors.New("--start is for a formula: give --model too, or leave it out")
+	case f.task.Data.Degree > 30:
+		return fmt.Errorf("--degree %d is past the limit of 30: use a lower degree", f.task.Data.Degree)
 	case f.task.Data.Degree == 0 && len(f.xColumns) > 1:
 		return fmt.Errorf("--degree 0 leaves the column %q out of the fit: take it out of --x-col instead", f.xColumns[0])
 	}
@@ -113,7 +115,7 @@ func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
 	if err := refuseOverwrite(f.output.files, path); err != nil {
 		return err
 	}
-	f.file.Stdin, f.file.Warn = a.stdin, a.warn
+	f.file.Stdin, f.file.Warn, f.file.Coefficients = a.stdin, a.warn, f.coefficients()
 	data, err := untilDone(ctx, func() (*datafile.Data, error) { return f.file.ReadXY(path, f.xColumns, f.yColumn) })
 	if err != nil {
 		return err
@@ -132,6 +134,19 @@ func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
 	result, err := experiments.Fit(ctx, task, options)
 	wipe()
 	return f.output.deliver(a, result, err)
+}
+
+// coefficients is p, as far as the flags tell it.
+func (f *fitFlags) coefficients() int {
+	d := f.task.Data
+	if f.formula != "" {
+		return len(d.Start)
+	}
+	p := d.Degree + max(len(f.xColumns), 1)
+	if d.NoIntercept {
+		p--
+	}
+	return p
 }
 
 func (f *fitFlags) parseModel(variables []string) (*model.Formula, error) {

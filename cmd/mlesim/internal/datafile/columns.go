@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,8 +73,11 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 			return nil, nil, t.cannotChoose(at)
 		}
 		first, last := t.columns[0], t.columns[1]
-		if at[0] == last || at[1] == first || at[0] < 0 && at[1] < 0 && (t.stem(first) == "y" || t.stem(last) == "x") {
+		switch open := at[0] < 0 && at[1] < 0; {
+		case at[0] == last || at[1] == first || open && (t.stem(first) == "y" || t.stem(last) == "x"):
 			first, last = last, first
+		case open && t.stem(first) != "x" && t.stem(last) != "y":
+			t.warnf("took %s as x and %s as y, by position; choose with --x-col and --y-col", t.mention(first), t.mention(last))
 		}
 		at[0], at[1] = first, last
 	}
@@ -86,6 +88,14 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 		names[i] = t.variableName(names[i], j, i, y)
 	}
 	return at, names, nil
+}
+
+// mention is what a message calls the column at j.
+func (t *Table) mention(j int) string {
+	if t.names == nil || t.names[j] == "" {
+		return "column " + strconv.Itoa(j+1)
+	}
+	return show(t.names[j])
 }
 
 // stem is a column's name without its unit: "y" for "Y (mg)".
@@ -130,11 +140,6 @@ func (t *Table) cannotChoose(at []int) error {
 }
 
 // ReadX loads one column: by default the one named x, else the only one, else the first of two.
-func ReadX(path, column string, stdin io.Reader, warn func(string)) ([]float64, error) {
-	return Options{Stdin: stdin, Warn: warn}.ReadX(path, column)
-}
-
-// ReadX is the function of that name, with options.
 func (o Options) ReadX(path, column string) ([]float64, error) {
 	name := column
 	if name == "" {
@@ -155,7 +160,9 @@ func (o Options) ReadX(path, column string) ([]float64, error) {
 	case len(t.columns) == 2 && (t.stem(t.columns[0]) == "y" || t.stem(t.columns[1]) == "x"):
 		j = t.columns[1]
 	case len(t.columns) == 1 || len(t.columns) == 2:
-		j = t.columns[0]
+		if j = t.columns[0]; len(t.columns) == 2 && t.stem(j) != "x" && t.stem(t.columns[1]) != "y" {
+			t.warnf("took %s as x, by position; choose with --x-col", t.mention(j))
+		}
 	default:
 		err = fmt.Errorf("%s: %s; choose with --x-col", t.name, t.describe())
 	}
@@ -169,18 +176,37 @@ func (o Options) ReadX(path, column string) ([]float64, error) {
 	return values[0], nil
 }
 
-// maxRows is the largest n that anything downstream takes.
-const maxRows = 10_000_000
+// The largest n, and n·p, that anything downstream takes.
+const maxRows, maxRowsTimesP = 10_000_000, 200_000_000
+
+func (t *Table) checkRows(n int) error {
+	switch p := t.options.Coefficients; {
+	case n > maxRows:
+		return fmt.Errorf("%s: it has more than the limit of 10 million rows; use a sample of them", t.name)
+	case p > 0 && n > maxRowsTimesP/p:
+		return fmt.Errorf("%s: with %d coefficients, more than %d rows are past the limit of 200 million on n·p; use fewer rows or fewer coefficients", t.name, p, maxRowsTimesP/p)
+	}
+	return nil
+}
 
 func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
+	columns := make([]Column, len(at))
+	if t.checkRows(t.lines) != nil {
+		// Not every line is a row, so count those, but before taking memory for them.
+		n := 0
+		if _, err := t.scan(columns, at, func(*Row) error { n++; return t.checkRows(n) }); err != nil {
+			return nil, 0, err
+		}
+		t.lines = n
+	}
 	values = make([][]float64, len(at))
-	rows := min(t.lines+1, maxRows, int(t.source.bytes.Size())/(2*len(at))+1)
+	rows := min(t.lines+1, int(t.source.bytes.Size())/(2*len(at))+1)
 	for i := range values {
 		values[i] = make([]float64, 0, rows)
 	}
-	dropped, err = t.scan(make([]Column, len(at)), at, func(row *Row) error {
-		if len(values[0]) == maxRows {
-			return fmt.Errorf("%s: it has more than the limit of 10 million rows; use a sample of them", t.name)
+	dropped, err = t.scan(columns, at, func(row *Row) error {
+		if err := t.checkRows(len(values[0]) + 1); err != nil {
+			return err
 		}
 		for i, v := range row.Numbers {
 			values[i] = append(values[i], v)

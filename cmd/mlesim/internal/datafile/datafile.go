@@ -21,6 +21,8 @@ type Options struct {
 	Decimal  string       // "point" or "comma"
 	Encoding string       // a WHATWG label, such as "windows-1251"
 	Sheet    string       // the sheet of a workbook
+	// Coefficients, if known, is the p of the limit on n·p.
+	Coefficients int
 
 	hasFlags bool
 }

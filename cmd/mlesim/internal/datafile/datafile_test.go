@@ -34,7 +34,11 @@ func encode(e encoding.Encoding, text string) string {
 func from(text string, o Options) (Options, *strings.Builder) {
 	warnings := new(strings.Builder)
 	o.Stdin, o.hasFlags = strings.NewReader(text), true
-	o.Warn = func(message string) { fmt.Fprintln(warnings, message) }
+	o.Warn = func(message string) {
+		if !strings.Contains(message, "by position") { // which has a test of its own
+			fmt.Fprintln(warnings, message)
+		}
+	}
 	return o, warnings
 }
 
@@ -265,7 +269,7 @@ func TestSizeLimit(t *testing.T) {
 	if err := os.Truncate(path, maxBytes+1); err != nil {
 		t.Skip("cannot make a sparse file:", err)
 	}
-	if _, err := ReadX(path, "", nil, nil); !strings.Contains(fmt.Sprint(err), "1 GiB") {
+	if _, err := (Options{}).ReadX(path, ""); !strings.Contains(fmt.Sprint(err), "1 GiB") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := openSource("-", strings.NewReader(strings.Repeat("1\n", inMemory)), inMemory+1); err != errTooLarge {
@@ -288,6 +292,35 @@ func BenchmarkMillionRows(b *testing.B) {
 	for b.Loop() {
 		if _, err := (Options{}).ReadXY(path, nil, ""); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestColumnsTakenByPositionAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"rate,dose\n1,2\n3,4\n": `took "rate" as x and "dose" as y`,
+		"1 2\n3 4\n":            "took column 1 as x and column 2 as y",
+		"rate,x\n1,2\n3,4\n":    "",
+		"t,Y (mg)\n1,2\n3,4\n":  "",
+	} {
+		var said string
+		o := Options{Stdin: strings.NewReader(text), Warn: func(s string) { said += s }}
+		if _, err := o.ReadXY("-", nil, ""); err != nil || !strings.Contains(said, want) || want == "" && said != "" {
+			t.Errorf("%q: said %q (%v), want %q", text, said, err, want)
+		}
+	}
+}
+
+// So many coefficients leave room for two rows.
+func TestLimitOnRowsTimesCoefficients(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"x,y\n1,2\n\n3,NA\n5,6\n":    false,
+		"x,y\n1,2\n3,4\n5,6\n7,no\n": true,
+		"x,y\r1,2\r3,4\r5,6\r7,no\r": true,
+	} {
+		_, err := Options{Stdin: strings.NewReader(text), Coefficients: maxRowsTimesP / 2}.ReadXY("-", nil, "")
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "more than 2 rows") {
+			t.Errorf("%q: %v", text, err)
 		}
 	}
 }
