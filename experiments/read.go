@@ -18,8 +18,10 @@ func ReadResult(r io.Reader) (*Result, error) {
 	decoder := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	var result Result
 	err := decodeResult(decoder, &result)
-	if err == nil && decoder.More() {
-		err = errors.New("more text follows its end")
+	if err == nil {
+		if _, end := decoder.Token(); end != io.EOF {
+			err = errors.New("more text follows its end")
+		}
 	}
 	switch {
 	case result.Format == resultFormat && err == nil:
