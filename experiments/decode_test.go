@@ -12,7 +12,7 @@ import (
 // Whatever ReadResult accepts must be JSON, hold the rows that encoding/json
 // finds in it, and be read alike once saved again.
 func FuzzReadResult(f *testing.F) {
-	const head = `{"format":"mlesim-result/1","kind":"run","verdict":"pass",`
+	const head = `{"format":"mlesim-result/1","kind":"run","verdict":"fail",`
 	f.Add([]byte(head + `"rows":[]}`))
 	f.Add([]byte(head + `"rows":[]}}`))
 	f.Add([]byte(head + `"study":{"trials":2},"outcomes":[{"scenario":{"n":3}}],"run":{"command":["a"]},"rows":[

@@ -49,6 +49,9 @@ func (r *Result) checkWhole() error {
 			return fmt.Errorf("row %d has no measure or no verdict", i+1)
 		}
 	}
+	if r.Verdict != Fail && overall(r.Rows) == Fail {
+		return fmt.Errorf("a row fails, yet its verdict is %s", r.Verdict)
+	}
 	if len(r.Outcomes) > 0 && len(r.Study.Scenarios) > 0 && len(r.Outcomes) != len(r.Study.Scenarios) {
 		return errors.New("its scenarios and outcomes do not match")
 	}

@@ -23,7 +23,7 @@ contest <- function(name, n, noise, fit, trials) {
   Y <- matrix(noise(n * trials), n)
   misses <- function(W) rbind(W^2, colSums(W * (crossprod(X) %*% W)))
   a <- misses(qr.solve(X, Y))
-  b <- misses(apply(Y, 2, fit, X = X))
+  b <- misses(apply(Y, 2, function(y) fit(X, y)))
   ratio <- rowMeans(a) / rowMeans(b)
   error <- apply(a - ratio * b, 1, sd) / sqrt(trials) / rowMeans(b)
   cat(n, name, sprintf("%+.1f (%.1f)", 100 * (ratio - 1), 100 * error), "\n")
