@@ -84,7 +84,8 @@ func TestTheScreenSaysWhatHappened(t *testing.T) {
 	}{
 		{"default", oneScenario(sim.Scenario{}),
 			[]string{"y = 0.31 + 7.99x − 25.43x² + 17.37x³ + noise", "n = 20", "p = 4", "β = 0.09 (σ = 0.3, precision 1/β = 11.11)",
-				"RSS/n underestimates β", "(theory: 20%)", "RSS/(n−p) shows no clear bias", "99 times in 100", "Verdict: pass"},
+				"RSS/n underestimates β", "(theory: 20%)", "RSS/(n−p) shows no clear bias", "99 times in 100",
+				"Verdict: pass (all 25 checks agree with theory, 3 by an approximate test)"},
 			[]string{"WARNING", "[a]", "\x1b"}},
 		{"n = p", oneScenario(sim.Scenario{N: 10, Degree: new(9)}),
 			[]string{"β cannot be estimated", "undefined when n = p", "w9"}, []string{"underestimates", "NaN"}},
@@ -100,6 +101,12 @@ func TestTheScreenSaysWhatHappened(t *testing.T) {
 			[]string{"with w0 = 200, w1 = 0.1", "An approximation for large n", "Verdict: none"}, []string{"(theory:"}},
 		{"failures", oneScenario(sim.Scenario{}, failsOften),
 			[]string{"Trials without an estimate", "too noisy", "conditional on", "no estimate from shaky in"}, nil},
+		{"w without β", oneScenario(sim.Scenario{}, altered("partly", func(e *fit.Estimate) error {
+			if *e.Beta > 0.1 {
+				e.Beta = nil
+			}
+			return nil
+		})), []string{"left out for β alone", "no estimate of β from partly in"}, []string{"no estimate from"}},
 		{"planted fault", oneScenario(sim.Scenario{}, altered("twice", doubleBeta)),
 			[]string{"FAIL [a", "twice: mean of β is 0.1", "twice overestimates β", "Verdict: FAIL"}, []string{"99 times"}},
 		{"grid", gridStudy(t, experiments.Grid{N: []int{3, 10, 50}, Degree: []int{1, 3}}),

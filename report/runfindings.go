@@ -47,14 +47,16 @@ func scenarioFindings(r *experiments.Result) []string {
 func failureSentence(rows []experiments.Row, estimators []string) string {
 	var shares []string
 	for _, name := range estimators {
-		if row, failed := failureRow(rows, name); failed {
-			shares = append(shares, fmt.Sprintf("%s in %s", name, valueCell(row)))
+		if row, failed := failureRow(rows, name); failed && lacksBetaAlone(rows, row) {
+			shares = append(shares, fmt.Sprintf("of β from %s in %s", name, valueCell(row)))
+		} else if failed {
+			shares = append(shares, fmt.Sprintf("from %s in %s", name, valueCell(row)))
 		}
 	}
 	if len(shares) == 0 {
 		return ""
 	}
-	return "There was no estimate from " + listOf(shares) + " of the trials, and the figures describe only the rest."
+	return "There was no estimate " + listOf(shares) + " of the trials, and the figures concerned describe only the rest."
 }
 
 // paragraphOf joins the sentences that are not empty, if there are any.

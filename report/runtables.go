@@ -188,12 +188,19 @@ func failureRow(rows []experiments.Row, estimator string) (worst experiments.Row
 	return worst, failed
 }
 
+// lacksBetaAlone reports whether some trials that a failure row counts still gave w.
+func lacksBetaAlone(rows []experiments.Row, failure experiments.Row) bool {
+	return failure.Target == "beta" && find(rows, failure.Estimator, "w0", experiments.Failures).Value < failure.Value
+}
+
 func failureTable(d *doc.Document, rows []experiments.Row, estimators []string) {
 	t := d.Table("Trials without an estimate, which the tables above leave out", "estimator", "share ± SE", "cause")
 	for _, name := range estimators {
 		if row, failed := failureRow(rows, name); failed {
 			cause := row.Note
-			if cause == "" {
+			if lacksBetaAlone(rows, row) {
+				cause = strings.TrimSuffix("trials that gave w but no β are left out for β alone; "+cause, "; ")
+			} else if cause == "" {
 				cause = fmt.Sprintf("no estimate of %s was given", symbol(row.Target))
 			}
 			t.Row(doc.Text(name), estimateCell(row), doc.Text(cause))
