@@ -77,6 +77,9 @@ func Write(w io.Writer, r *experiments.Result, f Format, o Options) error {
 		if r.Fit != nil {
 			return writeFitCSV(w, r.Fit)
 		}
+		if isClaimList(r) {
+			return writeClaimsCSV(w, r.Claims)
+		}
 		return writeCSV(w, r.Rows)
 	case Markdown:
 		return document(r).WriteMarkdown(w)

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"encoding/csv"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -14,7 +16,7 @@ func init() { layouts["verify"] = layoutVerify }
 // layoutVerify gives each claim a few lines, and full tables if it was asked for by name.
 func layoutVerify(d *doc.Document, r *experiments.Result) {
 	d.Title = "The claims of maximum likelihood"
-	if r.Study.Trials == 0 {
+	if isClaimList(r) {
 		listClaims(d, r.Claims)
 		return
 	}
@@ -46,10 +48,21 @@ func layoutVerify(d *doc.Document, r *experiments.Result) {
 			evidenceTable(d, group)
 		}
 	}
-	d.Findings = append(d.Findings, claimsFinding(r.Claims))
+	d.Findings = append(d.Findings, claimsFinding(r))
 	if !named {
 		d.Findings = append(d.Findings, "For the full tables of a claim, run: mlesim verify NAME")
 	}
+}
+
+// isClaimList reports whether the result names claims and tests none.
+func isClaimList(r *experiments.Result) bool { return r.Kind == "verify" && r.Study.Trials == 0 }
+
+func writeClaimsCSV(w io.Writer, claims []experiments.Claim) error {
+	records := [][]string{{"claim", "statement", "formula"}}
+	for _, c := range claims {
+		records = append(records, []string{csvText(c.Name), csvText(c.Statement), csvText(c.Formula)})
+	}
+	return csv.NewWriter(w).WriteAll(records)
 }
 
 func listClaims(d *doc.Document, claims []experiments.Claim) {
@@ -82,17 +95,28 @@ func needsMoreTrials(row experiments.Row) bool {
 	return row.Verdict == experiments.None && strings.Contains(row.Note, " trials")
 }
 
-func claimsFinding(claims []experiments.Claim) string {
+func claimsFinding(r *experiments.Result) string {
 	names := map[experiments.Verdict][]string{}
-	for _, c := range claims {
+	var inPart []string
+	for _, c := range r.Claims {
 		names[c.Verdict] = append(names[c.Verdict], c.Name)
+		wanting := func(row experiments.Row) bool { return row.Claim == c.Name && needsMoreTrials(row) }
+		if c.Verdict == experiments.Pass && slices.ContainsFunc(r.Rows, wanting) {
+			inPart = append(inPart, c.Name)
+		}
 	}
-	text := fmt.Sprintf("%d of %s passed.", len(names[experiments.Pass]), count(len(claims), "claim"))
+	text := fmt.Sprintf("%d of %s passed.", len(names[experiments.Pass]), count(len(r.Claims), "claim"))
 	if failed := names[experiments.Fail]; len(failed) > 0 {
 		text += " Failed: " + listOf(failed) + "."
 	}
 	if untested := names[experiments.None]; len(untested) > 0 {
 		text += " Not tested: " + listOf(untested) + "."
+	}
+	if len(inPart) > 0 {
+		text += " Tested only in part, for want of trials: " + listOf(inPart) + "."
+	}
+	if r.Partial {
+		text += " The run stopped before it reached the others."
 	}
 	return text
 }

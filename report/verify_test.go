@@ -16,11 +16,12 @@ func TestTheOverviewShowsTheRowsOfAFailedClaim(t *testing.T) {
 	r.Study.Claims = nil
 	r.Rows[3].Value, r.Rows[3].PValue, r.Rows[3].Verdict = 7, 1e-20, experiments.Fail
 	r.Claims[0].Verdict, r.Verdict = experiments.Fail, experiments.Fail
+	r.Partial = true
 	var text strings.Builder
 	if err := Write(&text, r, "text", Options{}); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"beta-bias: FAIL (1 of 15 checks)", "n = 80, degree = 0", "p = 1e-20", "coverage: pass", "Failed: beta-bias."} {
+	for _, want := range []string{"beta-bias: FAIL (1 of 15 checks)", "n = 80, degree = 0", "p = 1e-20", "coverage: pass", "Failed: beta-bias. The run stopped"} {
 		if !strings.Contains(text.String(), want) {
 			t.Errorf("%q is missing from\n%s", want, &text)
 		}

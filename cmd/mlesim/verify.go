@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"text/tabwriter"
@@ -80,9 +79,6 @@ func (f *verifyFlags) run(ctx context.Context, a *app, names []string) error {
 // listClaims prints a line for each claim, or in another format a result without rows.
 func (f *verifyFlags) listClaims(a *app, names []string) error {
 	list := slices.DeleteFunc(claims.List(), func(c experiments.Claim) bool { return len(names) > 0 && !slices.Contains(names, c.Name) })
-	if f.output.format == "csv" || f.output.format == "junit" {
-		return errors.New("--list has no rows to write as csv or junit; use --format json")
-	}
 	if f.output.format != "text" || len(f.output.files) > 0 || isTerminal(a.stdout) {
 		result := experiments.NewResult("verify", experiments.Study{}, 0, time.Now())
 		result.Claims = list
