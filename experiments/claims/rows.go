@@ -58,7 +58,8 @@ func figure(row experiments.Row) string {
 	if !(se > 1e-12) {
 		return number(value)
 	}
-	decimals := max(0, 1-int(math.Floor(math.Log10(se))))
+	// As in the tables, the error keeps two digits up to 35, and one above.
+	decimals := max(0, int(math.Floor(math.Log10(35.5/se))))
 	return strings.ReplaceAll(fmt.Sprintf("%.*f ± %.*f", decimals, value, decimals, se), "-", "−")
 }
 
