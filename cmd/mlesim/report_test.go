@@ -26,7 +26,8 @@ var browsedPages = []struct {
 	{"saturated", "run --trials 1000 --n 10 --degree 9", 4},
 	{"timestamps", "run --trials 1000 --x-range 1700000000,1700000240 --w 1,2e-9 --beta 1e-12 --noise normal,contaminated:0.05:10", 6},
 	{"fit", "fit ../../docs/examples/enzyme.csv --trials 200", 2},
-	{"claims", "verify --trials 1000 overfitting other-noise", 2},
+	{"claims", "verify --trials 1000 beta-bias beta-unbiased beta-mse rss-chi-squared coverage overfitting other-noise", 7},
+	{"sequence", "sequence --source markov2 --mask 1,3 --trials 100", 1},
 	{"failing", "test --expect mle --estimator unbiased --n 10,20 --trials 200", 1},
 }
 
@@ -111,6 +112,49 @@ func browse(t *testing.T, chromium, url string) (findings, console string) {
 	findings, _, _ = strings.Cut(findings, "</pre>")
 	return findings, log.String()
 }
+
+func TestReportRepeatsEveryCommand(t *testing.T) {
+	data, err := filepath.Abs("../../docs/examples/enzyme.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	extensions := []string{"json", "txt", "csv", "md", "tex", "xml", "html"}
+	outputs := func(name string) (flags []string) {
+		for _, extension := range extensions {
+			flags = append(flags, "--out", name+"."+extension)
+		}
+		return flags
+	}
+	// Later commands read what earlier ones wrote.
+	for _, args := range [][]string{
+		strings.Fields("run --w 1 --trials 50 --save-estimates estimates.csv"),
+		strings.Fields("summarize estimates.csv --estimate-col estimate --true-col true --se-col se --method-col estimator --by-col target"),
+		strings.Fields("compare run.json run.json"),
+		strings.Fields("verify overfitting beta-mle positions --trials 50"),
+		strings.Fields("test --expect mle --estimator unbiased --n 10 --trials 50"),
+		strings.Fields("sequence --source markov2 --mask 1,3 --trials 50"),
+		{"fit", data, "--degree", "1", "--trials", "50"},
+	} {
+		name := args[0]
+		first := mlesim(t, append(args, outputs(name)...)...)
+		again := mlesim(t, append([]string{"report", name + ".json"}, outputs("again")...)...)
+		if first.status > exitVerdict || again.status != first.status || again.stdout != first.stdout {
+			t.Fatalf("%s gives %+v, and report %+v", name, first, again)
+		}
+		for _, extension := range extensions {
+			if readPage(t, "again."+extension) != readPage(t, name+"."+extension) {
+				t.Errorf("the %s of %s differs after saving", extension, name)
+			}
+		}
+		// A comparison is no study, and has no estimands.
+		if name != "compare" && !ademp.MatchString(readPage(t, name+".md")) {
+			t.Errorf("the methods of %s lack a part of ADEMP", name)
+		}
+	}
+}
+
+var ademp = regexp.MustCompile(`(?s)\*Aims:.*\*Data:.*\*Estimands:.*\*Methods:.*\*Performance measures:`)
 
 func TestThePlotInTheDocsIsCurrent(t *testing.T) {
 	dir := t.TempDir()
