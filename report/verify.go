@@ -22,7 +22,8 @@ func layoutVerify(d *doc.Document, r *experiments.Result) {
 	}
 	d.Methods = []doc.Fact{
 		{Name: "Aims", Text: "To test each claim against data drawn from a known truth."},
-		{Name: "Data", Text: fmt.Sprintf("%s for each simulated scenario, from seed %d. Claims that are identities use a few data sets, or none.",
+		{Name: "Data", Text: fmt.Sprintf("A known curve plus independent noise, or a known source of token sequences: %s for each "+
+			"simulated scenario, from seed %d. Claims that are identities use a few data sets, or none.",
 			count(r.Study.Trials, "trial"), r.Study.Seed)},
 		{Name: "Estimands", Text: "The quantities in each claim's formula."},
 		{Name: "Methods", Text: "The estimators that each claim names; its tables list them."},

@@ -78,6 +78,7 @@ var planted = []struct {
 	{"coverage", "n − 1 degrees of freedom", faults{"unbiased": altered("unbiased", func(d fit.Data, e *fit.Estimate) { e.DF = float64(len(d.X) - 1) })}, experiments.Coverage},
 	{"overfitting", "high powers are dropped", faults{"mle": onPart(func(d *fit.Data) { d.Degree = min(d.Degree, 7) })}, experiments.MSE},
 	{"other-noise", "both are least squares", faults{"laplace": builtIn("mle"), "t:5": builtIn("mle")}, experiments.RelativePrecision},
+	{"other-noise", "laplace is the t fit", faults{"laplace": builtIn("t:5")}, experiments.RelativePrecision},
 	{"engines-agree", "single precision", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) { e.W[2] = float64(float32(e.W[2])) })}, relativeGap},
 	{"engines-agree", "divisor n − p in one engine", faults{"mle": builtIn("unbiased")}, experiments.Bias},
 }

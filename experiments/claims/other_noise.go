@@ -17,23 +17,25 @@ import (
 type contest struct {
 	n                int
 	noise, estimator string
-	// limit is the relative precision as n grows. At finite n it has no exact
-	// theory, so the claim is that it lies in a wide band.
+	// limit is the relative precision as n grows.
 	limit float64
-	// intercept is the band for w0, and others that for the rest and for the whole curve.
-	intercept, others band
+	// At finite n there is no exact theory. intercept is what R finds for w0, and
+	// others the middle of what it finds for the rest and for the whole curve.
+	intercept, others float64
 }
 
-// A band is a range of relative precision.
-type band struct{ low, high float64 }
-
+// The figures from R are those of testdata/other_noise.R.
 var contests = []contest{
-	{100, "laplace", "laplace", 1, band{0.2, 1}, band{0.2, 1}},
-	{100, "t:5", "t:5", 5.0*6/(3*8) - 1, band{0.1, 0.3}, band{0.1, 0.3}},
-	{100, "normal", "laplace", 2/math.Pi - 1, band{-0.45, -0.25}, band{-0.45, -0.25}},
-	{100, "normal", "t:5", math.NaN(), band{-0.15, -0.04}, band{-0.15, -0.04}},
-	{20, "laplace", "laplace", 1, band{-0.2, -0.05}, band{-0.05, 0.05}},
+	{100, "laplace", "laplace", 1, 0.33, 0.40},
+	{100, "t:5", "t:5", 5.0*6/(3*8) - 1, 0.20, 0.22},
+	{100, "normal", "laplace", 2/math.Pi - 1, -0.35, -0.36},
+	{100, "normal", "t:5", math.NaN(), -0.08, -0.08},
+	{20, "laplace", "laplace", 1, -0.11, -0.01},
 }
+
+// margin is how far a relative precision may lie from R's. It covers R's own
+// Monte Carlo error, and the differences among the targets that share a figure.
+const margin = 0.05
 
 var otherNoise = claim{
 	name: "other-noise",
@@ -71,11 +73,11 @@ func (c contest) hold(l *lab, s setup) error {
 		return err
 	}
 	add := func(target string, gain measure.Figure) {
-		b, trials := c.others, moments[0].N
+		expected, trials := c.others, moments[0].N
 		if target == "w0" {
-			b = c.intercept
+			expected = c.intercept
 		}
-		row := tested(s.row(c.estimator, target, experiments.RelativePrecision), gain, trials, c.limit, b.test(gain, trials))
+		row := tested(s.row(c.estimator, target, experiments.RelativePrecision), gain, trials, c.limit, testGain(gain, trials, expected))
 		row.Approximate = row.Theory.Defined()
 		if trials < l.trials {
 			row.Note += fmt.Sprintf("; it leaves out %d failed fits", l.trials-trials)
@@ -99,14 +101,15 @@ func ratioOfMeans(a, b, difference tally.Moments) measure.Figure {
 	return measure.Figure{Value: ratio - 1, MCSE: math.Sqrt(variance/float64(a.N)) / b.Mean}
 }
 
-// test fails a gain that lies outside the band by more than chance allows.
-func (b band) test(gain measure.Figure, trials int64) check.Test {
-	if trials < check.MinApproximate || gain.MCSE > (b.high-b.low)/4 {
+// testGain fails a gain that lies outside the margin by more than chance allows.
+func testGain(gain measure.Figure, trials int64, expected float64) check.Test {
+	low, high := expected-margin, expected+margin
+	if trials < check.MinApproximate || gain.MCSE > max(margin/2, math.Abs(expected)/4) {
 		return check.None("too few trials to tell which estimator wins")
 	}
 	t := check.Test{Method: "approximate z against a band", P: 1,
-		Note: fmt.Sprintf("the test is of the band from %s to %s", percent(b.low), percent(b.high))}
-	if nearest := min(max(gain.Value, b.low), b.high); nearest != gain.Value {
+		Note: fmt.Sprintf("the test is of the band from %s to %s, around what a simulation in R finds", percent(low), percent(high))}
+	if nearest := min(max(gain.Value, low), high); nearest != gain.Value {
 		// A ratio is nearer to normal on the log scale.
 		t.P = dist.Normal((math.Log1p(gain.Value) - math.Log1p(nearest)) * (1 + gain.Value) / gain.MCSE).TwoSided()
 	}
