@@ -147,8 +147,8 @@ func TestReportRepeatsEveryCommand(t *testing.T) {
 				t.Errorf("the %s of %s differs after saving", extension, name)
 			}
 		}
-		// A comparison is no study, and has no estimands.
-		if name != "compare" && !ademp.MatchString(readPage(t, name+".md")) {
+		// These two draw no data of their own.
+		if name != "compare" && name != "summarize" && !ademp.MatchString(readPage(t, name+".md")) {
 			t.Errorf("the methods of %s lack a part of ADEMP", name)
 		}
 	}
