@@ -117,15 +117,19 @@ func bernstein(gap, variance, reach, n float64) float64 {
 	return min(1, 2*math.Exp(-n*gap*gap/(2*(variance+reach*gap/3))))
 }
 
-// klRow compares a fit's loss with its expected value, or else with its floor.
+// klRow compares a fit's loss with its expected value. A network has none: it
+// fails below its floor, but does not pass above it, where an untrained one is too.
 func (t lossTheory) klRow(label Label, q *tally.Quantity) Row {
 	row := lossRow(label, q)
 	switch {
 	case t.learner == sequence.XLNet && t.sampled:
 		return row.noting("a network's loss has no exact theory, and sampled orders have floors of their own")
+	case t.learner == sequence.XLNet && math.IsNaN(t.floor):
+		return row.noting(tooManyOrders)
+	case t.learner == sequence.XLNet && float64(row.Value) > t.floor-lossRounding:
+		return row.noting("a network's loss has no exact theory; it is not below the floor")
 	case t.learner == sequence.XLNet:
-		return row.holding(float64(row.Value) > t.floor-lossRounding, "not below the floor",
-			"a network's loss has no exact theory; the verdict says only whether it is at or above the floor")
+		return row.holding(false, "not below the floor", "only a network that sees more than its objective allows can be below the floor")
 	case !t.Tractable():
 		return row.noting(tooManyOrders)
 	}

@@ -71,6 +71,33 @@ func TestSequenceFalseAlarmsStayWithinAlpha(t *testing.T) {
 	}
 }
 
+// runPlanted runs a study's one scenario with a fault that theory is not told of.
+func runPlanted(t *testing.T, study Study, fault func(*sequence.Scenario)) *Result {
+	t.Helper()
+	p, err := study.prepare(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sc := p.(*sequencePlan).scenarios[0]
+	sc.Objectives = []sequence.Objective{sc.Objectives[0]}
+	fault(&sc)
+	job, _ := sc.Job(1, study.Trials)
+	trees, _ := schedule.Run(t.Context(), []schedule.Job{job}, schedule.Options{})
+	r := &Result{Study: study}
+	tabulate(r, p, trees)
+	return r
+}
+
+func TestANetworkFailsBelowItsFloorAndDoesNotPassAbove(t *testing.T) {
+	network := SequenceScenario{Objectives: []string{Autoregressive}, Learner: sequence.XLNet, Context: new(0), Epochs: 1}
+	for context, want := range []Verdict{None, Fail} {
+		r := runPlanted(t, sequenceStudy(1, network), func(sc *sequence.Scenario) { sc.Objectives[0].Context = context })
+		if kl := r.Rows[0]; kl.Target != sequence.KL || kl.Verdict != want {
+			t.Errorf("seeing %d tokens: %+v, want %s", context, kl, want)
+		}
+	}
+}
+
 func TestSequenceVerdictsCatchPlantedFaults(t *testing.T) {
 	only := func(objective string) []string { return []string{objective} }
 	for _, c := range []struct {
@@ -87,23 +114,13 @@ func TestSequenceVerdictsCatchPlantedFaults(t *testing.T) {
 			func(sc *sequence.Scenario) { sc.Objectives[0].Predicted = []int{1, 2} }},
 		{"permutation floor: approximate z", 1000, SequenceScenario{Objectives: only(Permutation), Context: new(1), Orders: 2},
 			func(sc *sequence.Scenario) { sc.Objectives[0].Shuffled = false }},
-		{"autoregressive kl: not below the floor", 1, SequenceScenario{Objectives: only(Autoregressive), Learner: sequence.XLNet, Context: new(0), Epochs: 1},
-			func(sc *sequence.Scenario) { sc.Objectives[0].Context = 1 }},
 	} {
 		for _, want := range []Verdict{Pass, Fail} {
-			study := sequenceStudy(c.trials, c.scenario)
-			p, err := study.prepare(Options{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			sc := p.(*sequencePlan).scenarios[0]
-			if sc.Objectives = []sequence.Objective{sc.Objectives[0]}; want == Fail {
-				c.fault(&sc)
-			}
-			job, _ := sc.Job(1, c.trials)
-			trees, _ := schedule.Run(t.Context(), []schedule.Job{job}, schedule.Options{})
-			r := &Result{Study: study}
-			tabulate(r, p, trees)
+			r := runPlanted(t, sequenceStudy(c.trials, c.scenario), func(sc *sequence.Scenario) {
+				if want == Fail {
+					c.fault(sc)
+				}
+			})
 			if a, b := r.Rows[0], r.Rows[1]; !(a.Test == c.test && a.Verdict == want || b.Test == c.test && b.Verdict == want) {
 				t.Errorf("want %s of %q in %+v", want, c.test, r.Rows)
 			}

@@ -35,6 +35,9 @@ func layoutSequence(d *doc.Document, r *experiments.Result) {
 	d.Chart(learningCurves(losses, names))
 	lossTables(d, losses, names)
 	d.Findings = append(d.Findings, floorFindings(losses)...)
+	if hasNetwork(losses) {
+		d.Findings = append(d.Findings, "The verdict does not say how well a network learnt: for that, compare its kl with the floor.")
+	}
 	d.Findings = append(d.Findings, "These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
 	d.Methods = sequenceMethods(r, losses)
 }
@@ -109,7 +112,12 @@ func sequenceFacts(r *experiments.Result, l sequenceLoss, varied []string) (fact
 	return append(facts, doc.Fact{Name: "trials", Text: fmt.Sprintf("%s, from seed %d", doc.Int(r.Study.Trials), r.Study.Seed)})
 }
 
-// lossTables sets kl beside the floor, or above it when settings take up the width.
+func hasNetwork(losses []sequenceLoss) bool {
+	return slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.XLNet })
+}
+
+// lossTables sets kl beside the floor, or above it when settings take up the
+// width or when the floor's pass could be read as a network's.
 func lossTables(d *doc.Document, losses []sequenceLoss, varied []string) {
 	names := slices.DeleteFunc(slices.Clone(varied), func(name string) bool { return name == "mask" })
 	klHeaders, floorHeaders := []string{"kl ± SE", "theory", "per token"}, []string{"floor ± SE", "theory"}
@@ -123,7 +131,7 @@ func lossTables(d *doc.Document, losses []sequenceLoss, varied []string) {
 		return t
 	}
 	var t *doc.Table
-	if len(names) > 1 {
+	if len(names) > 1 || hasNetwork(losses) {
 		table("Loss of the fit, in nats", klHeaders, func(l sequenceLoss) []doc.Cell { return append(l.klCells(), lossVerdict(l.kl)) })
 		t = table("Its floor", floorHeaders, func(l sequenceLoss) []doc.Cell { return append(l.floorCells(), lossVerdict(l.floor)) })
 	} else {
@@ -133,9 +141,6 @@ func lossTables(d *doc.Document, losses []sequenceLoss, varied []string) {
 	}
 	t.Remark("kl is the fit's divergence from the source, over the whole sequence or the positions listed (from 0). " +
 		"floor is the part that no amount of data removes, measured with the source's own conditionals.")
-	if slices.ContainsFunc(losses, func(l sequenceLoss) bool { return l.Learner == sequence.XLNet }) {
-		t.Remark("A network's kl has no exact theory: it passes if it is not below the floor.")
-	}
 }
 
 func (l sequenceLoss) klCells() []doc.Cell {
