@@ -51,9 +51,9 @@ type SequenceScenario struct {
 	Epochs int `json:"epochs,omitempty"`
 }
 
-// DefaultEpochs is enough passes over a sample to read 60,000 sequences, but no
+// defaultEpochs is enough passes over a sample to read 60,000 sequences, but no
 // more than 8, beyond which a small sample is only learnt by heart.
-func DefaultEpochs(sequences int) int { return min(8, 1+(60_000-1)/max(1, sequences)) }
+func defaultEpochs(sequences int) int { return min(8, 1+(60_000-1)/max(1, sequences)) }
 
 // WithDefaults returns the scenario as it is run.
 func (sc SequenceScenario) WithDefaults() SequenceScenario {
@@ -62,7 +62,7 @@ func (sc SequenceScenario) WithDefaults() SequenceScenario {
 		sc.Objectives = []string{Autoregressive, Masked, Permutation}
 	}
 	sc.Mask = slices.Sorted(slices.Values(sc.Mask))
-	if sc.Epochs = cmp.Or(sc.Epochs, DefaultEpochs(sc.Sequences)); sc.Learner != sequence.XLNet {
+	if sc.Epochs = cmp.Or(sc.Epochs, defaultEpochs(sc.Sequences)); sc.Learner != sequence.XLNet {
 		sc.Epochs = 0
 	}
 	return sc
@@ -90,22 +90,33 @@ func (sc SequenceScenario) Label() Label {
 	return label
 }
 
-// Objective returns what the named objective means in this scenario, for
-// sequences of the given length.
-func (sc SequenceScenario) Objective(name string, length int) (sequence.Objective, error) {
-	o := sequence.Objective{Name: name, Context: length}
+// Predicted lists the positions that an objective's loss is summed over, in
+// sequences of the given length. Nil means all.
+func (sc SequenceScenario) Predicted(objective string, length int) (positions []int) {
+	if objective == Autoregressive {
+		return nil
+	}
+	if objective != Masked || len(sc.Mask) > 0 {
+		return sc.Mask
+	}
+	for i := 1; i < length; i += 2 {
+		positions = append(positions, i)
+	}
+	return positions
+}
+
+// objective returns what the named objective means in this scenario.
+func (sc SequenceScenario) objective(name string, length int) (sequence.Objective, error) {
+	o := sequence.Objective{Name: name, Predicted: sc.Predicted(name, length), Context: length}
 	if sc.Context != nil {
 		o.Context = *sc.Context
 	}
 	switch name {
 	case Autoregressive:
 	case Permutation:
-		o.Predicted, o.Shuffled = sc.Mask, true
+		o.Shuffled = true
 	case Masked:
-		o.Predicted, o.Context = sc.Mask, 0
-		for i := 1; sc.Mask == nil && i < length; i += 2 {
-			o.Predicted = append(o.Predicted, i)
-		}
+		o.Context = 0
 	default:
 		return o, fmt.Errorf("unknown objective %.40q: use autoregressive, masked or permutation", name)
 	}
@@ -194,7 +205,7 @@ func (s *SequenceStudy) build(sc SequenceScenario, sources map[string]*sequence.
 		s.Sources[sc.Source], sources[sc.Source] = definition, scenario.Source
 	}
 	for _, name := range sc.Objectives {
-		objective, err := sc.Objective(name, scenario.Source.Length())
+		objective, err := sc.objective(name, scenario.Source.Length())
 		if err != nil {
 			return scenario, err
 		}

@@ -62,8 +62,8 @@ func sequenceLosses(r *experiments.Result) (losses []sequenceLoss) {
 				SequenceScenario: sc, objective: name, predicted: "all", tokens: length,
 				kl: find(rows, name, sequence.KL, experiments.Mean), floor: find(rows, name, sequence.Floor, experiments.Mean),
 			}
-			if o, _ := sc.Objective(name, length); o.Predicted != nil {
-				l.predicted, l.tokens = strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Predicted), "[]"), " ", ","), len(o.Predicted)
+			if positions := sc.Predicted(name, length); positions != nil {
+				l.predicted, l.tokens = strings.ReplaceAll(strings.Trim(fmt.Sprint(positions), "[]"), " ", ","), len(positions)
 			}
 			losses = append(losses, l)
 		}

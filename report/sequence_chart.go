@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
@@ -54,12 +53,13 @@ func learningCurves(losses []sequenceLoss, varied []string) chart.Chart {
 // task names all that a learning curve holds fixed, but for the objective.
 func (l sequenceLoss) task(varied []string) string {
 	parts := []string{l.Source}
+	usual := experiments.SequenceScenario{Learner: l.Learner, Sequences: l.Sequences}.WithDefaults()
 	for _, s := range l.Label() {
 		switch {
 		case !slices.Contains(varied, s.Name):
 		case s.Name == "learner":
 			parts = append(parts, s.Value)
-		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && s.Value != strconv.Itoa(experiments.DefaultEpochs(l.Sequences)):
+		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && l.Epochs != usual.Epochs:
 			parts = append(parts, s.Name+" "+s.Value)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // A trial's sample depends only on the source, the seed, Sequences and the
 // trial's number, so objectives and learners are compared on the same data.
 func (sc Scenario) Job(seed uint64, trials int64) (schedule.Job, error) {
-	if err := sc.Check(); err != nil {
+	if err := sc.check(); err != nil {
 		return nil, err
 	}
 	return &job{sc, seed, trials}, nil

@@ -198,7 +198,7 @@ func TestBadScenariosAreRefused(t *testing.T) {
 	} {
 		sc := Scenario{Source: builtin(t, "hmm3"), Objectives: []Objective{masked, permutation}, Learner: Table, Sequences: 10}
 		spoil(&sc)
-		if err := sc.Check(); err == nil || !strings.Contains(err.Error(), want) {
+		if err := sc.check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %q", err, want)
 		}
 	}

@@ -57,8 +57,8 @@ type Scenario struct {
 	Fixed []int
 }
 
-// Check reports the first reason that the scenario cannot be run.
-func (sc Scenario) Check() error {
+// check reports the first reason that the scenario cannot be run.
+func (sc Scenario) check() error {
 	switch {
 	case sc.Source == nil:
 		return errors.New("the scenario has no source")
