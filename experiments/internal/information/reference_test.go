@@ -73,6 +73,11 @@ type exact struct {
 		KL             float64 `json:"expected_kl"`
 		Within         float64 `json:"expected_variance"`
 		Between        float64 `json:"variance_of_mean"`
+		Estimators     []struct {
+			K       float64
+			With    float64 `json:"variance_with_replacement"`
+			Without float64 `json:"variance_without_replacement"`
+		}
 	} `json:"order_sampling"`
 	Views  map[string]float64 `json:"position_information"`
 	Tables []struct {
@@ -82,6 +87,7 @@ type exact struct {
 			N      int
 			Excess float64 `json:"excess_kl_add_half"`
 			Gain   float64 `json:"train_gain_mle"`
+			Empty  float64 `json:"expected_empty_cells"`
 		} `json:"by_sample_size"`
 	} `json:"count_tables"`
 }
@@ -104,8 +110,15 @@ func TestMatchesEnumerationInNumpy(t *testing.T) {
 	if err := json.Unmarshal(data, &file); err != nil {
 		t.Fatal(err)
 	}
+	var written struct{ Sources map[string]json.RawMessage }
+	if err := json.Unmarshal(data, &written); err != nil {
+		t.Fatal(err)
+	}
 	for _, name := range sequence.BuiltinNames() {
 		t.Run(name, func(t *testing.T) {
+			if !floats.EqualApprox(jointOfFile(t, written.Sources[name]), file.Sources[name].Joint, 1e-15) {
+				t.Error("the joint law of the source, read as a file, differs")
+			}
 			l, want := builtin(t, name), file.Sources[name]
 			if !floats.EqualApprox(l.Joint, want.Joint, 1e-15) {
 				t.Fatal("the joint law differs")
@@ -121,6 +134,20 @@ func TestMatchesEnumerationInNumpy(t *testing.T) {
 			e.checkTables(t, l)
 		})
 	}
+}
+
+// jointOfFile reads a source of the reference, which states the length once for all.
+func jointOfFile(t *testing.T, text []byte) []float64 {
+	t.Helper()
+	d, err := sequence.ReadDefinition(bytes.NewReader(append([]byte(`{"length": 5,`), text[1:]...)), func(string) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := sequence.NewSource(d)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.Joint()
 }
 
 func logMarginal(l Law, s Set) []float64 {
@@ -172,6 +199,11 @@ func (e exact) checkOrders(t *testing.T, l Law) {
 		floats.AddConst(math.Log(l.Joint[combin.IdxFor(o.Sequence, []int{3, 3, 3, 3, 3})]), logs)
 		near(t, "mean over orders", stat.Mean(logs, nil), o.Mean, 1e-12)
 		near(t, "variance over orders", stat.PopVariance(logs, nil), o.Variance, 1e-12)
+		for _, e := range o.Estimators {
+			variance := stat.PopVariance(logs, nil) / e.K
+			near(t, "variance of K orders", variance, e.With, 1e-12)
+			near(t, "variance of K different orders", variance*(120-e.K)/119, e.Without, 1e-12)
+		}
 		near(t, "log mean probability", floats.LogSumExp(logs)-math.Log(120), o.LogMean, 1e-12)
 		near(t, "floor over orders", m.Floor(), o.KL, 1e-12)
 		_, within, _ := m.OrderVariance()
@@ -216,6 +248,13 @@ func (e exact) checkTables(t *testing.T, l Law) {
 				}
 			}
 			near(t, "training gain", gain, s.Gain, 1e-5*s.Gain)
+			empty := 0.0
+			for target := range l.Length {
+				for _, p := range l.marginal(SetOf(everyPosition[max(0, target-c.K) : target+1]...)) {
+					empty += math.Pow(1-p, float64(s.N))
+				}
+			}
+			near(t, "empty cells", empty, s.Empty, 1e-5*s.Empty+1e-13)
 		}
 	}
 }
