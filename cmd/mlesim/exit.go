@@ -44,13 +44,16 @@ type interruption struct{ signal syscall.Signal }
 
 func (i interruption) Error() string { return "interrupted" }
 
-// untilSignal returns a context that SIGINT or SIGTERM ends. A later signal
-// ends the process at once, but not within a second: timeout and Slurm send two
-// in a row, and the finished trials must still be saved.
+// untilSignal returns a context that SIGINT, SIGTERM or SIGHUP ends. A later
+// signal ends the process at once, but not within a second: timeout and Slurm
+// send two in a row, and the finished trials must still be saved.
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		received, _ := (<-signals).(syscall.Signal)
 		cancel(interruption{received})

@@ -4,12 +4,15 @@ package main
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/mlesim/mlesim/experiments"
 )
@@ -49,5 +52,32 @@ func TestASignalPrintsTheFinishedTrials(t *testing.T) {
 		if status := run.ProcessState.ExitCode(); status != want || !strings.Contains(strings.ToLower(stdout.String()), "partial") {
 			t.Errorf("%v: status %d, want %d; output:\n%s", signal, status, want, &stdout)
 		}
+	}
+}
+
+// The estimator's child holds a FIFO open, which therefore ends when it is gone.
+func TestAHangUpStopsTheEstimatorsChildren(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("SIGHUP is ignored, as under nohup")
+	}
+	pipe := filepath.Join(t.TempDir(), "alive")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run := exec.Command(binary(t), "test", "--expect=mle", "--", "sh", "-c", `sleep 30 >"$0" & wait`, pipe)
+	if err := run.Start(); err != nil {
+		t.Fatal(err)
+	}
+	alive, err := os.Open(pipe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer alive.Close()
+	run.Process.Signal(syscall.SIGHUP)
+	sent := time.Now()
+	io.Copy(io.Discard, alive)
+	run.Wait()
+	if status, lived := run.ProcessState.ExitCode(), time.Since(sent); status != 129 || lived > 20*time.Second {
+		t.Errorf("status %d, and the child lived for %v", status, lived)
 	}
 }
