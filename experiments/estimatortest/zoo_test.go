@@ -182,7 +182,13 @@ func otherBugs() []bug {
 	return []bug{
 		{"is least squares", "laplace", from(mle), "is the least-squares solution"},
 		{"reverses w", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) { slices.Reverse(e.W) }), "reverse order"},
-		{"gives the scale", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) { e.Beta = new(math.Sqrt(*e.Beta / 2)) }), "0.707 times √(the fitted law's variance)"},
+		{"gives the scale", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) { e.Beta = new(math.Sqrt(*e.Beta / 2)) }), "law's scale; expected its variance, 2·scale²"},
+		{"gives the squared scale", "t:4", after(builtIn("t:4"), func(e *fit.Estimate) { e.Beta = new(*e.Beta / 2) }), "law's squared scale"},
+		{"has endless intervals", "unbiased", from(func(o ols) fit.Estimate {
+			e := unbiased(o)
+			e.Lower, e.Upper = slices.Repeat([]float64{math.Inf(-1)}, len(e.W)), slices.Repeat([]float64{math.Inf(1)}, len(e.W))
+			return e
+		}), "Inf"},
 		{"stops early", "t:4", byEM(4, 12), "an iteration stops early"},
 		{"has another ν", "t:4", builtIn("t:5"), "maximises the t:5 likelihood"},
 		{"is the MLE", "valid", from(mle), "The cause: your β is RSS/n"},

@@ -62,6 +62,10 @@ func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial) 
 			return Diagnosis{Text: text, Named: true, Stateful: true}
 		}
 	}
+	// An infinite limit would be within the tolerance of any hypothesis.
+	if slices.ContainsFunc(q.values(), func(v float64) bool { return math.IsInf(v, 0) }) && part == standard.Interval {
+		return Diagnosis{Text: q.describe()}
+	}
 	if h := formulas[part]; h != nil {
 		if text := h(q); text != "" {
 			return Diagnosis{Text: text, Named: true, Formula: true}

@@ -89,10 +89,28 @@ func powerOfExpected(q inquiry) string {
 			// An iterative fit has β to only about four digits.
 			return q.accounts(t, []float64{predicted}) || q.ByObjective() && math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
 		}) {
+			if text := q.scaleForVariance(factor, power.exponent); text != "" {
+				return text
+			}
 			return fmt.Sprintf("your β is %.*g times %s", digits, factor, fmt.Sprintf(power.format, expected))
 		}
 	}
 	return ""
+}
+
+// scaleForVariance recognises factor·β^exponent as the law's scale, or its square.
+func (q inquiry) scaleForVariance(factor, exponent float64) string {
+	ratio, formula := 2.0, "2·scale²"
+	if q.Nu > 2 {
+		ratio, formula = q.Nu/(q.Nu-2), "scale²·ν/(ν−2)"
+	} else if q.Expect != standard.Laplace {
+		return ""
+	}
+	name := map[float64]string{0.5: "scale", 1: "squared scale"}[exponent]
+	if name == "" || math.Abs(factor*math.Pow(ratio, exponent)-1) > 1e-3 {
+		return ""
+	}
+	return "your β is the fitted law's " + name + "; expected its variance, " + formula
 }
 
 func floorOrOffset(q inquiry) string {
