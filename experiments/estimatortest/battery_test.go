@@ -229,3 +229,20 @@ func TestResultSurvivesJSON(t *testing.T) {
 		t.Errorf("read back as %+v, %v", back, err)
 	}
 }
+
+// One gap, such as a NaN that was written as null, must not excuse the rest.
+func TestAGapDoesNotHideABias(t *testing.T) {
+	for _, gap := range []int{1, 500} {
+		for want, leaveOut := range map[string]func(*fit.Estimate){
+			"(w, intervals)": func(e *fit.Estimate) { e.Beta = nil },
+			"(w, β)":         func(e *fit.Estimate) { e.SE = nil },
+		} {
+			calls := 0
+			wantError(t, battery{Expect: "valid", Scenarios: line, Trials: 1000}.Check(after(from(mle), func(e *fit.Estimate) {
+				if calls++; calls == gap {
+					leaveOut(e)
+				}
+			})), want)
+		}
+	}
+}

@@ -20,6 +20,7 @@ type testCase struct {
 	level    float64
 
 	label experiments.Label
+	first string // what its first estimate held
 	caseScore
 }
 

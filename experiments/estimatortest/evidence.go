@@ -1,10 +1,13 @@
 package estimatortest
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/sim/fit"
 )
 
 // A score counts checks, and those that failed.
@@ -100,6 +103,23 @@ func (c *caseScore) add(t *standard.Trial) {
 	if estimates == 0 || t.Digits < c.digits {
 		c.digits = t.Digits
 	}
+}
+
+// checkSameParts fails an estimate that holds more or less than the case's
+// first. A gap leaves the statistics of that part without a verdict, and under
+// valid nothing else would judge it.
+func (c *testCase) checkSameParts(e fit.Estimate) error {
+	held := "w"
+	if e.Beta != nil {
+		held += ", β"
+	}
+	if len(e.SE)+len(e.Lower) > 0 {
+		held += ", intervals"
+	}
+	if c.first = cmp.Or(c.first, held); held == c.first {
+		return nil
+	}
+	return fmt.Errorf("one reply has (%s) and another of the same case (%s), so its statistics cannot be judged", c.first, held)
 }
 
 // tooManyFailures reports whether the failed fits fail the test.

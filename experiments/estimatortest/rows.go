@@ -62,7 +62,7 @@ func (s score) row(label experiments.Label, target string, m experiments.Measure
 	r := experiments.NewRow(label, rowName, target, m)
 	r.Trials, r.Theory, r.Verdict = s.made, 0, s.verdict()
 	if s.made == 0 {
-		r.Note = "there was no well-conditioned fit to judge"
+		r.Note = "there was no estimate from well-conditioned data to judge"
 		return r
 	}
 	share := float64(s.wrong) / float64(s.made)

@@ -105,6 +105,9 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 }
 
 func (s *session) enter(r request, e fit.Estimate, failure error, earlier []fit.Data) {
+	if s.Expect == standard.Valid && failure == nil {
+		failure = r.of.checkSameParts(e)
+	}
 	t, err := s.standard.Judge(r.data, e, failure)
 	if err != nil {
 		// The built-in estimator has no answer either, so there is no right one.
