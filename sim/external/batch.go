@@ -3,9 +3,13 @@ package external
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
+	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -103,7 +107,7 @@ func (b *batch) nextChunk() ([]byte, error) {
 		if err := checkRequest(d); err != nil {
 			return nil, fmt.Errorf("cannot be sent request %d: %w", id, err)
 		}
-		b.unsent = append(AppendRequest(b.unsent, id, d), '\n')
+		b.unsent = append(wire.AppendRequest(b.unsent, id, d), '\n')
 		b.sizes = append(b.sizes, size{len(d.X), d.Degree + 1})
 	}
 	if len(b.unsent) == 0 {
@@ -112,6 +116,18 @@ func (b *batch) nextChunk() ([]byte, error) {
 	}
 	return b.unsent[:min(len(b.unsent), chunkSize)], nil
 }
+
+func checkRequest(d fit.Data) error {
+	switch {
+	case len(d.MoreX) > 0 || d.NoIntercept:
+		return errors.New("the protocol covers only polynomials in one x")
+	case slices.ContainsFunc(d.X, notFinite) || slices.ContainsFunc(d.Y, notFinite):
+		return errors.New("its data hold NaN or infinity")
+	}
+	return nil
+}
+
+func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 // read acts on one line of the program's output.
 func (b *batch) read(l line) error {

@@ -19,11 +19,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim/fit"
 )
-
-// DefaultTimeout is the Timeout of a Program that sets none.
-const DefaultTimeout = time.Minute
 
 // A Program is a command that speaks the estimator protocol. It is safe for
 // concurrent use, and must not be copied after its first.
@@ -33,7 +31,7 @@ type Program struct {
 	// Dir is the working directory. Empty means the current one.
 	Dir string
 	// Timeout is how long the program may go without taking a request or
-	// giving a reply.
+	// giving a reply. Zero means a minute.
 	Timeout time.Duration
 	// Warn, if set, hears once of each kind of harmless oddity.
 	Warn func(string)
@@ -83,7 +81,7 @@ func (p *Program) name() string {
 }
 
 func (p *Program) timeout() time.Duration {
-	return cmp.Or(max(p.Timeout, 0), DefaultTimeout)
+	return cmp.Or(max(p.Timeout, 0), wire.DefaultTimeout)
 }
 
 // An oddity is a kind of warning.

@@ -1,15 +1,19 @@
-package external
+// Package wire holds what package external shares with the estimator test: the
+// lines of the protocol, and its patience.
+package wire
 
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"math"
-	"slices"
 	"strconv"
+	"time"
 
 	"github.com/mlesim/mlesim/sim/fit"
 )
+
+// DefaultTimeout is how long an estimator may stay silent, unless told otherwise.
+const DefaultTimeout = time.Minute
 
 // AppendRequest appends the line, without its newline, that asks a program to
 // fit d.
@@ -38,18 +42,6 @@ func AppendReply(b []byte, id int, e fit.Estimate) []byte {
 	b = appendList(b, "upper", e.Upper)
 	return append(b, '}')
 }
-
-func checkRequest(d fit.Data) error {
-	switch {
-	case len(d.MoreX) > 0 || d.NoIntercept:
-		return errors.New("the protocol covers only polynomials in one x")
-	case slices.ContainsFunc(d.X, notFinite) || slices.ContainsFunc(d.Y, notFinite):
-		return errors.New("its data hold NaN or infinity")
-	}
-	return nil
-}
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 func appendList(b []byte, key string, values []float64) []byte {
 	if len(values) == 0 {
