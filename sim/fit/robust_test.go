@@ -250,3 +250,15 @@ func cauchyEM(leastSquares Estimator, d Data, w []float64) float64 {
 	}
 	return tLogLik(d, w, scale, 1)
 }
+
+// Either of a distant pair at one x can be the outlier. A close pair has one maximum, between them.
+func TestStudentReportsEqualMaxima(t *testing.T) {
+	for _, name := range []string{"t:3", "t"} {
+		for gap, want := range map[float64]bool{50: true, 0.1: false} {
+			d := Data{X: []float64{0, 0, 1, 1, 1, 1, 1, 1, 1, 1}, Y: []float64{0, gap, -1.3, -0.8, -0.4, 0, 0.2, 0.5, 0.9, 1.5}, Degree: 1}
+			if got := fitNamed(t, name, d).Tied; got != want {
+				t.Errorf("%s with a gap of %v: tied is %v", name, gap, got)
+			}
+		}
+	}
+}

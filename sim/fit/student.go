@@ -23,6 +23,7 @@ type student struct {
 
 	starts       [2]tlik.Point
 	normal, best tlik.Point
+	tied         bool // another maximum is as high as best
 
 	w, se        []float64
 	beta, logLik float64
@@ -86,7 +87,9 @@ func (e *student) Fit(d Data) (Estimate, error) {
 	if e.best.Eta < 1/nu {
 		nu = 1 / e.best.Eta
 	}
-	return e.estimate(e.best.Scale, e.best.LogLik, nu, e.nu == 0 && !interior), nil
+	est := e.estimate(e.best.Scale, e.best.LogLik, nu, e.nu == 0 && !interior)
+	est.Tied = e.tied
+	return est, nil
 }
 
 // begin sets up the surface, and two starts on it: the fits by least squares
@@ -111,9 +114,9 @@ func (e *student) begin(d Data, anchor absoluteSolution, eta float64) {
 	e.normal.Set(squares)
 }
 
-// maximise sets e.best and e.se, and reports whether ν was found inside its range.
+// maximise sets e.best, e.tied and e.se, and reports whether ν was found inside its range.
 func (e *student) maximise() (interior bool, err error) {
-	if err := e.climber.Maximise(&e.best, e.starts[:]); err != nil {
+	if e.tied, err = e.climber.Maximise(&e.best, e.starts[:]); err != nil {
 		return false, err
 	}
 	if e.nu == 0 {
@@ -122,6 +125,12 @@ func (e *student) maximise() (interior bool, err error) {
 			return false, err
 		}
 		interior = e.best.Eta > 0 && e.best.Eta < heaviest
+		// Lighter tails may have merged the two maxima.
+		if e.tied = e.tied && e.best.Eta > 0; e.tied && interior {
+			e.starts[0].Set(&e.best)
+			tied, err := e.climber.Maximise(&e.starts[1], e.starts[:1])
+			e.tied = tied || err != nil
+		}
 	}
 	return interior, e.climber.StandardErrors(e.se, &e.best, interior)
 }

@@ -18,35 +18,48 @@ const (
 	// From this η on, a close fit to a part of the data is often the highest
 	// maximum, so each rival also sets out with a small scale.
 	tightTails = 0.5
+	// level is the difference in log-likelihood within which maxima are equally high.
+	level = 1e-9
 )
 
 // Maximise climbs from each start, and then from rivals of the highest maximum
-// until none leads higher. It leaves that maximum in best.
-func (c *Climber) Maximise(best *Point, starts []Point) error {
+// until none leads higher. It leaves that maximum in best, and reports whether
+// another is as high, as when a pair of points at one x can swap roles.
+func (c *Climber) Maximise(best *Point, starts []Point) (tied bool, err error) {
 	best.LogLik = math.Inf(-1)
 	for {
 		height, failure := best.LogLik, error(nil)
 		for i := range starts {
 			switch err := c.climb(&starts[i]); {
 			case errors.Is(err, ErrUnbounded):
-				return err
+				return false, err
 			case err != nil:
 				failure = err
-			case starts[i].LogLik > best.LogLik+1e-9:
+			case starts[i].LogLik > best.LogLik+level:
 				best.Set(&starts[i])
+				tied = false
+			case starts[i].LogLik >= best.LogLik-level:
+				tied = tied || c.apart(best, &starts[i])
 			}
 		}
 		if math.IsInf(best.LogLik, -1) {
-			return failure
+			return false, failure
 		}
 		if best.LogLik == height {
-			return nil
+			return tied, nil
 		}
 		if err := c.findRivals(best); err != nil {
-			return err
+			return false, err
 		}
 		starts = c.rivals
 	}
+}
+
+// apart reports whether two maxima are different curves.
+func (c *Climber) apart(p, q *Point) bool {
+	c.surface.Residuals(c.a, p.At)
+	c.surface.Residuals(c.b, q.At)
+	return floats.Distance(c.a, c.b, math.Inf(1)) > p.Scale/100
 }
 
 // findRivals sets c.rivals. Local maxima differ in which observations they
