@@ -96,6 +96,10 @@ func RelativePrecision(p tally.Pair) Figure {
 	if p.A.N < 2 || p.A.M2 == 0 || p.B.M2 == 0 {
 		return Undefined
 	}
+	// Two routes to one fit differ by rounding, which is no gain.
+	if difference := p.A.M2 + p.B.M2 - 2*p.M11; difference < 1e-13*p.A.M2 {
+		return Figure{}
+	}
 	ratio, n := p.B.M2/p.A.M2, float64(p.A.N)
 	logVariance := p.A.M4/p.A.M2/p.A.M2 + p.B.M4/p.B.M2/p.B.M2 - 2*p.M22/p.A.M2/p.B.M2
 	return Figure{ratio - 1, ratio * math.Sqrt(max(0, logVariance)*n/(n-1))}

@@ -49,3 +49,18 @@ func TestRelativePrecisionHasAnHonestErrorOnSkewedPairs(t *testing.T) {
 		t.Errorf("the standardised errors have SD %v, want 1", sd)
 	}
 }
+
+func TestRoundingIsNoGainInPrecision(t *testing.T) {
+	var rounded, scaled tally.Pair
+	for i := range 1000 {
+		a := math.Sin(float64(i))
+		rounded.Add(a, a+1e4-1e4)
+		scaled.Add(a, a*(1+1e-5))
+	}
+	if f := RelativePrecision(rounded); f != (Figure{}) {
+		t.Errorf("equal estimates give %v, want 0 ± 0", f)
+	}
+	if f := RelativePrecision(scaled); math.Abs(f.Value-2e-5) > 1e-9 {
+		t.Errorf("a small real gain gives %v, want 2e-5", f)
+	}
+}
