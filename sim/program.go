@@ -41,7 +41,7 @@ func (p *program) fitAll(ctx context.Context, sampler *Sampler, first, count int
 		p.estimates[i], p.errs[i] = cloneEstimate(e), err
 	})
 	if err != nil && drawErr == nil {
-		return fmt.Errorf("estimator %q: %w", p.name, err)
+		return fmt.Errorf("%s: %w", p.name, err) // err names the command
 	}
 	return drawErr
 }

@@ -44,12 +44,18 @@ func newPopulation(s Scenario, seed uint64, engine Engine) (*population, error) 
 		prefix = "reference/"
 	}
 	p.noiseKey, p.xKey = kernel.NewKey(seed, s.N, prefix+s.Noise), kernel.NewKey(seed, s.N, prefix+"x")
-	if p.redrawn() {
-		_, err = s.Mean(model.Chebyshev.Points(101, s.XRange[0], s.XRange[1]))
-	} else {
+	if !p.redrawn() {
 		p.mean, err = s.Mean(p.x)
 	}
 	return p, err
+}
+
+// probeRange looks for a fault in the true curve where redrawn x may fall.
+func (s Scenario) probeRange() (err error) {
+	if s.Design == model.Uniform {
+		_, err = s.Mean(model.Chebyshev.Points(101, s.XRange[0], s.XRange[1]))
+	}
+	return err
 }
 
 func (p *population) redrawn() bool { return p.Design == model.Uniform }
@@ -78,7 +84,7 @@ func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
 		return nil, err
 	}
 	p, err := newPopulation(s, seed, engine)
-	if err != nil {
+	if err = cmp.Or(err, s.probeRange()); err != nil {
 		return nil, err
 	}
 	return p.newSampler(), nil

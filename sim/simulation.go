@@ -93,7 +93,7 @@ func (s Simulation) Job() (schedule.Job, error) {
 		return nil, err
 	}
 	s.Level = cmp.Or(s.Level, 0.95)
-	if err := cmp.Or(s.Engine.check(), s.checkEstimators(), s.resolveTarget()); err != nil {
+	if err := cmp.Or(s.Engine.check(), s.checkEstimators(), s.resolveTarget(), s.Scenario.probeRange()); err != nil {
 		return nil, err
 	}
 	if !(s.Level > 0 && s.Level < 1) {

@@ -49,6 +49,7 @@ func (p *progress) show(at schedule.Progress, elapsed time.Duration) {
 
 func (p *progress) wipe() {
 	if p.bar != nil {
+		p.bar.Describe(p.bar.State().Description + "    ") // to cover the ^C that a terminal echoes
 		_ = p.bar.Clear()
 	}
 }

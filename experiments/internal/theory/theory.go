@@ -3,6 +3,7 @@
 package theory
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -65,6 +66,9 @@ func Of(s sim.Scenario) (*Fit, error) {
 		return nil, err
 	}
 	pr, err := d.project(mean, weights)
+	if err != nil && f.Nonlinear {
+		return nil, errors.New("at these x and this w, the data cannot tell the model's coefficients apart: choose other values, or drop a coefficient")
+	}
 	if err != nil {
 		return nil, err
 	}
