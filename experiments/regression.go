@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/sim"
@@ -122,22 +123,28 @@ func (r *regression) outcome(i int, total tally.Set, rows []Row, threshold float
 		Scenario: r.labels[i], Trials: total.Trials, Verdict: overall(rows), Misfit: Number(r.fits[i].Misfit),
 		DetectableBeta: undefined, DetectableW: undefined,
 	}
+	var inBeta, inW []Number
 	for t := range r.targets(i, total) {
-		detectable := &o.DetectableW
+		detectable := &inW
 		if t.index == betaIndex {
-			detectable = &o.DetectableBeta
+			detectable = &inBeta
 		}
 		if t.Errors.N > 0 && t.law.Order >= 2 && t.obstacle(Bias) == "" && t.testMean().Method != "" {
-			if least := Number(t.detectable(threshold)); !(least < *detectable) {
-				*detectable = least
-			}
+			*detectable = append(*detectable, Number(t.detectable(threshold)))
 		}
+	}
+	// The largest holds for every estimator, and is undefined if any one is.
+	if len(inBeta) > 0 {
+		o.DetectableBeta = slices.Max(inBeta)
+	}
+	if len(inW) > 0 {
+		o.DetectableW = slices.Max(inW)
 	}
 	return o
 }
 
 func (r *regression) warnings(totals []tally.Set) []string {
-	var spoilt, shifted, boundless []Label
+	var spoilt, shifted, boundless, unseen []Label
 	for i, f := range r.fits {
 		switch means, all := spoiltByRounding(f, totals[i].Trials); {
 		case all:
@@ -147,6 +154,12 @@ func (r *regression) warnings(totals []tally.Set) []string {
 		}
 		if math.IsInf(f.Noise.Moment(2), 1) {
 			boundless = append(boundless, r.labels[i])
+		}
+		for t := range r.targets(i, totals[i]) {
+			if t.missedTheTail() {
+				unseen = append(unseen, r.labels[i])
+				break
+			}
 		}
 	}
 	var warnings []string
@@ -166,5 +179,6 @@ func (r *regression) warnings(totals []tally.Set) []string {
 	warn(spoilt, "Rounding error in float64 may outweigh the Monte Carlo error, so the figures cannot be trusted and have no verdict."+remedy)
 	warn(shifted, "Rounding error in float64 may show in the bias of w, which therefore has no verdict."+remedy)
 	warn(boundless, "The noise has no variance, so beta is the square of its scale, and least-squares figures do not settle as trials grow.")
+	warn(unseen, "The noise has rare large values, and the trials met too few of them: figures may lie many Monte Carlo errors from theory, and a pass rules out little. Use more trials.")
 	return warnings
 }

@@ -114,6 +114,23 @@ func TestNoResidualDegreesOfFreedom(t *testing.T) {
 	expectRow(t, r, "unbiased w9 bias", 0)
 }
 
+func TestRSSIsZeroAtNEqualToPUnderAnyNoise(t *testing.T) {
+	for _, noise := range []string{"laplace", "t:1", "contaminated:0.999:1e-6"} {
+		study := studyOf(sim.Scenario{N: 16, Degree: new(15), XRange: [2]float64{0, 100}, Noise: noise})
+		study.Trials = 1000
+		expectNoVerdict(t, run(t, study), "mle beta sd", "RSS is always 0")
+	}
+}
+
+func TestOutliersTooRareToMeetAreWarnedOf(t *testing.T) {
+	for noise, want := range map[string]int{"contaminated:1e-8:1e5": 1, "contaminated:0.05:10": 0, "laplace": 0} {
+		r := run(t, studyOf(sim.Scenario{Noise: noise}))
+		if len(r.Warnings) != want || want > 0 && !strings.Contains(r.Warnings[0], "rare large values") {
+			t.Errorf("%s noise gives the warnings %q, want %d", noise, r.Warnings, want)
+		}
+	}
+}
+
 func TestYearsAndTimestampsAsX(t *testing.T) {
 	years := run(t, studyOf(sim.Scenario{X: []float64{2018, 2019, 2020, 2021, 2022}, W: []float64{2034142, -2017, 0.5}}))
 	// The quadratic contrast 2, −1, −2, −1, 2 has squared length 14.
@@ -246,6 +263,9 @@ func TestNoVerdictWithoutGrounds(t *testing.T) {
 	expectNoVerdict(t, heavy, "mle w1 coverage", "normal noise only")
 	expectNoVerdict(t, run(t, studyOf(sim.Scenario{N: 7, Design: model.Uniform})), "mle w1 bias", "from n = 8")
 	expectNoVerdict(t, run(t, studyOf(sim.Scenario{Degree: new(0)}, sim.Estimator{Name: "laplace"})), "laplace w0 bias", "not unique")
+	pair := studyOf(sim.Scenario{X: []float64{0, 0, 1, 1, 1, 1, 1, 1, 1, 1}, Degree: new(1), Noise: "t:3"}, sim.Estimator{Name: "t:1"})
+	pair.Trials = 1000
+	expectNoVerdict(t, run(t, pair), "t:1 w0 bias", "not unique")
 	expectNoVerdict(t, run(t, experiments.Study{Trials: 999}), "mle beta sd", "needs 1000 trials")
 
 	study := studyOf(sim.Scenario{Model: "w0*x/(w1+x)", W: []float64{200, 0.1}})

@@ -170,6 +170,14 @@ func spoiltByRounding(f *theory.Fit, trials int64) (means, all bool) {
 	return means, means && f.Misfit != 0 || shift*f.Rounding > 0.02
 }
 
+// missedTheTail reports whether the estimates spread less than half as widely as
+// heavy-tailed noise makes them in the long run. Their Monte Carlo errors are
+// then too small by as much, and the cautious tests do not fail for it.
+func (t *target) missedTheTail() bool {
+	return t.fit.Noise.Moment(4) > 3 && t.Errors.N >= check.MinApproximate && t.obstacle(SD) == "" &&
+		measure.Variance(t.Errors) < t.law.Variance/4
+}
+
 // exact reports whether the whole law of the estimate is known.
 func (t *target) exact() bool {
 	return t.family == leastSquares && t.fit.Noise.IsNormal() && t.law.Variance > 0

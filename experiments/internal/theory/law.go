@@ -90,6 +90,9 @@ func (f *Fit) Coefficient(j int) Law {
 
 // RSSOver returns the law of RSS/divisor − β.
 func (f *Fit) RSSOver(divisor float64) Law {
+	if f.N == f.P { // RSS is 0, whatever the noise and the curve
+		return Law{Bias: -f.Beta, Order: 4}
+	}
 	if math.IsNaN(f.Misfit) {
 		l := UnknownLaw(redrawnMisfit)
 		l.limitByNoise(f, 2)
@@ -115,9 +118,7 @@ func (f *Fit) RSSOver(divisor float64) Law {
 	if l.Variance = l.Spread * l.Spread; !known {
 		l.Variance = math.NaN()
 	}
-	if m > 0 {
-		l.limitByNoise(f, 2)
-	}
+	l.limitByNoise(f, 2)
 	return l
 }
 
