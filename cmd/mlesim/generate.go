@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +63,15 @@ func newGenerateCommand(a *app) *cobra.Command {
 }
 
 func (f *generateFlags) run(a *app) error {
+	for _, path := range f.files {
+		// The command line of a run may name its saved result here.
+		if ext := strings.ToLower(filepath.Ext(path)); !slices.Contains([]string{"", ".csv", ".txt", ".dat"}, ext) {
+			return fmt.Errorf("--out %s: generate writes CSV only, so give a name that ends in .csv", path)
+		}
+		if err := atomicfile.Check(path); err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
+	}
 	scenarios, skipped, err := f.scenario.scenarios(a)
 	if err != nil {
 		return err
@@ -76,9 +88,6 @@ func (f *generateFlags) run(a *app) error {
 		return err
 	}
 	for _, path := range f.files {
-		if err := atomicfile.Check(path); err != nil {
-			return fmt.Errorf("--out: %w", err)
-		}
 		if err := atomicfile.Write(path, func(w io.Writer) error { return writeData(w, data) }); err != nil {
 			return failed(err)
 		}
