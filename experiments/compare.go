@@ -222,12 +222,13 @@ func (s *side) withSoundError(i int) *Row {
 		if s.Summary != nil && !row.Truth.Defined() {
 			row.MCSE = undefined
 		}
-	case RelativePrecision, RelativeSEError:
-		// When a few trials make up most of both spreads, their ratio seems far
-		// surer than it is. An SD that is known to 5% rules that out. A
-		// reference is at 0 by definition.
+	case RelativePrecision, RelativeSEError, CoverageDebiased:
+		// When a few trials make up most of the spread, a ratio of spreads seems far
+		// surer than it is, and so does a coverage of their mean. An SD that is known
+		// to 5% rules that out.
+		isReference := row.Measure == RelativePrecision && row.Value == 0
 		key.measure = SD
-		if j, ok := s.index[key]; ok && row.Value != 0 && !(s.rows[j].MCSE <= 0.05*s.rows[j].Value) {
+		if j, ok := s.index[key]; ok && !isReference && !(s.rows[j].MCSE <= 0.05*s.rows[j].Value) {
 			row.MCSE = undefined
 		}
 	}

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -245,5 +246,32 @@ func TestCompareJudgesARatioOnlyWhenItsErrorIsSound(t *testing.T) {
 		if got := withStatus(comparisonOf(t, runs[0], runs[1], 0), want); !slices.Contains(got, "w0 relative_precision") {
 			t.Errorf("with %d trials, only %q are %s", trials, got, want)
 		}
+	}
+}
+
+// One wild estimate drags the mean out of every other interval.
+func TestCompareSurvivesOneWildEstimate(t *testing.T) {
+	var summaries [2]*Result
+	for i, wild := range []float64{0, 1e4} {
+		var err error
+		summaries[i], err = Summarize(t.Context(), Summary{}, func(visit func(*Estimate) error) error {
+			for trial := range 400 {
+				e := Estimate{Estimator: "all", Target: "b", Value: math.Sin(float64(trial)), SE: 1, DF: math.Inf(1), Lower: math.NaN(), Upper: math.NaN()}
+				if trial == 0 {
+					e.Value = wild
+				}
+				if err := visit(&e); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	r := comparisonOf(t, summaries[0], summaries[1], 0)
+	if got := withStatus(r, Unjudged); r.Verdict != Pass || !slices.Contains(got, "b coverage_debiased") {
+		t.Errorf("%q moved, and %q were not judged", withStatus(r, Moved), got)
 	}
 }
