@@ -39,7 +39,13 @@ func layoutComparison(d *doc.Document, r *experiments.Result) {
 	d.Title = "Comparison with the baseline"
 	d.Reason = comparisonReason(len(compared), len(moved), len(lost), len(added))
 	d.Facts(doc.Fact{Name: "old", Text: sideText(c.Old)}, doc.Fact{Name: "new", Text: sideText(c.New)}, doc.Fact{Name: "rule", Text: rule})
-	d.Methods = []doc.Fact{{Name: "Aims", Text: "To find whether any figure has moved since the baseline."}, {Name: "Methods", Text: "The rule: " + rule + "."}}
+	d.Methods = []doc.Fact{
+		{Name: "Aims", Text: "To find whether any figure has moved since the baseline."},
+		{Name: "Data", Text: "Two saved results. Old: " + sideText(c.Old) + ". New: " + sideText(c.New) + "."},
+		{Name: "Estimands", Text: "The change in each figure that both results hold."},
+		{Name: "Methods", Text: "The rule: " + rule + "."},
+		{Name: "Performance measures", Text: "Those of the two results."},
+	}
 
 	names := varying(labelsOf(r.Rows))
 	movedTable(d, moved, names)

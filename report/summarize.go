@@ -59,7 +59,7 @@ func summaryFacts(r *experiments.Result, s *experiments.Summary, scenarios [][]e
 	if len(methods) > 1 {
 		facts = append(facts, doc.Fact{Name: "reference", Text: s.Reference + ", for relative precision"})
 	}
-	return append(facts, doc.Fact{Name: "±", Text: "one Monte Carlo standard error, " + errorsText(s)})
+	return append(facts, doc.Fact{Name: "errors", Text: "± is one Monte Carlo standard error, " + errorsText(s)})
 }
 
 func truthText(rows []experiments.Row) string {
@@ -82,8 +82,9 @@ func summaryMethods(r *experiments.Result, s *experiments.Summary, methods []str
 		data += ", with a scenario for each value of " + listOf(names)
 	}
 	return []doc.Fact{
+		{Name: "Aims", Text: "To measure how well each method estimates the truth."},
 		{Name: "Data", Text: data + "."},
-		{Name: "Estimands", Text: fmt.Sprintf("What %s estimates. Its true value is %s.", r.Rows[0].Target, truthText(r.Rows))},
+		{Name: "Estimands", Text: fmt.Sprintf("What the column %s estimates. Its true value is %s.", r.Rows[0].Target, truthText(r.Rows))},
 		{Name: "Methods", Text: listOf(spaced(methods, maxCategories)) + "."},
 		{Name: "Performance measures", Text: fmt.Sprintf("Those of Morris, White and Crowther (2019), each with its Monte Carlo standard error, %s. "+
 			"Coverage and power are those of the interval limits given, or else of %s intervals formed from the standard errors.", errorsText(s), doc.Percent(s.Level, 0))},

@@ -147,8 +147,7 @@ func TestReportRepeatsEveryCommand(t *testing.T) {
 				t.Errorf("the %s of %s differs after saving", extension, name)
 			}
 		}
-		// These two draw no data of their own.
-		if name != "compare" && name != "summarize" && !ademp.MatchString(readPage(t, name+".md")) {
+		if !ademp.MatchString(readPage(t, name+".md")) {
 			t.Errorf("the methods of %s lack a part of ADEMP", name)
 		}
 	}
