@@ -18,7 +18,8 @@ import (
 
 // estimatesFlag is --save-estimates, with the file that it is writing.
 type estimatesFlag struct {
-	path string
+	path  string
+	owner *cobra.Command
 
 	file      *atomicfile.File
 	out       *csv.Writer
@@ -31,6 +32,7 @@ type estimatesFlag struct {
 func (f *estimatesFlag) bind(c *cobra.Command) {
 	bindValue(c.Flags(), &f.path, parseWord, "save-estimates", "", "write every trial's estimates to a CSV `file`, in the long form that summarize reads")
 	_ = c.MarkFlagFilename("save-estimates", "csv") // the flag exists
+	f.owner = c
 }
 
 // start makes a run with these options write its estimates, if the flag was
@@ -41,6 +43,9 @@ func (f *estimatesFlag) start(study experiments.Study, options *experiments.Opti
 	}
 	if f.path == "-" {
 		return errors.New("--save-estimates cannot share standard output with the report: give a file name")
+	}
+	if x := xFileOf(f.owner); x != "" && samePath(f.path, x) {
+		return fmt.Errorf("--save-estimates %s would replace the input: give another name", f.path)
 	}
 	if extension := strings.ToLower(filepath.Ext(f.path)); !slices.Contains([]string{".csv", ".txt", ""}, extension) {
 		return fmt.Errorf("--save-estimates writes CSV, not %s: give a name that ends in .csv", extension)

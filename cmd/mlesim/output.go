@@ -19,6 +19,7 @@ type outputFlags struct {
 	format report.Format
 	files  []string
 	plots  plotFlags
+	owner  *cobra.Command
 }
 
 func (f *outputFlags) bind(c *cobra.Command) {
@@ -27,6 +28,7 @@ func (f *outputFlags) bind(c *cobra.Command) {
 	_ = c.MarkFlagFilename("out") // the flag exists
 	completeWith(c, "format", "text", "json", "csv", "markdown", "latex", "junit", "html")
 	f.plots.bind(c)
+	f.owner = c
 }
 
 // check refuses a file that could not be written, before the work is done.
@@ -42,7 +44,15 @@ func (f *outputFlags) check() error {
 			return fmt.Errorf("--out: %w", err)
 		}
 	}
-	return nil
+	return refuseOverwrite(f.files, xFileOf(f.owner))
+}
+
+// xFileOf returns the data file that a command reads its design from, or "".
+func xFileOf(c *cobra.Command) string {
+	if flag := c.Flags().Lookup("x-file"); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
 }
 
 // deliver writes the outcome of a run, which may be a partial result together
