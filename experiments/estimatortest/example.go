@@ -10,7 +10,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/internal/wire"
+	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -81,7 +81,7 @@ func simplifications(samples []*standard.Trial) []fit.Data {
 		for _, digits := range []int{1, 2, 3, 6} {
 			d.X, d.Y, points = roundAll(x, digits), roundAll(y, digits), points+n
 			if distinct := slices.Compact(slices.Sorted(slices.Values(d.X))); len(distinct) > d.Degree {
-				candidates = append(candidates, candidate{d, len(wire.AppendRequest(nil, 0, d))})
+				candidates = append(candidates, candidate{d, len(external.AppendRequest(nil, 0, d))})
 			}
 		}
 	}
@@ -127,10 +127,10 @@ func roundAll(values []float64, digits int) []float64 {
 func newExample(requests []fit.Data, t *standard.Trial, repeats bool) *experiments.TestExample {
 	e := &experiments.TestExample{Repeats: repeats}
 	for id, d := range requests {
-		e.Requests = append(e.Requests, string(wire.AppendRequest(nil, id, d)))
+		e.Requests = append(e.Requests, string(external.AppendRequest(nil, id, d)))
 	}
 	id := len(requests) - 1
-	e.Expected, e.Got = string(wire.AppendReply(nil, id, expectedReply(t))), string(wire.AppendReply(nil, id, t.Got))
+	e.Expected, e.Got = string(external.AppendReply(nil, id, expectedReply(t))), string(external.AppendReply(nil, id, t.Got))
 	if t.Failure != nil {
 		reason, _ := json.Marshal(t.Failure.Error())
 		e.Got = fmt.Sprintf(`{"id":%d,"error":%s}`, id, reason)

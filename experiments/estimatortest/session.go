@@ -10,8 +10,8 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -99,7 +99,7 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 	next := batch[answered]
 	err = fmt.Errorf("%w\n  the first request without a good reply is of the case %q, with n = %d and degree %d", err, next.of.name, len(next.data.X), next.data.Degree)
 	if len(next.data.X) <= 25 {
-		err = fmt.Errorf("%w:\n  %s", err, wire.AppendRequest(nil, answered, next.data))
+		err = fmt.Errorf("%w:\n  %s", err, external.AppendRequest(nil, answered, next.data))
 	}
 	return err
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -31,13 +30,13 @@ func newSubject(e sim.Estimator, timeout time.Duration, warn func(string)) (subj
 	case len(e.Command) > 0:
 		return &external.Program{Command: e.Command, Dir: e.Dir, Timeout: timeout, Warn: warn}, nil
 	case e.New != nil:
-		return function{e.New, cmp.Or(timeout, wire.DefaultTimeout)}, nil
+		return function{e.New, cmp.Or(timeout, external.DefaultTimeout)}, nil
 	}
 	_, err := fit.ByName(e.Name)
 	return function{func() fit.Estimator {
 		builtIn, _ := fit.ByName(e.Name)
 		return builtIn
-	}, cmp.Or(timeout, wire.DefaultTimeout)}, err
+	}, cmp.Or(timeout, external.DefaultTimeout)}, err
 }
 
 // A function is a Go estimator, held to the same rules as a program.

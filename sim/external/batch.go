@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -107,7 +106,7 @@ func (b *batch) nextChunk() ([]byte, error) {
 		if err := checkRequest(d); err != nil {
 			return nil, fmt.Errorf("cannot be sent request %d: %w", id, err)
 		}
-		b.unsent = append(wire.AppendRequest(b.unsent, id, d), '\n')
+		b.unsent = append(AppendRequest(b.unsent, id, d), '\n')
 		b.sizes = append(b.sizes, size{len(d.X), d.Degree + 1})
 	}
 	if len(b.unsent) == 0 {

@@ -19,7 +19,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -81,7 +80,7 @@ func (p *Program) name() string {
 }
 
 func (p *Program) timeout() time.Duration {
-	return cmp.Or(max(p.Timeout, 0), wire.DefaultTimeout)
+	return cmp.Or(max(p.Timeout, 0), DefaultTimeout)
 }
 
 // An oddity is a kind of warning.

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/mlesim/mlesim/internal/wire"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -53,7 +52,7 @@ func describe(line string, s size) string {
 	if err != nil {
 		return "failed: " + err.Error()
 	}
-	return string(wire.AppendReply(nil, r.id, e))
+	return string(AppendReply(nil, r.id, e))
 }
 
 func TestReplies(t *testing.T) {
@@ -71,7 +70,7 @@ func TestRequestKeepsEveryBit(t *testing.T) {
 		X, Y       []float64
 	}
 	want := request{4, 2, 0.95, []float64{2018, 1e15, 1e300, -1}, []float64{1.0 / 3, math.SmallestNonzeroFloat64, -1e-7, 0}}
-	line := wire.AppendRequest(nil, 4, fit.Data{X: want.X, Y: want.Y, Degree: 2})
+	line := AppendRequest(nil, 4, fit.Data{X: want.X, Y: want.Y, Degree: 2})
 	var got request
 	if err := json.Unmarshal(line, &got); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s was read as %v, %v", line, got, err)

@@ -1,6 +1,4 @@
-// Package wire holds what package external shares with the estimator test: the
-// lines of the protocol, and its patience.
-package wire
+package external
 
 import (
 	"bytes"
