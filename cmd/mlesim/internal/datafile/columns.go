@@ -191,8 +191,9 @@ func (t *Table) checkRows(n int) error {
 
 func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 	columns := make([]Column, len(at))
-	if t.checkRows(t.lines) != nil {
-		// Not every line is a row, so count those, but before taking memory for them.
+	// Not every line is a row, so count those before taking memory for far too many.
+	// The margin spares a file at the limit a second pass for the sake of its header.
+	if t.checkRows(t.lines-t.lines/1000) != nil {
 		n := 0
 		if _, err := t.scan(columns, at, func(*Row) error { n++; return t.checkRows(n) }); err != nil {
 			return nil, 0, err
