@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
 	"github.com/mlesim/mlesim/experiments"
 )
 
@@ -105,30 +105,15 @@ func explainFlagError(c *cobra.Command, err error) error {
 		if short := e.GetSpecifiedShortnames(); short != "" {
 			typed, _, _ = strings.Cut(short, "=")
 		}
-		if near := nearestFlag(c, typed); near != "" {
+		if near, likely := nearestFlag(c, typed); likely {
 			return fmt.Errorf("%w; did you mean --%s?", err, near)
 		}
 	}
 	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 }
 
-func nearestFlag(c *cobra.Command, typed string) string {
+func nearestFlag(c *cobra.Command, typed string) (name string, likely bool) {
 	var names []string
 	c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-	return nearestName(names, typed)
-}
-
-// nearestName lends the choices to cobra's search for similar commands.
-func nearestName(choices []string, typed string) string {
-	var names cobra.Command
-	for _, name := range choices {
-		names.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
-	}
-	for distance := range min(3, len(typed)/2+1) {
-		names.SuggestionsMinimumDistance = distance
-		if near := names.SuggestionsFor(typed); len(near) > 0 {
-			return slices.MinFunc(near, func(a, b string) int { return len(a) - len(b) })
-		}
-	}
-	return ""
+	return nearest.Name(typed, names)
 }

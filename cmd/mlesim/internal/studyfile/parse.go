@@ -12,6 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
 )
 
 const (
@@ -108,8 +110,8 @@ func (p *parser) newTable(name string, line int) (*Table, error) {
 	case "estimator":
 		tables = &p.Estimators
 	default:
-		return nil, p.Errorf(line, "unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header",
-			name, nearest(name, []string{"scenario", "estimator"}))
+		near, _ := nearest.Name(name, []string{"scenario", "estimator"})
+		return nil, p.Errorf(line, "unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header", name, near)
 	}
 	*tables = append(*tables, Table{Line: line})
 	return &(*tables)[len(*tables)-1], nil

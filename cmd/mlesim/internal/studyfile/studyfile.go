@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
 )
 
 // MaxSize is the size of the largest study file, in bytes.
@@ -152,5 +154,9 @@ func (f *File) resolve(path string) string {
 }
 
 func (f *File) unknown(s Setting, names []string) error {
-	return f.Errorf(s.Line, "unknown key %.60q: did you mean %q?", s.Key, nearest(s.Key, names))
+	near, likely := nearest.Name(s.Key, names)
+	if !likely {
+		return f.Errorf(s.Line, "unknown key %.60q: the nearest right name is %q", s.Key, near)
+	}
+	return f.Errorf(s.Line, "unknown key %.60q: did you mean %q?", s.Key, near)
 }

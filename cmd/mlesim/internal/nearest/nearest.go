@@ -1,12 +1,14 @@
-package studyfile
+// Package nearest finds the flag, key or claim that a mistyped word was meant to be.
+package nearest
 
 import "strings"
 
-// nearest returns the name that takes the fewest edits to reach from word,
-// allowing for a word that is a name with something added or cut off.
-func nearest(word string, names []string) string {
+// Name returns the name that takes the fewest edits to reach from word,
+// allowing for a word that is a name with something added or cut off. Likely says
+// whether it is close enough for the word to be a slip.
+func Name(word string, names []string) (best string, likely bool) {
 	word = strings.ToLower(strings.ReplaceAll(word[:min(len(word), 100)], "_", "-"))
-	best, least := "", 0
+	least := 0
 	for _, name := range names {
 		cost := 2 * edits(word, name)
 		if min(len(word), len(name)) > 2 && (strings.Contains(word, name) || strings.Contains(name, word)) {
@@ -16,7 +18,7 @@ func nearest(word string, names []string) string {
 			best, least = name, cost
 		}
 	}
-	return best
+	return best, best != "" && least <= 2*min(2, len(word)/2)
 }
 
 // edits is the Levenshtein distance.
