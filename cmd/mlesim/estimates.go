@@ -18,8 +18,7 @@ import (
 
 // estimatesFlag is --save-estimates, with the file that it is writing.
 type estimatesFlag struct {
-	path  string
-	owner *cobra.Command
+	path string
 
 	file      *atomicfile.File
 	out       *csv.Writer
@@ -32,19 +31,18 @@ type estimatesFlag struct {
 func (f *estimatesFlag) bind(c *cobra.Command) {
 	bindValue(c.Flags(), &f.path, parseWord, "save-estimates", "", "write every trial's estimates to a CSV `file`, in the long form that summarize reads")
 	_ = c.MarkFlagFilename("save-estimates", "csv") // the flag exists
-	f.owner = c
 }
 
 // start makes a run with these options write its estimates, if the flag was
 // given. Call finish after the run.
-func (f *estimatesFlag) start(study experiments.Study, options *experiments.Options) (err error) {
+func (f *estimatesFlag) start(study experiments.Study, options *experiments.Options, inputs []string) (err error) {
 	if f.path == "" {
 		return nil
 	}
 	if f.path == "-" {
 		return errors.New("--save-estimates cannot share standard output with the report: give a file name")
 	}
-	if x := xFileOf(f.owner); x != "" && samePath(f.path, x) {
+	if slices.ContainsFunc(inputs, func(input string) bool { return samePath(f.path, input) }) {
 		return fmt.Errorf("--save-estimates %s would replace the input: give another name", f.path)
 	}
 	if extension := strings.ToLower(filepath.Ext(f.path)); !slices.Contains([]string{".csv", ".txt", ""}, extension) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,13 +66,13 @@ func (f *longRunFlags) run(ctx context.Context, a *app, study experiments.Study,
 	options, wipe := a.runOptions(workers)
 	options.Timeout = timeout
 	if !f.dryRun {
-		if err := f.check(out); err != nil {
+		if err := f.check(out, a.inputs); err != nil {
 			return err
 		}
 		if f.estimates.path != "" && study.Sequence != nil {
 			return errors.New("--save-estimates is for curves, and this is a study of sequences: leave the flag out")
 		}
-		if err := f.estimates.start(study, &options); err != nil {
+		if err := f.estimates.start(study, &options, a.inputs); err != nil {
 			return err
 		}
 		defer f.estimates.finish(nil, nil) // drops the file unless it was put in place
@@ -94,7 +95,7 @@ func (f *longRunFlags) run(ctx context.Context, a *app, study experiments.Study,
 }
 
 // check refuses, before the work, the files that could not be written after it.
-func (f *longRunFlags) check(out *outputFlags) error {
+func (f *longRunFlags) check(out *outputFlags, inputs []string) error {
 	if f.every > 0 && f.checkpoint == "" {
 		return errors.New("--checkpoint-every says how often --checkpoint is saved: give that too")
 	}
@@ -110,15 +111,18 @@ func (f *longRunFlags) check(out *outputFlags) error {
 		}
 	}
 	if !f.sharded() {
-		return out.check()
+		return out.check(inputs...)
 	}
 	if len(out.files) != 1 || !strings.EqualFold(filepath.Ext(out.files[0]), ".json") {
 		return fmt.Errorf("a shard has no table of its own: save it with one --out DIR/%d.json, and ask mlesim merge DIR for the rest", f.shard.Index)
 	}
+	if stored.IsShard(out.files[0]) { // a shard may be run again
+		return atomicfile.Check(out.files[0])
+	}
 	if err := os.MkdirAll(filepath.Dir(out.files[0]), 0o777); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	return atomicfile.Check(out.files[0])
+	return cmp.Or(refuseOverwrite(out.files, inputs...), keepStored(out.files[0]), atomicfile.Check(out.files[0]))
 }
 
 func samePath(a, b string) bool {

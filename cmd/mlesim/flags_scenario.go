@@ -71,6 +71,7 @@ func (f *scenarioFlags) scenarios(a *app) ([]sim.Scenario, []experiments.Label, 
 		return nil, nil, errors.New("both --x and --x-file give the points: use only one of them")
 	case f.xFile != "":
 		f.file.Stdin, f.file.Warn = a.stdin, a.warn
+		a.inputs = append(a.inputs, f.xFile)
 		if g.Base.X, err = f.file.ReadX(f.xFile, f.xColumn); err != nil {
 			return nil, nil, err
 		}

@@ -194,7 +194,7 @@ func (g *sequenceGrid) read(path string) (d sequence.Definition, err error) {
 			return d, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 		defer file.Close()
-		in = file
+		in, g.app.inputs = file, append(g.app.inputs, path)
 	}
 	d, err = sequence.ReadDefinition(in, func(warning string) { g.app.warn(path + ": " + warning) })
 	if err == nil {

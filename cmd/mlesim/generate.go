@@ -72,6 +72,9 @@ func (f *generateFlags) run(a *app) error {
 			return fmt.Errorf("--out: %w", err)
 		}
 	}
+	if err := refuseOverwrite(f.files, f.scenario.xFile); err != nil {
+		return err
+	}
 	scenarios, skipped, err := f.scenario.scenarios(a)
 	if err != nil {
 		return err

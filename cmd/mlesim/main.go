@@ -28,6 +28,8 @@ type app struct {
 	stdout, stderr io.Writer
 
 	warned sync.Map
+	// inputs lists the files that the study was read from, which no output may replace.
+	inputs []string
 }
 
 // commands has one entry for each command, added by that command's file.

@@ -32,7 +32,7 @@ Nothing is fitted again, and no program that the study names is started.`,
 			if err := output.check(); err != nil {
 				return err
 			}
-			result, err := a.merge(args, partial, output.files)
+			result, err := a.merge(args, partial)
 			if err != nil {
 				return err
 			}
@@ -44,14 +44,8 @@ Nothing is fitted again, and no program that the study names is started.`,
 	return c
 }
 
-// merge joins the shards in the given files and folders, and refuses outputs
-// that would overwrite one.
-func (a *app) merge(paths []string, partial bool, outputs []string) (*experiments.Result, error) {
-	for _, path := range outputs {
-		if stored.IsShard(path) {
-			return nil, fmt.Errorf("--out %s would overwrite a shard: give the result another name", path)
-		}
-	}
+// merge joins the shards in the given files and folders.
+func (a *app) merge(paths []string, partial bool) (*experiments.Result, error) {
 	m := stored.Merger{Own: thisProgram(), SkipDamaged: partial, Warn: a.warn}
 	add := m.Add
 	if len(paths) > 1 {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report"
 )
@@ -19,7 +20,6 @@ type outputFlags struct {
 	format report.Format
 	files  []string
 	plots  plotFlags
-	owner  *cobra.Command
 }
 
 func (f *outputFlags) bind(c *cobra.Command) {
@@ -28,11 +28,11 @@ func (f *outputFlags) bind(c *cobra.Command) {
 	_ = c.MarkFlagFilename("out") // the flag exists
 	completeWith(c, "format", "text", "json", "csv", "markdown", "latex", "junit", "html")
 	f.plots.bind(c)
-	f.owner = c
 }
 
-// check refuses a file that could not be written, before the work is done.
-func (f *outputFlags) check() error {
+// check refuses, before the work is done, a file that could not be written, or
+// that is one of the inputs or holds stored work.
+func (f *outputFlags) check(inputs ...string) error {
 	if err := f.plots.check(); err != nil {
 		return err
 	}
@@ -43,16 +43,19 @@ func (f *outputFlags) check() error {
 		if err := atomicfile.Check(path); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
+		if err := keepStored(path); err != nil {
+			return err
+		}
 	}
-	return refuseOverwrite(f.files, xFileOf(f.owner))
+	return refuseOverwrite(f.files, inputs...)
 }
 
-// xFileOf returns the data file that a command reads its design from, or "".
-func xFileOf(c *cobra.Command) string {
-	if flag := c.Flags().Lookup("x-file"); flag != nil {
-		return flag.Value.String()
+// keepStored keeps --out from replacing a checkpoint, a shard or a submitted study.
+func keepStored(path string) error {
+	if kind := stored.KindOf(path); kind != "" {
+		return fmt.Errorf("--out %s would overwrite a %s: give another name, or delete that file", path, kind)
 	}
-	return ""
+	return nil
 }
 
 // deliver writes the outcome of a run, which may be a partial result together

@@ -40,6 +40,7 @@ A source file holds a Markov chain of any order, or a hidden Markov model:
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			var file *studyfile.File
 			if len(args) > 0 {
+				a.inputs = append(a.inputs, args[0])
 				if file, err = readSequenceStudy(args[0]); err != nil {
 					return err
 				}

@@ -59,6 +59,7 @@ func (f *studyFlags) load(a *app, c *cobra.Command, args []string, ignored ...st
 		return study, err
 	}
 	path := args[0]
+	a.inputs = append(a.inputs, path)
 	in, isJSON, closeFile, err := openStudy(path)
 	if err != nil {
 		return experiments.Study{}, err
@@ -123,8 +124,11 @@ func readSavedStudy(path string, in io.Reader) (experiments.Study, error) {
 	} else if isStudy {
 		return studyOf(h, path)
 	}
-	if stored.IsShard(path) {
+	switch stored.KindOf(path) {
+	case "shard":
 		return experiments.Study{}, fmt.Errorf("%s is a shard: join it with the others with mlesim merge", path)
+	case "checkpoint":
+		return experiments.Study{}, fmt.Errorf("%s is a checkpoint: to go on from it, repeat the command that had --checkpoint %[1]s", path)
 	}
 	result, err := experiments.ReadResult(in)
 	if err != nil {

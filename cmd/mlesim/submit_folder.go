@@ -61,7 +61,7 @@ func (s submission) submit(ctx context.Context, out *outputFlags) error {
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return fmt.Errorf("--dir: %w", err)
 	}
-	if err := out.check(); err != nil {
+	if err := out.check(s.inputs...); err != nil {
 		return err
 	}
 	unlock, err := stored.Lock(s.path(submittedStudy), s.warn)

@@ -115,7 +115,7 @@ func (f *testFlags) run(c *cobra.Command, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.check(); err != nil {
+	if err := f.output.check(f.scenario.xFile); err != nil {
 		return err
 	}
 	b := f.battery

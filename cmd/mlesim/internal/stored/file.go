@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
 	"github.com/mlesim/mlesim/sim/schedule"
@@ -136,6 +137,16 @@ func checkFormat(path, file string) error {
 		return fmt.Errorf("%s has version %s of the %s format, and this mlesim reads version %s: upgrade mlesim", path, format[2], file, formatVersion)
 	}
 	return nil
+}
+
+// KindOf returns "study", "checkpoint" or "shard" for a file that starts as one,
+// and else "".
+func KindOf(path string) string {
+	e, ok := errors.AsType[*foreignError](checkFormat(path, ""))
+	if !ok || !slices.Contains([]string{studyFile, checkpointFile, shardFile}, e.found) {
+		return ""
+	}
+	return e.found
 }
 
 // read returns the checked contents of a file.
