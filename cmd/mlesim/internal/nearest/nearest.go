@@ -14,7 +14,7 @@ func Name(word string, names []string) (best string, likely bool) {
 		if min(len(word), len(name)) > 2 && (strings.Contains(word, name) || strings.Contains(name, word)) {
 			cost = min(cost, 3)
 		}
-		if best == "" || cost < least {
+		if best == "" || cost < least || cost == least && edits(word, name) < edits(word, best) {
 			best, least = name, cost
 		}
 	}

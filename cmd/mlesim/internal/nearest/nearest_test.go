@@ -3,7 +3,7 @@ package nearest
 import "testing"
 
 func TestName(t *testing.T) {
-	names := []string{"n", "seed", "trials", "x-file", "checkpoint", "checkpoint-every"}
+	names := []string{"n", "seed", "trials", "x-file", "checkpoint-every", "checkpoint"}
 	for word, want := range map[string]string{
 		"trails": "trials", "num_trials": "trials", "X_File": "x-file", "N": "n", "check": "checkpoint",
 		"k": "", "verbose": "", "": "",
