@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -88,6 +90,9 @@ func TestRacesRun(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "mlesim.exe")
 	if out, err := exec.Command("go", "build", "-o", binary, "../mlesim").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
+	}
+	if err := exec.Command(binary, "--version").Run(); errors.Is(err, syscall.ENOEXEC) {
+		t.Skip("this machine cannot start the binary, as under an emulator")
 	}
 	races := len(options{}.field("").races())
 
