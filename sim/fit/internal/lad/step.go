@@ -26,7 +26,10 @@ func (s *Solver) descend(extra float64) (moved bool, err error) {
 		if !ok {
 			break
 		}
-		floats.AddScaled(s.working, -lowest.at, s.scratch)
+		for i, rate := range s.scratch[:len(s.working)] {
+			// Fused, as on arm64, this would leave the ties of the new row just off zero.
+			s.working[i] -= float64(lowest.at * rate)
+		}
 		s.vertex.exchange(k, lowest.row, s.columns)
 		s.separateZeros()
 	}
