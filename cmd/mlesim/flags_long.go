@@ -113,7 +113,7 @@ func (f *longRunFlags) check(out *outputFlags, inputs []string) error {
 	if !f.sharded() {
 		return out.check(inputs...)
 	}
-	if len(out.files) != 1 || !strings.EqualFold(filepath.Ext(out.files[0]), ".json") {
+	if len(out.files) != 1 || out.plots.dir != "" || !strings.EqualFold(filepath.Ext(out.files[0]), ".json") {
 		return fmt.Errorf("a shard has no table of its own: save it with one --out DIR/%d.json, and ask mlesim merge DIR for the rest", f.shard.Index)
 	}
 	if stored.IsShard(out.files[0]) { // a shard may be run again
