@@ -4,11 +4,14 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -117,7 +120,19 @@ func data(i int) fit.Data {
 	return d
 }
 
-func program(habit string) *Program {
+// An emulator cannot start the test binary, and may hang when several threads fork.
+var emulated = sync.OnceValue(func() bool {
+	return errors.Is(exec.Command(os.Args[0], "-test.list=^$").Run(), syscall.ENOEXEC)
+})
+
+func needProcesses(t *testing.T) {
+	if emulated() {
+		t.Skip("this machine cannot start the test binary as a program, as under an emulator")
+	}
+}
+
+func program(t *testing.T, habit string) *Program {
+	needProcesses(t)
 	return &Program{Command: []string{os.Args[0], "estimator", habit}}
 }
 
@@ -155,7 +170,7 @@ func TestHabits(t *testing.T) {
 	for _, tt := range tests {
 		all.Go(func() {
 			t.Run(tt.habit, func(t *testing.T) {
-				p := program(tt.habit)
+				p := program(t, tt.habit)
 				if tt.stalls {
 					p.Timeout = 2 * time.Second
 				}
@@ -209,14 +224,14 @@ func TestBadCommands(t *testing.T) {
 }
 
 func TestOnlyPolynomials(t *testing.T) {
-	err := program("behaves").FitBatch(t.Context(), 1, func(int) fit.Data { return fit.Data{NoIntercept: true} }, ignore)
+	err := program(t, "behaves").FitBatch(t.Context(), 1, func(int) fit.Data { return fit.Data{NoIntercept: true} }, ignore)
 	wantOne(t, "error", []string{fmt.Sprint(err)}, "only polynomials")
 }
 
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := program("hangs").FitBatch(ctx, requests, data, func(int, fit.Estimate, error) { cancel() })
+	err := program(t, "hangs").FitBatch(ctx, requests, data, func(int, fit.Estimate, error) { cancel() })
 	if err != context.Canceled {
 		t.Errorf("got %v, want the context's error", err)
 	}

@@ -18,6 +18,7 @@ import (
 
 // Every descendant holds a FIFO open, which therefore ends when all are gone.
 func TestNoProcessIsLeftBehind(t *testing.T) {
+	needProcesses(t)
 	for name, tt := range map[string]struct {
 		script       string
 		count        int
