@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/divisor"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/tally"
 )
@@ -21,18 +22,13 @@ type variant struct {
 }
 
 func (e Estimator) isLeastSquares() bool {
-	return e.BuiltIn() && (e.Name == "mle" || e.Name == "unbiased" || e.Name == "min-mse")
+	return e.BuiltIn() && divisor.Rule(e.Name).Known()
 }
 
 func (ls *leastSquares) variant(name string) *variant {
 	n, p := ls.Scenario.N, ls.Scenario.P()
-	v := &variant{ls: ls, name: name, divisor: float64(n), w: make([]float64, p), se: make([]float64, p)}
-	switch name {
-	case "unbiased":
-		v.divisor, v.df = float64(n-p), float64(n-p)
-	case "min-mse":
-		v.divisor = float64(n - p + 2)
-	}
+	v := &variant{ls: ls, name: name, w: make([]float64, p), se: make([]float64, p)}
+	v.divisor, v.df = divisor.Rule(name).For(n, p)
 	v.critical = fit.CriticalValue(ls.Level, v.df)
 	return v
 }

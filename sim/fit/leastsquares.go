@@ -4,39 +4,21 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/internal/divisor"
 )
-
-// A divisor is what RSS is divided by to estimate β.
-type divisor int
-
-const (
-	divideByN       divisor = iota // the maximum of the normal likelihood
-	divideByDF                     // no bias
-	divideByDFPlus2                // the least mean squared error under normal noise
-)
-
-func (d divisor) value(n, p int) float64 {
-	switch d {
-	case divideByDF:
-		return float64(n - p)
-	case divideByDFPlus2:
-		return float64(n - p + 2)
-	}
-	return float64(n)
-}
 
 // leastSquares is the family of estimators that share w and differ in β.
 type leastSquares struct {
-	divisor divisor
-	linear  linearSolver
-	curve   curveSolver
+	rule   divisor.Rule
+	linear linearSolver
+	curve  curveSolver
 
 	se           []float64
 	beta, logLik float64
 }
 
-func newLeastSquares(d divisor) func(string) (Estimator, error) {
-	return func(string) (Estimator, error) { return &leastSquares{divisor: d}, nil }
+func newLeastSquares(rule divisor.Rule) func(string) (Estimator, error) {
+	return func(string) (Estimator, error) { return &leastSquares{rule: rule}, nil }
 }
 
 func (e *leastSquares) Fit(d Data) (Estimate, error) {
@@ -55,16 +37,13 @@ func (e *leastSquares) Fit(d Data) (Estimate, error) {
 func (e *leastSquares) estimate(s solution, n int) Estimate {
 	e.logLik = normalLogLik(s.rss, n)
 	est := Estimate{W: s.w, LogLik: &e.logLik}
-	divisor := e.divisor.value(n, len(s.w))
-	if divisor == 0 {
+	by, df := e.rule.For(n, len(s.w))
+	if by == 0 {
 		return est
 	}
-	e.beta = s.rss / divisor
+	e.beta = s.rss / by
 	e.se = standardErrors(e.se, math.Sqrt(e.beta), s.variance)
-	est.Beta, est.SE = &e.beta, e.se
-	if e.divisor == divideByDF {
-		est.DF = divisor
-	}
+	est.Beta, est.SE, est.DF = &e.beta, e.se, df
 	return est
 }
 

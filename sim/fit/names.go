@@ -3,6 +3,7 @@ package fit
 import (
 	"strings"
 
+	"github.com/mlesim/mlesim/sim/internal/divisor"
 	"github.com/mlesim/mlesim/sim/internal/suggest"
 )
 
@@ -11,9 +12,9 @@ var builtins = []struct {
 	name  string
 	build func(argument string) (Estimator, error)
 }{
-	{"mle", newLeastSquares(divideByN)},
-	{"unbiased", newLeastSquares(divideByDF)},
-	{"min-mse", newLeastSquares(divideByDFPlus2)},
+	{string(divisor.MLE), newLeastSquares(divisor.MLE)},
+	{string(divisor.Unbiased), newLeastSquares(divisor.Unbiased)},
+	{string(divisor.MinMSE), newLeastSquares(divisor.MinMSE)},
 	{"laplace", newLaplace},
 	{"t:NU", newStudent},
 	{"t", newFreeStudent},
