@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/internal/suggest"
 	"github.com/mlesim/mlesim/sim/model"
 )
@@ -14,7 +15,7 @@ import (
 const (
 	maxN      = 10_000_000
 	maxCells  = 200_000_000 // n·p
-	maxDegree = 30
+	maxDegree = basis.MaxDegree
 	// Tallies hold fourth powers of errors, which must stay within float64.
 	minBeta, maxBeta = 1e-60, 1e60
 )

@@ -26,7 +26,11 @@ func (f *outputFlags) bind(c *cobra.Command) {
 	bindValue(c.Flags(), &f.format, report.ParseFormat, "format", "text", "the `format` of standard output: text, json, csv, markdown, latex, junit or html")
 	c.Flags().StringArrayVar(&f.files, "out", nil, "also write a `file`, in the format that its extension names; may be repeated")
 	_ = c.MarkFlagFilename("out") // the flag exists
-	completeWith(c, "format", "text", "json", "csv", "markdown", "latex", "junit", "html")
+	var names []string
+	for _, format := range report.Formats() {
+		names = append(names, string(format))
+	}
+	completeWith(c, "format", names...)
 	f.plots.bind(c)
 }
 
