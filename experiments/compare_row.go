@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // compareRows judges one figure. Either row may be nil. A statistical test is
@@ -25,6 +26,9 @@ func compareRows(old, new *Row, sameDraws bool) (Row, Change) {
 		row.Value, row.MCSE = new.Value, new.MCSE
 	}
 	c.Difference = row.Value - row.Theory
+	if old != nil && new != nil && !(old.Value.Defined() && new.Value.Defined()) {
+		row.Reason = result.ReasonUndefined
+	}
 
 	switch {
 	case new == nil:

@@ -68,6 +68,7 @@ func decodeRows(d *json.Decoder) ([]Row, error) {
 		}
 		row := Row(stored.fields)
 		row.Scenario, row.Test, row.Note = label, unique.Make(row.Test).Value(), unique.Make(row.Note).Value()
+		row.Upgrade()
 		if len(chunks[len(chunks)-1]) == rowsPerChunk {
 			chunks = append(chunks, make([]Row, 0, rowsPerChunk))
 		}

@@ -37,15 +37,15 @@ func ReadResult(r io.Reader) (*Result, error) {
 	return nil, fmt.Errorf("it is damaged, or no result in JSON (%v): save it again with --out FILE.json", err)
 }
 
-func (v Verdict) known() bool { return v == Pass || v == Fail || v == None }
+func known(v Verdict) bool { return v == Pass || v == Fail || v == None }
 
 // checkWhole looks for damage that leaves the JSON well formed.
 func (r *Result) checkWhole() error {
-	if r.Rows == nil || r.Kind == "" || !r.Verdict.known() {
+	if r.Rows == nil || r.Kind == "" || !known(r.Verdict) {
 		return errors.New("its kind, verdict or rows are missing")
 	}
 	for i := range r.Rows {
-		if row := &r.Rows[i]; row.Measure == "" || !row.Verdict.known() {
+		if row := &r.Rows[i]; row.Measure == "" || !known(row.Verdict) {
 			return fmt.Errorf("row %d has no measure or no verdict", i+1)
 		}
 	}
@@ -56,11 +56,4 @@ func (r *Result) checkWhole() error {
 		return errors.New("its scenarios and outcomes do not match")
 	}
 	return nil
-}
-
-// UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
-func (r *Row) UnmarshalJSON(data []byte) error {
-	type fields Row
-	*r = unreadRow()
-	return json.Unmarshal(data, (*fields)(r))
 }

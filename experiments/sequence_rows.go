@@ -94,21 +94,21 @@ func lossRow(label Label, q *tally.Quantity) Row {
 func (t lossTheory) floorRow(label Label, q *tally.Quantity) Row {
 	row := lossRow(label, q)
 	if row.Truth, row.Theory = Number(t.floor), Number(t.floor); !row.Theory.Defined() {
-		return row.noting(tooManyOrders)
+		return noting(row, tooManyOrders)
 	}
 	variance, reach := t.Spread()
 	n, gap := float64(t.sequences), math.Abs(float64(row.Value)-t.floor)
 	switch {
 	case reach < lossRounding && t.lossVariance < lossRounding*lossRounding:
-		return row.holding(gap < lossRounding, "exact to rounding", "every sequence has this loss, so it is checked to rounding")
+		return holding(row, gap < lossRounding, "exact to rounding", "every sequence has this loss, so it is checked to rounding")
 	case !t.sampled && row.Trials < check.MinApproximate:
 		// The SD of a few trials can be far too small, and here the true one is known.
 		draws := n * float64(row.Trials)
 		row.MCSE, row.Note = Number(math.Sqrt(variance/draws)), "mcse is the exact standard error"
 		p := bernstein(max(0, gap-lossRounding), variance, reach, draws)
-		return row.testing(check.Test{Method: "Bernstein bound", P: p, Note: "the p-value is an upper bound"})
+		return withTest(row, check.Test{Method: "Bernstein bound", P: p, Note: "the p-value is an upper bound"})
 	}
-	return row.testingMean(math.Sqrt(variance/n + t.floorVariance + (t.lossVariance-t.floorVariance)/n))
+	return testingMean(row, math.Sqrt(variance/n+t.floorVariance+(t.lossVariance-t.floorVariance)/n))
 }
 
 // bernstein bounds the chance that the mean of n independent values, none of
@@ -123,44 +123,45 @@ func (t lossTheory) klRow(label Label, q *tally.Quantity) Row {
 	row := lossRow(label, q)
 	switch {
 	case t.learner == sequence.XLNet && t.sampled:
-		return row.noting("a network's loss has no exact theory, and sampled orders have floors of their own")
+		return noting(row, "a network's loss has no exact theory, and sampled orders have floors of their own")
 	case t.learner == sequence.XLNet && math.IsNaN(t.floor):
-		return row.noting(tooManyOrders)
+		return noting(row, tooManyOrders)
 	case t.learner == sequence.XLNet && float64(row.Value) > t.floor-lossRounding:
-		return row.noting("a network's loss has no exact theory; it is not below the floor")
+		return noting(row, "a network's loss has no exact theory; it is not below the floor")
 	case t.learner == sequence.XLNet:
-		return row.holding(false, "not below the floor", "only a network that sees more than its objective allows can be below the floor")
+		return holding(row, false, "not below the floor", "only a network that sees more than its objective allows can be below the floor")
 	case !t.Tractable():
-		return row.noting(tooManyOrders)
+		return noting(row, tooManyOrders)
 	}
 	row.Theory = Number(t.floor + t.Excess(t.sequences))
-	return row.testingMean(t.ExcessSpread(t.sequences) + math.Sqrt(t.floorVariance))
+	return testingMean(row, t.ExcessSpread(t.sequences)+math.Sqrt(t.floorVariance))
 }
 
 // testingMean tests a mean against its theory, given the SD of one trial.
-func (r Row) testingMean(spread float64) Row {
+func testingMean(r Row, spread float64) Row {
 	if math.IsNaN(spread) {
-		return r.noting("the orders are too many to find the variance that a test needs")
+		return noting(r, "the orders are too many to find the variance that a test needs")
 	}
-	return r.testing(check.Approximate(measure.Figure{Value: float64(r.Value), MCSE: float64(r.MCSE)}, r.Trials, float64(r.Theory), spread))
+	return withTest(r, check.Approximate(measure.Figure{Value: float64(r.Value), MCSE: float64(r.MCSE)}, r.Trials, float64(r.Theory), spread))
 }
 
-func (r Row) testing(t check.Test) Row {
+func withTest(r Row, t check.Test) Row {
 	if r.PValue = Number(t.P); t.Method != "" {
 		r.Test = r.Estimator + " " + r.Target + ": " + t.Method
 	}
-	return r.noting(t.Note)
+	r.Reason = t.Reason
+	return noting(r, t.Note)
 }
 
 // holding gives the verdict of a check that chance has no part in.
-func (r Row) holding(holds bool, test, note string) Row {
+func holding(r Row, holds bool, test, note string) Row {
 	if r.Verdict, r.Test = Fail, r.Estimator+" "+r.Target+": "+test; holds {
 		r.Verdict = Pass
 	}
-	return r.noting(note)
+	return noting(r, note)
 }
 
-func (r Row) noting(note string) Row {
+func noting(r Row, note string) Row {
 	if r.Note != "" && note != "" {
 		r.Note += "; "
 	}

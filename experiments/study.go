@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // A Study is a set of scenarios and the estimators to try on each. Fields left
@@ -29,12 +30,23 @@ type Study struct {
 	Estimators []sim.Estimator `json:"estimators,omitempty"`
 	// Scenarios defaults to the one zero scenario.
 	Scenarios []sim.Scenario `json:"scenarios,omitempty"`
+	// Sources, if there are any, take the place of Scenarios. They are for data
+	// of any kind, and for estimators that have NewMethod.
+	Sources []Source `json:"sources,omitempty"`
 	// Claims names the claims for package claims to verify. None means all.
 	Claims []string `json:"claims,omitempty"`
 	// Skipped names the cells of a Grid that could not be run.
 	Skipped []Label `json:"skipped,omitempty"`
 	// Sequence, if set, takes the place of Scenarios and Estimators.
 	Sequence *SequenceStudy `json:"sequence,omitempty"`
+}
+
+// A Source is one scenario of your own making.
+type Source struct {
+	// Scenario tells it from the others. It should name every setting that the
+	// draws depend on, since a checkpoint knows the source by nothing else.
+	Scenario Label        `json:"scenario"`
+	Source   trial.Source `json:"-"`
 }
 
 const (

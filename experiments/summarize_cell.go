@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
@@ -169,7 +170,7 @@ func (c *cell) newRow(m Measure, f measure.Figure, trials int64, note string) Ro
 		r.Note = "no trial gave an estimate"
 		return r
 	}
-	r.setFigure(f)
+	setFigure(&r, f)
 	switch {
 	case note != "" || r.Value.Defined() && r.MCSE.Defined():
 	case trials < minTrials:
@@ -180,6 +181,11 @@ func (c *cell) newRow(m Measure, f measure.Figure, trials int64, note string) Ro
 		note = "the estimates are too large to give it"
 	}
 	r.Note = joinNotes(when(c.errors.N < c.trials && m != Failures, conditionalNote), note)
+	if m == RelativePrecision && c.group.reference == c {
+		r.Reason = result.ReasonReference
+	} else if c.errors.N < c.trials && m != Failures {
+		r.Reason = result.ReasonConditional
+	}
 	return r
 }
 

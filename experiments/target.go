@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/tally"
 )
@@ -63,7 +65,7 @@ func (t *target) appendRows(rows []Row, label Label) []Row {
 	add(Coverage, measure.Share(t.Covered, t.Intervals), expected, 0, t.factName("coverage", coverageOwner), test).Trials = t.Intervals
 
 	failures := NewRow(label, t.Estimator, t.Target, Failures)
-	failures.setFigure(measure.Share(t.missing(), t.trials))
+	setFigure(&failures, measure.Share(t.missing(), t.trials))
 	failures.Truth, failures.Trials = Number(t.truth), t.trials
 	if t.Failed > 0 {
 		failures.Note = "the first failure: " + t.Reason
@@ -82,7 +84,7 @@ func (t *target) appendRows(rows []Row, label Label) []Row {
 
 func (t *target) factName(what, owner string) string { return owner + t.Target + " " + what }
 
-func (r *Row) setFigure(f measure.Figure) { r.Value, r.MCSE = Number(f.Value), Number(f.MCSE) }
+func setFigure(r *Row, f measure.Figure) { r.Value, r.MCSE = Number(f.Value), Number(f.MCSE) }
 
 // newRow makes a row whose Monte Carlo error needs a moment of the given order.
 func (t *target) newRow(label Label, m Measure, f measure.Figure, expected float64, order int, fact string, test check.Test) Row {
@@ -92,7 +94,7 @@ func (t *target) newRow(label Label, m Measure, f measure.Figure, expected float
 		r.Note = t.whyNoEstimate()
 		return r
 	}
-	r.setFigure(f)
+	setFigure(&r, f)
 	r.Theory = Number(expected)
 	r.Approximate = t.fit.Nonlinear && r.Theory.Defined()
 	if t.law.Order < order {
@@ -106,11 +108,15 @@ func (t *target) newRow(label Label, m Measure, f measure.Figure, expected float
 	if obstacle := t.obstacle(m); obstacle != "" && test.Method != "" {
 		test = check.None(obstacle)
 	}
+	r.Reason = test.Reason
+	if strings.HasPrefix(test.Note, "rounding error") {
+		r.Reason = result.ReasonRounding
+	}
 	if r.Note = test.Note; test.Method != "" {
 		r.Test, r.PValue = fact+": "+test.Method, Number(test.P)
 	}
 	if t.missing() > 0 {
-		r.Note = joinNotes(conditionalNote, r.Note)
+		r.Note, r.Reason = joinNotes(conditionalNote, r.Note), result.ReasonConditional
 	}
 	return r
 }

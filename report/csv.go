@@ -18,6 +18,7 @@ import (
 func writeCSV(w io.Writer, rows []experiments.Row) error {
 	var row experiments.Row
 	fields, settings := fieldsOf(&row), settingNames(labelsOf(rows))
+	fields = slices.DeleteFunc(fields, func(f field) bool { return f.name == "reason" }) // the columns are fixed
 	out := csv.NewWriter(w)
 	record := csvHeader(fields, settings)
 	if err := out.Write(record); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // An Estimator takes part in a simulation. With neither New nor Command it is
@@ -14,6 +15,8 @@ type Estimator struct {
 	// New makes an instance of your own estimator. Each goroutine calls it once
 	// per scenario, so an instance may keep state without locks.
 	New func() fit.Estimator `json:"-"`
+	// NewMethod does the same for an estimator of any targets, on any data.
+	NewMethod func() trial.Method `json:"-"`
 	// Command is a program and its arguments that speak the estimator protocol,
 	// and Dir the folder to start it in.
 	Command []string `json:"command,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/tally"
 )
@@ -105,9 +106,9 @@ func ratioOfMeans(a, b, difference tally.Moments) measure.Figure {
 func testGain(gain measure.Figure, trials int64, expected float64) check.Test {
 	low, high := expected-margin, expected+margin
 	if trials < check.MinApproximate || gain.MCSE > max(margin/2, math.Abs(expected)/4) {
-		return check.None("too few trials to tell which estimator wins")
+		return check.None("too few trials to tell which estimator wins").Because(result.ReasonTooFewTrials)
 	}
-	t := check.Test{Method: "approximate z against a band", P: 1,
+	t := check.Test{Method: "approximate z against a band", P: 1, Reason: result.ReasonApproximateTest,
 		Note: fmt.Sprintf("the test is of the band from %s to %s, around what a simulation in R finds", percent(low), percent(high))}
 	if nearest := min(max(gain.Value, low), high); nearest != gain.Value {
 		// A ratio is nearer to normal on the log scale.

@@ -30,6 +30,7 @@ func exact(row experiments.Row, value, theory, tolerance float64) experiments.Ro
 func tested(row experiments.Row, f measure.Figure, trials int64, theory float64, test check.Test) experiments.Row {
 	row.Value, row.MCSE, row.Theory = experiments.Number(f.Value), experiments.Number(f.MCSE), experiments.Number(theory)
 	row.Trials, row.PValue, row.Note = trials, experiments.Number(test.P), test.Note
+	row.Reason = test.Reason
 	if test.Method != "" {
 		row.Test = fmt.Sprintf("%s %s %s: %s", row.Estimator, row.Target, row.Measure, test.Method)
 	}

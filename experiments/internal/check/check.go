@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // MinApproximate is the number of trials that an approximate test needs.
@@ -19,10 +20,17 @@ type Test struct {
 	Method string
 	P      float64
 	Note   string
+	Reason result.Reason
 }
 
 // None records that there are no grounds for a test.
 func None(reason string) Test { return Test{P: math.NaN(), Note: reason} }
+
+// Because returns the test with the code of its note.
+func (t Test) Because(reason result.Reason) Test {
+	t.Reason = reason
+	return t
+}
 
 // Normal tests a value that is exactly normal with the given mean and SD.
 func Normal(value, mean, sd float64) Test {
@@ -55,9 +63,9 @@ func binomial(hits, trials int64, p float64) dist.Tails {
 // far too often; a spread of 0 is safe only for a symmetric law.
 func Approximate(mean measure.Figure, trials int64, expected, spread float64) Test {
 	if trials < MinApproximate {
-		return None(fmt.Sprintf("an approximate test needs %d trials", MinApproximate))
+		return None(fmt.Sprintf("an approximate test needs %d trials", MinApproximate)).Because(result.ReasonTooFewTrials)
 	}
-	t := Test{Method: "approximate z", P: 1, Note: "the test is approximate"}
+	t := Test{Method: "approximate z", P: 1, Note: "the test is approximate", Reason: result.ReasonApproximateTest}
 	if mean.Value != expected {
 		t.P = dist.Normal((mean.Value - expected) / Error(mean, trials, spread)).TwoSided()
 	}

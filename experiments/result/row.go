@@ -1,4 +1,6 @@
-package experiments
+package result
+
+import "encoding/json"
 
 // A Verdict says whether a figure agrees with theory.
 type Verdict string
@@ -61,7 +63,29 @@ type Row struct {
 	Verdict Verdict `json:"verdict"`
 	// Note gives the reason for whatever is undefined, approximate or conditional.
 	Note string `json:"note,omitempty"`
+	// Reason is for programs what Note is for people, where it has a code.
+	Reason Reason `json:"reason,omitempty"`
 }
+
+// A Reason is the code of what qualifies a row. Later versions may add more.
+type Reason string
+
+// The reasons.
+const (
+	// ReasonConditional marks a figure over only the trials that gave an
+	// estimate. The first clause of the note says so.
+	ReasonConditional Reason = "conditional"
+	// ReasonRounding marks a figure that rounding error may have spoilt.
+	ReasonRounding Reason = "rounding"
+	// ReasonTooFewTrials marks a figure that more trials would give a verdict.
+	ReasonTooFewTrials Reason = "too_few_trials"
+	// ReasonApproximateTest marks a verdict whose test holds only for many trials.
+	ReasonApproximateTest Reason = "approximate_test"
+	// ReasonReference marks the estimator that the others are compared with.
+	ReasonReference Reason = "reference"
+	// ReasonUndefined marks a compared figure that one side or both leave undefined.
+	ReasonUndefined Reason = "undefined"
+)
 
 // NewRow returns a row with every figure undefined and no verdict.
 func NewRow(scenario Label, estimator, target string, measure Measure) Row {
@@ -69,4 +93,12 @@ func NewRow(scenario Label, estimator, target string, measure Measure) Row {
 		Scenario: scenario, Estimator: estimator, Target: target, Measure: measure,
 		Truth: undefined, Value: undefined, MCSE: undefined, Theory: undefined, PValue: undefined, Verdict: None,
 	}
+}
+
+// UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
+func (r *Row) UnmarshalJSON(data []byte) error {
+	type fields Row
+	*r = NewRow(nil, "", "", "")
+	r.Verdict = ""
+	return json.Unmarshal(data, (*fields)(r))
 }

@@ -1,4 +1,4 @@
-package experiments
+package result
 
 import (
 	"encoding/json"
