@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 )
 
 // estimatesFlag is --save-estimates, with the file that it is writing.

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/sim/schedule"
 )
 
@@ -53,7 +53,7 @@ func parseShard(text string) (schedule.Shard, error) {
 }
 
 func checkShardCount(count int) error {
-	if count > stored.MaxShards {
+	if count > checkpoint.MaxShards {
 		return fmt.Errorf("%d shards are past the limit of 100,000: use fewer", count)
 	}
 	return nil
@@ -116,7 +116,7 @@ func (f *longRunFlags) check(out *outputFlags, inputs []string) error {
 	if len(out.files) != 1 || out.plots.dir != "" || !strings.EqualFold(filepath.Ext(out.files[0]), ".json") {
 		return fmt.Errorf("a shard has no table of its own: save it with one --out DIR/%d.json, and ask mlesim merge DIR for the rest", f.shard.Index)
 	}
-	if stored.IsShard(out.files[0]) { // a shard may be run again
+	if checkpoint.IsShard(out.files[0]) { // a shard may be run again
 		return atomicfile.Check(out.files[0])
 	}
 	if err := os.MkdirAll(filepath.Dir(out.files[0]), 0o777); err != nil {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )

@@ -9,18 +9,18 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
 // thisProgram returns the part of a stored header that says who writes it.
-func thisProgram() stored.Header {
-	return stored.Header{Version: experiments.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+func thisProgram() checkpoint.Header {
+	return checkpoint.Header{Version: experiments.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 }
 
-func headerOf(p *experiments.Prepared, shard schedule.Shard) (stored.Header, error) {
+func headerOf(p *experiments.Prepared, shard schedule.Shard) (checkpoint.Header, error) {
 	h := thisProgram()
 	h.Shard, h.Shards = shard.Index, shard.Count
 	var err error
@@ -33,8 +33,8 @@ type longRun struct {
 	*longRunFlags
 	prepared *experiments.Prepared
 	started  time.Time
-	header   stored.Header
-	file     *stored.Checkpoint
+	header   checkpoint.Header
+	file     *checkpoint.Checkpoint
 	saveErr  error // of the last save
 }
 
@@ -49,11 +49,11 @@ func (w *longRun) open(a *app, workers int) (err error) {
 	if w.checkpoint == "" {
 		return nil
 	}
-	if w.file, err = stored.OpenCheckpoint(w.checkpoint, w.header, a.warn); err != nil {
+	if w.file, err = checkpoint.OpenCheckpoint(w.checkpoint, w.header, a.warn); err != nil {
 		return err
 	}
 	if w.header.Seconds = w.file.Seconds; w.file.Done != nil {
-		a.inform("going on from %s, which holds %d of %d trials", w.checkpoint, stored.Trials(w.file.Done), w.trials())
+		a.inform("going on from %s, which holds %d of %d trials", w.checkpoint, checkpoint.Trials(w.file.Done), w.trials())
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func thrifty(save func([]tally.Tree) error, now func() time.Time) func([]tally.T
 // deliver writes what there is. Work that is finished is delivered even when the
 // checkpoint could not be saved.
 func (w *longRun) deliver(ctx context.Context, a *app, trees []tally.Tree, runErr error, out *outputFlags) error {
-	finished, err := trees != nil && stored.Trials(trees) == w.trials(), cmp.Or(w.saveErr, runErr)
+	finished, err := trees != nil && checkpoint.Trials(trees) == w.trials(), cmp.Or(w.saveErr, runErr)
 	if !finished && w.file != nil && w.saveErr == nil && runErr != nil {
 		if errors.Is(err, context.Canceled) {
 			err = context.Cause(ctx)
@@ -118,7 +118,7 @@ func (w *longRun) deliver(ctx context.Context, a *app, trees []tally.Tree, runEr
 		return failed(err)
 	case w.sharded():
 		w.header.Seconds += time.Since(w.started).Seconds()
-		if err := stored.WriteShard(out.files[0], w.header, trees); err != nil {
+		if err := checkpoint.WriteShard(out.files[0], w.header, trees); err != nil {
 			return failed(err)
 		}
 		a.inform("shard %d of %d is saved in %s", w.shard.Index, w.shard.Count, out.files[0])

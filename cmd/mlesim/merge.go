@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 )
 
 func init() { commands = append(commands, newMergeCommand) }
@@ -46,7 +46,7 @@ Nothing is fitted again, and no program that the study names is started.`,
 
 // merge joins the shards in the given files and folders.
 func (a *app) merge(paths []string, partial bool) (*experiments.Result, error) {
-	m := stored.Merger{Own: thisProgram(), SkipDamaged: partial, Warn: a.warn}
+	m := checkpoint.Merger{Own: thisProgram(), SkipDamaged: partial, Warn: a.warn}
 	add := m.Add
 	if len(paths) > 1 {
 		add = m.AddIfShard // DIR/*.json also matches the study and its result
@@ -70,7 +70,7 @@ func (a *app) merge(paths []string, partial bool) (*experiments.Result, error) {
 	return result, err
 }
 
-func tabulateShards(m *stored.Merger) (*experiments.Result, error) {
+func tabulateShards(m *checkpoint.Merger) (*experiments.Result, error) {
 	study, err := studyOf(m.Header, "the shards")
 	if err != nil {
 		return nil, err

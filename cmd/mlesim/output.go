@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/report"
 )
 
@@ -56,7 +56,7 @@ func (f *outputFlags) check(inputs ...string) error {
 
 // keepStored keeps --out from replacing a checkpoint, a shard or a submitted study.
 func keepStored(path string) error {
-	if kind := stored.KindOf(path); kind != "" {
+	if kind := checkpoint.KindOf(path); kind != "" {
 		return fmt.Errorf("--out %s would overwrite a %s: give another name, or delete that file", path, kind)
 	}
 	return nil

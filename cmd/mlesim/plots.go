@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/report"
 )
 

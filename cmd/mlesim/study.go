@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/studyfile"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/sim"
 )
 
@@ -119,12 +119,12 @@ func readStudyFile(path string) (*studyfile.File, error) {
 
 // readSavedStudy reads the study of a result, or the one that submit stored.
 func readSavedStudy(path string, in io.Reader) (experiments.Study, error) {
-	if h, isStudy, err := stored.ReadStudy(path); err != nil {
+	if h, isStudy, err := checkpoint.ReadStudy(path); err != nil {
 		return experiments.Study{}, err
 	} else if isStudy {
 		return studyOf(h, path)
 	}
-	switch stored.KindOf(path) {
+	switch checkpoint.KindOf(path) {
 	case "shard":
 		return experiments.Study{}, fmt.Errorf("%s is a shard: join it with the others with mlesim merge", path)
 	case "checkpoint":
@@ -142,7 +142,7 @@ func readSavedStudy(path string, in io.Reader) (experiments.Study, error) {
 
 // studyOf refuses a setting that it does not know, since leaving it out would
 // make another study.
-func studyOf(h stored.Header, path string) (experiments.Study, error) {
+func studyOf(h checkpoint.Header, path string) (experiments.Study, error) {
 	var study experiments.Study
 	decoder := json.NewDecoder(bytes.NewReader(h.Study))
 	decoder.DisallowUnknownFields()

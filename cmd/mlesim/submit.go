@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/sim/schedule"
 )
 
@@ -84,29 +84,29 @@ func (f *submitFlags) run(c *cobra.Command, a *app, args []string) error {
 }
 
 // load returns the study as its tasks will store it, all checks done.
-func (f *submitFlags) load(c *cobra.Command, a *app, args []string) (stored.Header, error) {
+func (f *submitFlags) load(c *cobra.Command, a *app, args []string) (checkpoint.Header, error) {
 	if err := atMostOneStudy(c, args); err != nil {
-		return stored.Header{}, err
+		return checkpoint.Header{}, err
 	}
 	study, err := f.study.load(a, c, args, "workers", "checkpoint", "checkpoint-every")
 	switch {
 	case err != nil:
-		return stored.Header{}, err
+		return checkpoint.Header{}, err
 	case f.study.trial.workers != 0:
-		return stored.Header{}, errors.New("a task uses the CPUs that Slurm gives it: in place of --workers, end the command with -- --cpus-per-task=N")
+		return checkpoint.Header{}, errors.New("a task uses the CPUs that Slurm gives it: in place of --workers, end the command with -- --cpus-per-task=N")
 	case f.shards == 0 || f.dir == "":
-		return stored.Header{}, errors.New("submit needs the number of tasks and a folder for their work: add, say, --shards 100 --dir results")
+		return checkpoint.Header{}, errors.New("submit needs the number of tasks and a folder for their work: add, say, --shards 100 --dir results")
 	}
 	for i := range study.Estimators {
 		if e := &study.Estimators[i]; len(e.Command) > 0 {
 			if e.Dir, err = filepath.Abs(e.Dir); err != nil { // the tasks start elsewhere
-				return stored.Header{}, err
+				return checkpoint.Header{}, err
 			}
 		}
 	}
 	p, err := experiments.Prepare(study, experiments.Options{})
 	if err = errors.Join(err, checkShardCount(f.shards)); err != nil {
-		return stored.Header{}, err
+		return checkpoint.Header{}, err
 	}
 	return headerOf(p, schedule.Shard{Index: 1, Count: f.shards})
 }

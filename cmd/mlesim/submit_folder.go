@@ -10,15 +10,15 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/stored"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
 )
 
 // A submission is a study and its folder.
 type submission struct {
 	*app
 	batch  slurm.Batch
-	header stored.Header
+	header checkpoint.Header
 	dir    string // as the user wrote it
 }
 
@@ -27,12 +27,12 @@ func (s submission) path(name string) string { return filepath.Join(s.dir, name)
 func (s submission) finished(shard int) (bool, error) {
 	h := s.header
 	h.Shard = shard
-	return stored.HasShard(s.path(fmt.Sprint(shard, ".json")), h)
+	return checkpoint.HasShard(s.path(fmt.Sprint(shard, ".json")), h)
 }
 
 // checkFolder refuses a folder that holds other work.
 func (s submission) checkFolder() error {
-	old, isStudy, err := stored.ReadStudy(s.path(submittedStudy))
+	old, isStudy, err := checkpoint.ReadStudy(s.path(submittedStudy))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		for _, name := range []string{submittedResult, "merge.sh"} {
@@ -48,7 +48,7 @@ func (s submission) checkFolder() error {
 	case old.Shards != s.header.Shards:
 		return fmt.Errorf("%s holds a study in %d shards: give --shards %[2]d, or use another --dir", s.dir, old.Shards)
 	}
-	if changes := stored.Changes(old, s.header); changes != "" {
+	if changes := checkpoint.Changes(old, s.header); changes != "" {
 		return fmt.Errorf("%s holds another study (%s): restore the setting, or use another --dir", s.dir, changes)
 	}
 	return nil
@@ -64,7 +64,7 @@ func (s submission) submit(ctx context.Context, out *outputFlags) error {
 	if err := out.check(s.inputs...); err != nil {
 		return err
 	}
-	unlock, err := stored.Lock(s.path(submittedStudy), s.warn)
+	unlock, err := checkpoint.Lock(s.path(submittedStudy), s.warn)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s submission) submit(ctx context.Context, out *outputFlags) error {
 	if err := s.checkFolder(); err != nil { // again, now that nobody else can write to it
 		return err
 	}
-	if err := stored.WriteStudy(s.path(submittedStudy), s.header); err != nil {
+	if err := checkpoint.WriteStudy(s.path(submittedStudy), s.header); err != nil {
 		return failed(err)
 	}
 	var folderErr error

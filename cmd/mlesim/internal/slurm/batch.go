@@ -18,7 +18,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 )
 
 // A Batch is a study split into shards, with a folder that every node can see.

@@ -1,4 +1,4 @@
-package stored
+package checkpoint
 
 import (
 	"errors"
@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 

@@ -1,7 +1,7 @@
-// Package stored keeps the tallies of unfinished work on disk, bit for bit: a
+// Package checkpoint keeps the tallies of unfinished work on disk, bit for bit: a
 // checkpoint to go on from, and shards to merge. It serves every kind of study,
 // since it only compares their settings and adds their trees.
-package stored
+package checkpoint
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/atomicfile"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
 )
