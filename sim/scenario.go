@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/internal/basis"
-	"github.com/mlesim/mlesim/sim/internal/suggest"
 	"github.com/mlesim/mlesim/sim/model"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // Limits on a scenario, checked before any memory is taken.

@@ -14,9 +14,9 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
-	"github.com/mlesim/mlesim/sim/internal/suggest"
 	"github.com/mlesim/mlesim/sim/model"
 	"github.com/mlesim/mlesim/sim/schedule"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // An Engine is a way to draw data and to do least squares.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/sim/internal/divisor"
-	"github.com/mlesim/mlesim/sim/internal/suggest"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // builtins lists the estimators. A name with a colon takes an argument after it.

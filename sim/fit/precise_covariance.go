@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mlesim/mlesim/sim/fit/internal/dd"
-	"github.com/mlesim/mlesim/sim/internal/suggest"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // An SEType is a way to estimate standard errors.

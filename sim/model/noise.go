@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mlesim/mlesim/sim/internal/suggest"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // Noise is a symmetric law of noise, scaled to variance 1 if it has a variance
