@@ -73,7 +73,7 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
 		err = context.Cause(ctx)
 	}
-	fmt.Fprintf(a.stderr, "mlesim: %s\n", printable(err.Error()))
+	fmt.Fprintf(a.stderr, "mlesim: %s\n", printable(withAdvice(err)))
 	if i, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
 		return exitBySignal + int(i.signal)
 	}

@@ -15,6 +15,9 @@ import (
 // MaxShards is the most parts that a study can be split into.
 const MaxShards = 100_000
 
+// ErrDamagedShard marks the error of a merge that met a damaged shard.
+var ErrDamagedShard = errors.New("run that shard again")
+
 // WriteShard stores a finished shard.
 func WriteShard(path string, h Header, trees []tally.Tree) error {
 	return write(path, shardFile, h, trees)
@@ -108,7 +111,7 @@ func (m *Merger) addFile(path string) error {
 		m.Warn(err.Error() + ": left out")
 		return nil
 	case errors.Is(err, ErrDamaged):
-		return fmt.Errorf("%w: run that shard again, or leave it out with --partial", err)
+		return fmt.Errorf("%w: %w", err, ErrDamagedShard)
 	case err != nil:
 		return err
 	case m.seen == nil:

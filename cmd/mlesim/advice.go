@@ -1,0 +1,27 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/mlesim/mlesim/experiments/checkpoint"
+)
+
+// advice lists the library's errors that a flag can mend. The library knows no
+// flags, so each entry's text goes on from the end of the error's own message.
+var advice = []struct {
+	cause error
+	text  string
+}{
+	{checkpoint.ErrDamagedShard, ", or leave it out with --partial"},
+}
+
+// withAdvice returns an error's message as the user of the command should read it.
+func withAdvice(err error) string {
+	message := err.Error()
+	for _, entry := range advice {
+		if errors.Is(err, entry.cause) {
+			message += entry.text
+		}
+	}
+	return message
+}
