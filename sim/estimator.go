@@ -3,13 +3,15 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/suggest"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// An Estimator takes part in a simulation. With neither New nor Command it is
-// the built-in one of that name (see [fit.ByName]).
+// An Estimator takes part in a simulation. With none of New, NewMethod and
+// Command it is the built-in one of that name (see [fit.ByName]).
 type Estimator struct {
 	Name string `json:"name"`
 	// New makes an instance of your own estimator. Each goroutine calls it once
@@ -28,14 +30,31 @@ type Estimator struct {
 }
 
 // BuiltIn reports whether e stands for a built-in estimator.
-func (e Estimator) BuiltIn() bool { return e.New == nil && len(e.Command) == 0 }
+func (e Estimator) BuiltIn() bool { return e.New == nil && e.NewMethod == nil && len(e.Command) == 0 }
 
-// check refuses an estimator that cannot run on the resolved scenario.
-func (e Estimator) check(s Scenario) error {
-	builtIn, err := fit.ByName(e.Name)
+// check refuses an estimator that cannot take part in the resolved simulation.
+func (e Estimator) check(s *Simulation, estimands []trial.Estimand) error {
 	switch {
 	case e.Name == "":
 		return errors.New("an estimator has no name: give each one")
+	case e.NewMethod != nil && (e.New != nil || len(e.Command) > 0):
+		return fmt.Errorf("estimator %q has NewMethod beside New or Command: give it only one", e.Name)
+	case e.NewMethod == nil && s.Source != nil:
+		return fmt.Errorf("estimator %q fits curves only: for a source of your own, give it NewMethod", e.Name)
+	case s.Source == nil:
+		if err := e.checkOnCurve(s.Scenario); err != nil || e.NewMethod == nil {
+			return err
+		}
+	}
+	if _, err := findTargets(e.NewMethod().Targets(), estimands); err != nil {
+		return fmt.Errorf("estimator %q: %w", e.Name, err)
+	}
+	return nil
+}
+
+func (e Estimator) checkOnCurve(s Scenario) error {
+	builtIn, err := fit.ByName(e.Name)
+	switch {
 	case e.BuiltIn() && err != nil:
 		return err
 	case e.BuiltIn():
@@ -47,7 +66,34 @@ func (e Estimator) check(s Scenario) error {
 	case e.New != nil && len(e.Command) > 0:
 		return fmt.Errorf("estimator %q has both a function and a command: give it only one", e.Name)
 	case len(e.Command) > 0 && (s.Model != "" || len(s.MoreX) > 0 || s.NoIntercept):
-		return fmt.Errorf("the estimator protocol covers polynomials only, so %q cannot fit this model: use a built-in estimator", e.Name)
+		return fmt.Errorf("the estimator protocol covers polynomials only, so %q cannot fit this model: "+
+			"use a built-in estimator", e.Name)
 	}
 	return nil
+}
+
+// findTargets returns the place of each target among the estimands.
+func findTargets(targets []string, estimands []trial.Estimand) ([]int, error) {
+	if len(targets) == 0 {
+		return nil, errors.New("it has no target: name at least one")
+	}
+	names, places := namesOf(estimands), make([]int, len(targets))
+	for i, target := range targets {
+		places[i] = slices.Index(names, target)
+		if places[i] < 0 {
+			return nil, suggest.Unknown("target", target, names)
+		}
+		if slices.Contains(places[:i], places[i]) {
+			return nil, fmt.Errorf("it has the target %q twice: list each once", target)
+		}
+	}
+	return places, nil
+}
+
+func namesOf(estimands []trial.Estimand) []string {
+	names := make([]string, len(estimands))
+	for i, e := range estimands {
+		names[i] = e.Name
+	}
+	return names
 }

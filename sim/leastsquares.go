@@ -12,12 +12,14 @@ import (
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
-// leastSquares fits a block of trials into columns, from which each of the
-// least-squares estimators is tallied.
+// leastSquares is the fast path under a curve's least-squares estimators. It
+// fits a block of trials into columns, from which each of them is tallied.
 type leastSquares struct {
-	*shared
-	out  kernel.Columns
-	errs []error // of trials that were fitted one by one
+	*curveSource
+	sampler *Sampler
+	at      int // the place in the block that the variants read
+	out     kernel.Columns
+	errs    []error // of trials that were fitted one by one
 
 	// At most one of these is set, and none with a fixed kernel.
 	redrawn *kernel.Redrawn
@@ -26,8 +28,8 @@ type leastSquares struct {
 	scratch        kernel.Scratch
 	spareX, spareZ []float64
 
-	// RSS lies between these when the χ² interval for β holds the truth.
-	rssLow, rssHigh float64
+	// RSS/β lies between these when the χ² interval for β holds the truth.
+	low, high float64
 
 	// The current block.
 	rss     tally.Moments
@@ -43,38 +45,42 @@ type solver interface {
 
 var errSingular = errors.New("the x of this trial lie too close together")
 
-func newLeastSquares(sh *shared, block int) *leastSquares {
-	s := sh.Scenario
+func newLeastSquares(c *curveSource, sampler *Sampler) *leastSquares {
+	s, block := c.Scenario, int(c.Plan().Block)
 	n, p := s.N, s.P()
-	ls := &leastSquares{shared: sh, w: make([]tally.Moments, p)}
+	ls := &leastSquares{curveSource: c, sampler: sampler, w: make([]tally.Moments, p)}
 	ls.out = kernel.Columns{W: newColumns(p, block), RSS: make([]float64, block)}
 	switch {
-	case sh.fixed != nil:
-	case sh.usesKernel():
+	case c.fixed != nil:
+	case c.usesKernel():
 		ls.redrawn = kernel.NewRedrawn(n, p, s.XRange[0], s.XRange[1])
-	case sh.Engine == Reference && s.Model == "":
+	case c.Engine == Reference && s.Model == "":
 		ls.single, ls.errs = qrSolver{}, make([]error, block)
 	default:
 		mle, _ := fit.ByName("mle")
 		ls.single, ls.errs = estimatorSolver{mle}, make([]error, block)
 	}
-	if sh.fixed == nil {
+	if c.fixed == nil {
 		ls.out.Var = newColumns(p, block)
 	}
 	if n > p {
 		law := distuv.ChiSquared{K: float64(n - p)}
-		ls.rssLow, ls.rssHigh = s.Beta*law.Quantile((1-sh.Level)/2), s.Beta*law.Quantile((1+sh.Level)/2)
+		ls.low, ls.high = law.Quantile((1-c.Level)/2), law.Quantile((1+c.Level)/2)
 	}
 	return ls
 }
 
-// fitGroup fits the sampler's lanes if the kernels do the work. They overwrite
-// their input, so with keep they get a copy.
-func (ls *leastSquares) fitGroup(s *Sampler, at int, keep bool) {
+// fitGroup draws and fits the group of trials that starts at first, into place
+// at of the columns, if the kernels do the work. They overwrite their input, so
+// with keep they get a copy.
+func (ls *leastSquares) fitGroup(first int64, at int, keep bool) error {
 	if ls.single != nil {
-		return
+		return nil
 	}
-	x, z := s.laneX, s.z
+	if err := ls.sampler.draw(first); err != nil {
+		return err
+	}
+	x, z := ls.sampler.laneX, ls.sampler.z
 	if keep {
 		x, z = copyInto(&ls.spareX, x), copyInto(&ls.spareZ, z)
 	}
@@ -83,14 +89,17 @@ func (ls *leastSquares) fitGroup(s *Sampler, at int, keep bool) {
 	} else {
 		ls.fixed.Fit(z, &ls.scratch, &ls.out, at)
 	}
+	return nil
 }
 
 // fitTrial fits one trial if the kernels have not.
 func (ls *leastSquares) fitTrial(d fit.Data, at int) {
+	ls.at = at
 	if ls.single == nil {
 		return
 	}
-	if ls.errs[at] = ls.single.solve(d, &ls.out, at); ls.errs[at] != nil {
+	ls.errs[at] = ls.single.solve(d, &ls.out, at)
+	if ls.errs[at] != nil {
 		ls.out.RSS[at] = math.NaN()
 		for _, column := range ls.out.W {
 			column[at] = math.NaN()
@@ -100,8 +109,8 @@ func (ls *leastSquares) fitTrial(d fit.Data, at int) {
 
 // summarise takes the moments that all least-squares estimators share.
 func (ls *leastSquares) summarise(count int) {
-	rss := ls.out.RSS[:count]
-	ls.rss, ls.covered = momentsOf(rss, 0), int64(kernel.CountBetween(rss, ls.rssLow, ls.rssHigh))
+	rss, beta := ls.out.RSS[:count], ls.Scenario.Beta
+	ls.rss, ls.covered = momentsOf(rss, 0), int64(kernel.CountBetween(rss, beta*ls.low, beta*ls.high))
 	ls.regular = finite(ls.rss.Mean) && ls.Scenario.N > len(ls.w)
 	for j, truth := range ls.Target {
 		ls.w[j] = momentsOf(ls.out.W[j][:count], truth)

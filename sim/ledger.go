@@ -3,112 +3,114 @@ package sim
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/tally"
+	"github.com/mlesim/mlesim/sim/trial"
 )
-
-// keptIntervals is how many leading trials keep their interval limits.
-const keptIntervals = 200
 
 var errNotFinite = errors.New("the estimate is not a finite number")
 
-// A ledger turns one estimator's estimates into the tallies of a block.
-type ledger struct {
-	of    *shared
-	name  string
-	block int
+// A Ledger enters estimates into tallies, whether a simulation made them or they
+// came from elsewhere. It is the one place where intervals are formed and
+// judged. Use it in one goroutine.
+type Ledger struct {
+	// Level is that of the intervals formed from standard errors. A p-value
+	// rejects below 1 − Level.
+	Level float64
 
-	first   int64
-	columns [][]float64      // β and then each coefficient; NaN where there is no estimate
-	counts  []tally.Quantity // in the same order
-
-	// A t quantile is slow, and most estimators always ask for the same one.
-	df, critical float64
+	criticals map[float64]float64 // by degrees of freedom, since a t quantile is slow
 }
 
-// start begins the block whose first trial is given.
-func (l *ledger) start(first int64) {
-	if l.columns == nil {
-		l.columns, l.counts = newColumns(len(l.of.targets), l.block), make([]tally.Quantity, len(l.of.targets))
-	}
-	l.first = first
-	for k, target := range l.of.targets {
-		l.counts[k] = tally.Quantity{Estimator: l.name, Target: target}
-	}
-}
-
-// add enters the trial at the given place in the block. It returns the reason
-// if that counts as a failure.
-func (l *ledger) add(at int, e fit.Estimate, err error) error {
-	if err == nil && (slices.ContainsFunc(e.W, notFinite) || e.Beta != nil && !finite(*e.Beta)) {
-		err = errNotFinite
-	}
-	for k := range l.counts {
-		q, nan := &l.counts[k], math.NaN()
-		value, lower, upper := nan, nan, nan
-		switch {
-		case err != nil:
-			if q.Failed++; q.Failed == 1 {
-				q.Reason = err.Error()
-			}
-		case k > 0:
-			value = e.W[k-1]
-			lower, upper = l.cover(q, e, k-1)
-		case e.Beta != nil:
-			value = *e.Beta
-		}
-		if err == nil && e.Tied {
-			q.Tied++
-		}
-		l.columns[k][at] = value
-		if k > 0 && l.first+int64(at) < min(l.of.Keep, keptIntervals) {
-			q.Limits = append(q.Limits, [2]float64{lower, upper})
-		}
-	}
-	return err
-}
-
-func notFinite(v float64) bool { return !finite(v) }
-
-// cover counts the interval for coefficient j, if there is one, and returns it.
-func (l *ledger) cover(q *tally.Quantity, e fit.Estimate, j int) (lower, upper float64) {
+// Enter counts a finite estimate's interval, and fills in q's Detail if it has
+// one. The error itself is left for the caller to add to q.Errors, because a
+// simulation sums a whole block of them at once.
+func (l *Ledger) Enter(q *tally.Quantity, e trial.Estimate, of trial.Estimand) {
+	_, df := e.SE()
 	switch {
-	case len(e.Lower) > 0 && !math.IsNaN(e.Lower[j]) && !math.IsNaN(e.Upper[j]):
-		lower, upper = e.Lower[j], e.Upper[j]
-	case len(e.SE) > 0 && e.SE[j] >= 0 && e.DF >= 0:
-		if l.critical == 0 || l.df != e.DF {
-			l.df, l.critical = e.DF, fit.CriticalValue(l.of.Level, e.DF)
-		}
-		half := l.critical * e.SE[j]
-		lower, upper = e.W[j]-half, e.W[j]+half
-		if e.DF == 0 {
-			q.FromZ++
-		} else {
-			q.FromT++
-		}
+	case hasLimits(e) || !hasInterval(e):
+	case df == 0 || math.IsInf(df, 1):
+		q.FromZ++
 	default:
-		return math.NaN(), math.NaN()
+		q.FromT++
 	}
-	q.Intervals++
-	if truth := l.of.Target[j]; lower <= truth && truth <= upper {
+	if hasInterval(e) {
+		q.Intervals++
+	}
+	if l.Holds(e, of.Truth) {
 		q.Covered++
 	}
-	return lower, upper
+	if q.Detail != nil {
+		l.enterDetail(q.Detail, e, of)
+	}
 }
 
-func (l *ledger) appendTallies(out []tally.Quantity, count int) []tally.Quantity {
-	for k, q := range l.counts {
-		truth := l.of.Scenario.Beta
-		if k > 0 {
-			truth = l.of.Target[k-1]
-		}
-		q.Errors = momentsOfFinite(l.columns[k][:count], truth)
-		if kept := min(l.of.Keep-l.first, int64(count)); kept > 0 {
-			q.Sample = slices.Clone(l.columns[k][:kept])
-		}
-		out = append(out, q)
+func (l *Ledger) enterDetail(d *tally.Detail, e trial.Estimate, of trial.Estimand) {
+	miss := e.Value() - of.Truth
+	d.Estimates.Add(e.Value())
+	d.Truths.Add(of.Truth)
+	if of.Truth != 0 {
+		d.Relative.Add(miss / of.Truth)
 	}
-	return out
+	if se, _ := e.SE(); se >= 0 && finite(se) {
+		d.Reported.Add(miss, se*se)
+	}
+	hasP := !math.IsNaN(e.P())
+	if !hasP && !hasInterval(e) {
+		return
+	}
+	d.Tests++
+	if hasP && e.P() < 1-l.Level || !hasP && !l.Holds(e, of.Null) {
+		d.Rejected++
+	}
+}
+
+func hasLimits(e trial.Estimate) bool {
+	lower, upper := e.Limits()
+	return !math.IsNaN(lower) && !math.IsNaN(upper)
+}
+
+func hasInterval(e trial.Estimate) bool {
+	se, df := e.SE()
+	return hasLimits(e) || se >= 0 && df >= 0
+}
+
+// Holds reports whether e has an interval that holds v.
+func (l *Ledger) Holds(e trial.Estimate, v float64) bool {
+	se, df := e.SE()
+	within := func(df float64) bool {
+		lower, upper := l.limits(e.WithSE(se, df))
+		return lower <= v && v <= upper
+	}
+	// Welch's df differ in every trial, but the whole numbers on either side
+	// nearly always agree on the answer.
+	if below := math.Floor(df); below >= 1 && below != df {
+		if wide := within(below); wide == within(below+1) {
+			return wide
+		}
+	}
+	return within(df)
+}
+
+// limits returns e's interval, or NaN.
+func (l *Ledger) limits(e trial.Estimate) (lower, upper float64) {
+	if hasLimits(e) || !hasInterval(e) {
+		return e.Limits()
+	}
+	se, df := e.SE()
+	half := l.critical(df) * se
+	return e.Value() - half, e.Value() + half
+}
+
+func (l *Ledger) critical(df float64) float64 {
+	const mostKept = 1 << 16
+	value, known := l.criticals[df]
+	if known {
+		return value
+	}
+	if l.criticals == nil || len(l.criticals) == mostKept {
+		l.criticals = map[float64]float64{}
+	}
+	l.criticals[df] = fit.CriticalValue(l.Level, df)
+	return l.criticals[df]
 }

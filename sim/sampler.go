@@ -64,7 +64,7 @@ func (p *population) redrawn() bool { return p.Design == model.Uniform }
 // depends only on the seed, n, the noise law, the engine and the trial's number.
 type Sampler struct {
 	of           *population
-	source       source
+	stream       stream
 	row          []float64 // one trial's draws through distuv; nil if the kernels draw
 	evaluator    *model.Evaluator
 	first, count int64
@@ -100,7 +100,8 @@ func (p *population) newSampler() *Sampler {
 	}
 	s.laneX = make([]float64, p.N*lanes)
 	if p.curve != nil {
-		s.evaluator, s.laneMean, s.laneColumns = p.curve.NewEvaluator(), make([]float64, p.N*lanes), [][]float64{s.laneX}
+		s.evaluator = p.curve.NewEvaluator()
+		s.laneMean, s.laneColumns = make([]float64, p.N*lanes), [][]float64{s.laneX}
 	}
 	return s
 }
@@ -150,10 +151,10 @@ func (s *Sampler) draw(first int64) error {
 	return nil
 }
 
-// fill draws each lane from its own trial's source.
+// fill draws each lane from its own trial's stream.
 func (s *Sampler) fill(dst []float64, key kernel.Key, draw func([]float64, rand.Source)) {
 	for lane := range lanes {
-		draw(s.row, s.source.start(key, s.first+int64(lane)))
+		draw(s.row, s.stream.start(key, s.first+int64(lane)))
 		for i, v := range s.row {
 			dst[i*lanes+lane] = v
 		}
@@ -182,11 +183,19 @@ func (s *Sampler) lane(lane int) fit.Data {
 			s.trialY[i] = math.FMA(s.of.sigma, s.z[at], s.of.mean[i])
 		}
 	}
-	d := fit.Data{X: s.trialX, Y: s.trialY, MoreX: s.of.MoreX, NoIntercept: s.of.NoIntercept}
-	if s.of.Model != "" {
-		d.Model, d.Start = s.of.curve, s.of.W
+	return s.of.toFit(s.trialX, s.of.MoreX, s.trialY)
+}
+
+// toFit joins a trial's columns with the curve to fit to them.
+func (p *population) toFit(x []float64, moreX [][]float64, y []float64) fit.Data {
+	d := fit.Data{X: x, Y: y, NoIntercept: p.NoIntercept}
+	if len(moreX) > 0 {
+		d.MoreX = moreX
+	}
+	if p.Model != "" {
+		d.Model, d.Start = p.curve, p.W
 	} else {
-		d.Degree = *s.of.Degree
+		d.Degree = *p.Degree
 	}
 	return d
 }

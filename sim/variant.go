@@ -8,11 +8,13 @@ import (
 	"github.com/mlesim/mlesim/sim/internal/divisor"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/tally"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // A variant is a least-squares estimator. The variants differ only in what
 // they divide RSS by, and in their intervals.
 type variant struct {
+	*curveMethod
 	ls                    *leastSquares
 	name                  string
 	divisor, df, critical float64
@@ -28,14 +30,25 @@ func (e Estimator) isLeastSquares() bool {
 func (ls *leastSquares) variant(name string) *variant {
 	n, p := ls.Scenario.N, ls.Scenario.P()
 	v := &variant{ls: ls, name: name, w: make([]float64, p), se: make([]float64, p)}
+	v.curveMethod = &curveMethod{source: ls.curveSource, estimator: fit.Func(v.read)}
 	v.divisor, v.df = divisor.Rule(name).For(n, p)
 	v.critical = fit.CriticalValue(ls.Level, v.df)
 	return v
 }
 
-// estimate reads one trial out of the columns.
-func (v *variant) estimate(at int) (fit.Estimate, error) {
-	ls := v.ls
+// Estimate gives the current trial's fit, with the χ² interval for β.
+func (v *variant) Estimate(_ trial.Data, out []trial.Estimate) error {
+	err := v.report(fit.Data{}, out)
+	if err == nil && v.ls.Scenario.N > len(v.w) {
+		rss := v.beta * v.divisor
+		out[0] = out[0].WithLimits(rss/v.ls.high, rss/v.ls.low)
+	}
+	return err
+}
+
+// read takes the current trial out of the columns.
+func (v *variant) read(fit.Data) (fit.Estimate, error) {
+	ls, at := v.ls, v.ls.at
 	if ls.errs != nil && ls.errs[at] != nil {
 		return fit.Estimate{}, ls.errs[at]
 	}
@@ -51,7 +64,8 @@ func (v *variant) estimate(at int) (fit.Estimate, error) {
 	}
 	// With n = p the curve goes through every point: RSS is 0, not rounding error.
 	if ls.Scenario.N > len(v.w) {
-		v.beta, e.SE, e.DF = ls.out.RSS[at]/v.divisor, v.se, v.df
+		v.beta = ls.out.RSS[at] / v.divisor
+		e.SE, e.DF = v.se, v.df
 		for j := range v.se {
 			v.se[j] = math.Sqrt(v.beta * ls.varianceFactor(j, at))
 		}
@@ -66,35 +80,28 @@ func (ls *leastSquares) varianceFactor(j, at int) float64 {
 	return ls.out.Var[j][at]
 }
 
-// appendTallies tallies a summarised block: straight from the columns as a
-// rule, and through the ledger when a trial failed or has no interval.
-func (v *variant) appendTallies(out []tally.Quantity, l *ledger, first int64, count int) []tally.Quantity {
-	ls, start := v.ls, len(out)
-	if ls.regular {
-		out = append(out, v.betaTally())
-		for j := range ls.w {
-			out = append(out, v.coefficientTally(j, count))
-		}
-		v.keepSamples(out[start:], first, count)
-	} else {
-		l.start(first)
-		for at := range count {
-			e, err := v.estimate(at)
-			_ = l.add(at, e, err) // the ledger has counted the failure
-		}
-		out = l.appendTallies(out, count)
+// appendTallies gives what the ledger would, straight from the columns. It is
+// for a block in which every trial has an estimate and an interval.
+func (v *variant) appendTallies(out []tally.Quantity, first int64, count int) []tally.Quantity {
+	start := len(out)
+	out = append(out, v.betaTally())
+	for j := range v.w {
+		out = append(out, v.coefficientTally(j, count))
 	}
-	if beta := &out[start]; ls.Scenario.N > len(ls.w) {
-		beta.Intervals, beta.Covered = beta.Errors.N, ls.covered
-	}
+	v.keepSamples(&out[start], out[start+1:], first, count)
 	return out
 }
 
 func (v *variant) betaTally() tally.Quantity {
 	rss, c := v.ls.rss, v.divisor
-	return tally.Quantity{Estimator: v.name, Target: v.ls.targets[0], Errors: tally.Moments{
-		N: rss.N, Mean: rss.Mean/c - v.ls.Scenario.Beta, M2: rss.M2 / (c * c), M3: rss.M3 / (c * c * c), M4: rss.M4 / (c * c * c * c),
-	}}
+	errors := tally.Moments{
+		N:    rss.N,
+		Mean: rss.Mean/c - v.ls.Scenario.Beta,
+		M2:   rss.M2 / (c * c),
+		M3:   rss.M3 / (c * c * c),
+		M4:   rss.M4 / (c * c * c * c),
+	}
+	return tally.Quantity{Estimator: v.name, Target: Beta, Errors: errors, Intervals: rss.N, Covered: v.ls.covered}
 }
 
 func (v *variant) coefficientTally(j, count int) tally.Quantity {
@@ -106,7 +113,7 @@ func (v *variant) coefficientTally(j, count int) tally.Quantity {
 	} else {
 		variance = ls.out.Var[j][:count]
 	}
-	q := tally.Quantity{Estimator: v.name, Target: ls.targets[1+j], Errors: ls.w[j], Intervals: int64(count)}
+	q := tally.Quantity{Estimator: v.name, Target: ls.coefficients[j], Errors: ls.w[j], Intervals: int64(count)}
 	q.Covered = int64(kernel.CountCovered(ls.out.W[j][:count], ls.Target[j], factor, ls.out.RSS[:count], variance))
 	if v.df == 0 {
 		q.FromZ = q.Intervals
@@ -117,7 +124,7 @@ func (v *variant) coefficientTally(j, count int) tally.Quantity {
 }
 
 // keepSamples adds the leading trials' estimates to the variant's quantities.
-func (v *variant) keepSamples(quantities []tally.Quantity, first int64, count int) {
+func (v *variant) keepSamples(ofBeta *tally.Quantity, ofW []tally.Quantity, first int64, count int) {
 	ls := v.ls
 	kept := int(min(ls.Keep-first, int64(count)))
 	if kept <= 0 {
@@ -127,9 +134,9 @@ func (v *variant) keepSamples(quantities []tally.Quantity, first int64, count in
 	for at := range beta {
 		beta[at] = ls.out.RSS[at] / v.divisor
 	}
-	quantities[0].Sample = beta
+	ofBeta.Sample = beta
 	for j, column := range ls.out.W {
-		q := &quantities[1+j]
+		q := &ofW[j]
 		q.Sample = slices.Clone(column[:kept])
 		for at := 0; at < kept && first+int64(at) < keptIntervals; at++ {
 			half := v.critical * math.Sqrt(beta[at]*ls.varianceFactor(j, at))

@@ -2,60 +2,87 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// A worker runs blocks of one simulation. Least squares is done once for all
-// the estimators that rest on it; the others fit trial by trial.
+// A worker runs blocks of one job: it draws each trial, gives it to every
+// method, and enters their estimates in its ledger.
 type worker struct {
-	*shared
-	sampler      *Sampler
-	leastSquares *leastSquares // nil if no estimator rests on it
-	members      []member
-	visits       bool
-	trial        Trial
-	statistics   [][]float64 // one column of the block for each Statistic
-	observed     []Trial     // finished trials that wait for Flush
-	quantities   []tally.Quantity
+	*job
+	estimands []trial.Estimand
+	drawer    trial.Drawer
+	members   []*member
+	ledger    Ledger
+
+	// curve is the drawer if the source is a Scenario, and fast its least squares.
+	curve *curveDrawer
+	fast  *leastSquares
+	// visits is false when the fast path leaves nothing to do trial by trial.
+	visits bool
+
+	// generator is under draw.Random. It is seeded anew for the source and for
+	// each method, so that none of them moves the draws of another.
+	generator rand.PCG
+	key       kernel.Key
+	draw      trial.Trial
+
+	first      int64 // the current block's first trial
+	seen       Trial
+	statistics [][]float64 // one column of the block for each Statistic
+	observed   []Trial     // finished trials that wait for Flush
+	quantities []tally.Quantity
 }
 
-// A member is one estimator at work. One of its first three fields is set.
-type member struct {
-	variant   *variant
-	estimator fit.Estimator
-	program   *program
-	ledger    ledger
-}
-
-func (sh *shared) newWorker() schedule.Worker {
-	block := int(sh.Plan().Block)
-	w := &worker{shared: sh, sampler: sh.population.newSampler(), visits: sh.visitsTrials()}
-	w.trial.Estimates, w.trial.Errors = make([]fit.Estimate, len(sh.Estimators)), make([]error, len(sh.Estimators))
-	w.statistics = newColumns(len(sh.Statistics), block)
-	for _, e := range sh.Estimators {
-		m := member{ledger: ledger{of: sh, name: e.Name, block: block}}
-		switch {
-		case e.isLeastSquares():
-			if w.leastSquares == nil {
-				w.leastSquares = newLeastSquares(sh, block)
-			}
-			m.variant = w.leastSquares.variant(e.Name)
-		case len(e.Command) > 0:
-			m.program = newProgram(e, sh.Simulation)
-		case e.New != nil:
-			m.estimator = &guarded{make: e.New}
-		default:
-			m.estimator, _ = fit.ByName(e.Name) // Job has checked the name
-		}
-		w.members = append(w.members, m)
+func newWorker(j *job, source trial.Source) schedule.Worker {
+	w := &worker{
+		job:        j,
+		estimands:  source.Estimands(),
+		drawer:     source.NewDrawer(),
+		ledger:     Ledger{Level: j.Level},
+		visits:     j.visitsTrials(),
+		key:        kernel.NewKey(j.Seed, 0, "source"),
+		statistics: newColumns(len(j.Statistics), int(j.Plan().Block)),
+		seen:       Trial{Estimates: make([]fit.Estimate, len(j.Estimators)), Errors: make([]error, len(j.Estimators))},
+	}
+	w.draw = trial.Trial{Random: rand.New(&w.generator), Truths: make([]float64, len(w.estimands))}
+	w.curve, _ = w.drawer.(*curveDrawer)
+	for _, e := range j.Estimators {
+		w.members = append(w.members, w.newMember(e))
+	}
+	if w.curve != nil {
+		w.fast = w.curve.leastSquares
 	}
 	return w
+}
+
+func (w *worker) newMember(e Estimator) *member {
+	var m *member
+	if e.NewMethod != nil {
+		m = &member{method: &guarded{Method: e.NewMethod()}}
+	} else {
+		m = w.curve.memberFor(e)
+	}
+	m.name, m.key = e.Name, kernel.NewKey(w.Seed, 0, "method/"+e.Name)
+	places, _ := findTargets(m.method.Targets(), w.estimands) // Job has checked them
+	m.estimates = make([]trial.Estimate, len(places))
+	for _, place := range places {
+		a := account{estimand: place, column: make([]float64, w.Plan().Block)}
+		if truth := w.estimands[place].Truth; !math.IsNaN(truth) {
+			a.centre = truth
+		}
+		m.accounts = append(m.accounts, a)
+	}
+	return m
 }
 
 func newColumns(count, length int) [][]float64 {
@@ -66,13 +93,23 @@ func newColumns(count, length int) [][]float64 {
 	return columns
 }
 
+// estimand returns an account's target, with its truth in the current trial.
+func (w *worker) estimand(a *account) trial.Estimand {
+	of := w.estimands[a.estimand]
+	if math.IsNaN(of.Truth) {
+		of.Truth = w.draw.Truths[a.estimand]
+	}
+	return of
+}
+
 // Prepare has each outside program fit a whole stretch of trials.
 func (w *worker) Prepare(ctx context.Context, first, count int64) error {
 	for _, m := range w.members {
-		if m.program != nil {
-			if err := m.program.fitAll(ctx, w.sampler, first, count); err != nil {
-				return err
-			}
+		if m.preparer == nil {
+			continue
+		}
+		if err := m.preparer.Prepare(ctx, first, count); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -80,31 +117,29 @@ func (w *worker) Prepare(ctx context.Context, first, count int64) error {
 
 func (w *worker) Run(ctx context.Context, first, count int64) (tally.Set, error) {
 	waiting := len(w.observed)
-	if err := w.fitBlock(ctx, first, int(count)); err != nil {
+	w.first = first
+	if err := w.fitBlock(ctx, int(count)); err != nil {
 		w.observed = w.observed[:waiting]
 		return tally.Set{}, err
 	}
-	return w.tallyBlock(first, int(count)), nil
+	return w.tallyBlock(int(count)), nil
 }
 
-func (w *worker) fitBlock(ctx context.Context, first int64, count int) error {
-	for i := range w.members {
-		if m := &w.members[i]; m.variant == nil {
-			m.ledger.start(first)
-		}
+func (w *worker) fitBlock(ctx context.Context, count int) error {
+	for _, m := range w.members {
+		w.openAccounts(m)
 	}
-	for at := 0; at < count; at += lanes {
-		if err := w.sampler.draw(first + int64(at)); err != nil {
-			return err
+	for group := 0; group < count; group += lanes {
+		if w.fast != nil {
+			if err := w.fast.fitGroup(w.first+int64(group), group, w.visits); err != nil {
+				return err
+			}
 		}
-		if w.leastSquares != nil {
-			w.leastSquares.fitGroup(w.sampler, at, w.visits)
-		}
-		for lane := 0; w.visits && lane < min(lanes, count-at); lane++ {
+		for at := group; w.visits && at < min(group+lanes, count); at++ {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := w.visit(first+int64(at+lane), at+lane); err != nil {
+			if err := w.visit(at); err != nil {
 				return err
 			}
 		}
@@ -112,39 +147,91 @@ func (w *worker) fitBlock(ctx context.Context, first int64, count int) error {
 	return nil
 }
 
-// visit does all that needs one trial at a time; at is its place in the block.
-func (w *worker) visit(number int64, at int) error {
-	t := &w.trial
-	t.Number, t.Data = number, w.sampler.lane(at%lanes)
-	t.Data.Level = w.Level
-	if w.leastSquares != nil {
-		w.leastSquares.fitTrial(t.Data, at)
+// visit runs the trial at the given place in the block.
+func (w *worker) visit(at int) error {
+	number := w.first + int64(at)
+	data, err := w.drawTrial(number)
+	if err != nil && w.Source != nil {
+		err = fmt.Errorf("the source, trial %d: %w", number, err)
 	}
-	for i := range w.members {
-		m := &w.members[i]
-		switch {
-		case m.variant != nil:
-			if len(w.Statistics) > 0 || w.Observe != nil {
-				t.Estimates[i], t.Errors[i] = m.variant.estimate(at)
-			}
+	if err != nil {
+		return err
+	}
+	if w.fast != nil {
+		w.fast.fitTrial(w.curve.last, at)
+	}
+	data.Level, data.Random = w.Level, w.draw.Random
+	for _, m := range w.members {
+		if m.variant != nil && !w.watched() {
 			continue
-		case m.program != nil:
-			t.Estimates[i], t.Errors[i] = m.program.reply(number)
-		default:
-			t.Estimates[i], t.Errors[i] = m.estimator.Fit(t.Data)
 		}
-		if err := checkReply(t.Estimates[i], t.Errors[i], len(w.Target)); err != nil {
-			return fmt.Errorf("estimator %q, trial %d: %w", m.ledger.name, number, err)
+		w.generator.Seed(m.key.Seed(number))
+		m.estimate(data)
+		if _, ends := errors.AsType[fault](m.err); ends {
+			return fmt.Errorf("estimator %q, trial %d: %w", m.name, number, m.err)
 		}
-		t.Errors[i] = m.ledger.add(at, t.Estimates[i], t.Errors[i])
+		if m.variant == nil {
+			w.enter(m, at)
+		}
+	}
+	if w.watched() {
+		w.show(number, at)
+	}
+	return nil
+}
+
+func (w *worker) drawTrial(number int64) (data trial.Data, err error) {
+	defer catch(&err)
+	w.draw.Number = number
+	w.generator.Seed(w.key.Seed(number))
+	for i, e := range w.estimands {
+		w.draw.Truths[i] = e.Truth
+	}
+	data, err = w.drawer.Draw(&w.draw)
+	if err != nil {
+		return data, err
+	}
+	for i, e := range w.estimands {
+		if truth := w.draw.Truths[i]; !finite(truth) || finite(e.Truth) && truth != e.Truth {
+			return data, fmt.Errorf("it left the truth of %q at %g: a truth that varies must be NaN in Estimands, "+
+				"and set to a finite number in every trial", e.Name, truth)
+		}
+	}
+	if len(data.Names) != len(data.Columns) {
+		return data, fmt.Errorf("it gave %d names for %d columns: name each once", len(data.Names), len(data.Columns))
+	}
+	return data, nil
+}
+
+// show gives the current trial to Statistics, and keeps a copy for Observe.
+func (w *worker) show(number int64, at int) {
+	t := &w.seen
+	t.Number = number
+	if w.curve != nil {
+		t.Data = w.curve.last
+	}
+	for i, m := range w.members {
+		t.Errors[i] = m.err
+		if m.curve != nil {
+			t.Estimates[i] = m.curve.last
+		}
 	}
 	for i, s := range w.Statistics {
 		w.statistics[i][at] = s.Of(*t)
 	}
-	if w.Observe != nil {
-		w.observed = append(w.observed, t.withoutData())
+	if w.Observe == nil {
+		return
 	}
-	return nil
+	kept := Trial{Number: number, Errors: slices.Clone(t.Errors), Entries: make([]Entry, 0, len(w.members)*len(w.estimands))}
+	for i, m := range w.members {
+		kept.Estimates = append(kept.Estimates, cloneEstimate(t.Estimates[i]))
+		for k := range m.accounts {
+			e, err := m.outcome(k)
+			e = e.WithLimits(w.ledger.limits(e))
+			kept.Entries = append(kept.Entries, Entry{m.name, w.estimand(&m.accounts[k]), e, err != nil})
+		}
+	}
+	w.observed = append(w.observed, kept)
 }
 
 // Flush hands the finished trials to Observe.
@@ -158,78 +245,20 @@ func (w *worker) Flush() error {
 	return nil
 }
 
-func (t *Trial) withoutData() Trial {
-	kept := Trial{Number: t.Number, Errors: append([]error(nil), t.Errors...)}
-	for _, e := range t.Estimates {
-		kept.Estimates = append(kept.Estimates, cloneEstimate(e))
+func (w *worker) tallyBlock(count int) tally.Set {
+	quantities := w.quantities[:0]
+	if w.fast != nil {
+		w.fast.summarise(count)
 	}
-	return kept
-}
-
-func (w *worker) tallyBlock(first int64, count int) tally.Set {
-	set := tally.Set{Quantities: w.quantities[:0]}
-	if w.leastSquares != nil {
-		w.leastSquares.summarise(count)
-	}
-	for i := range w.members {
-		m, start := &w.members[i], len(set.Quantities)
-		if m.variant != nil {
-			set.Quantities = m.variant.appendTallies(set.Quantities, &m.ledger, first, count)
-		} else {
-			set.Quantities = m.ledger.appendTallies(set.Quantities, count)
-		}
-		if reference := &w.members[0]; i > 0 && (m.variant == nil || reference.variant == nil) {
-			for j, truth := range w.Target {
-				set.Quantities[start+1+j].Paired = pairOf(w.column(m, j)[:count], w.column(reference, j), truth)
-			}
-		}
+	for _, m := range w.members {
+		start := len(quantities)
+		quantities = w.appendTallies(quantities, m, count)
+		w.pair(m, quantities[start:], count)
 	}
 	for i, s := range w.Statistics {
-		set.Quantities = append(set.Quantities, tally.Quantity{
-			Estimator: s.Estimator, Target: s.Target, Errors: momentsOfFinite(w.statistics[i][:count], 0),
-		})
+		errors := momentsOfFinite(w.statistics[i][:count], 0)
+		quantities = append(quantities, tally.Quantity{Estimator: s.Estimator, Target: s.Target, Errors: errors})
 	}
-	w.quantities = set.Quantities
-	return set
-}
-
-// column returns a member's estimates of coefficient j in this block.
-func (w *worker) column(m *member, j int) []float64 {
-	if m.variant != nil {
-		return w.leastSquares.out.W[j]
-	}
-	return m.ledger.columns[1+j]
-}
-
-func pairOf(a, b []float64, truth float64) *tally.Pair {
-	var p tally.Pair
-	for i := range a {
-		if finite(a[i]) && finite(b[i]) {
-			p.Add(a[i]-truth, b[i]-truth)
-		}
-	}
-	return &p
-}
-
-func momentsOf(values []float64, truth float64) tally.Moments {
-	if len(values) == 0 {
-		return tally.Moments{}
-	}
-	m := tally.Moments{N: int64(len(values))}
-	m.Mean, m.M2, m.M3, m.M4 = kernel.Central(values, truth)
-	return m
-}
-
-// momentsOfFinite leaves out what is not finite.
-func momentsOfFinite(values []float64, truth float64) tally.Moments {
-	if m := momentsOf(values, truth); !math.IsNaN(m.M2) && finite(m.Mean) {
-		return m
-	}
-	var kept []float64
-	for _, v := range values {
-		if finite(v) {
-			kept = append(kept, v)
-		}
-	}
-	return momentsOf(kept, truth)
+	w.quantities = quantities
+	return tally.Set{Quantities: quantities}
 }

@@ -37,10 +37,37 @@ type Quantity struct {
 	Intervals, Covered int64
 	FromZ, FromT       int64
 
-	// Sample[i] is the estimate in trial First+i, and Limits[i] its interval,
+	// Detail is nil where the further measures that it serves are not wanted.
+	Detail *Detail
+
+	// Sample[i] is the estimate in trial First+i (its error, if the truth varies),
+	// and Limits[i] its interval,
 	// with NaN for none. They are kept for a job's leading trials only.
 	Sample []float64
 	Limits [][2]float64
+}
+
+// A Detail is what a Quantity needs for the measures of standard errors and
+// tests, and for a truth that varies by trial.
+type Detail struct {
+	// Reported holds errors (A) beside the squares of their standard errors (B).
+	Reported Pair
+	// Tests counts the tests of the null value, and Rejected those that rejected it.
+	Tests, Rejected int64
+	// Estimates and Truths hold the two sides of each error, and Relative the
+	// error over its truth, where that is not 0.
+	Estimates, Truths, Relative Moments
+}
+
+func (d *Detail) merge(later *Detail) *Detail {
+	return &Detail{
+		Reported:  d.Reported.Merge(later.Reported),
+		Tests:     d.Tests + later.Tests,
+		Rejected:  d.Rejected + later.Rejected,
+		Estimates: d.Estimates.Merge(later.Estimates),
+		Truths:    d.Truths.Merge(later.Truths),
+		Relative:  d.Relative.Merge(later.Relative),
+	}
 }
 
 // End returns the number of the first trial after the Set.
@@ -56,8 +83,8 @@ func (s Set) Find(estimator, target string) *Quantity {
 	return nil
 }
 
-// clone copies what absorb changes in place. Samples and pairs are only ever
-// replaced, so they stay shared.
+// clone copies what absorb changes in place. Samples, pairs and details are only
+// ever replaced, so they stay shared.
 func (s Set) clone() Set {
 	s.Quantities = slices.Clone(s.Quantities)
 	return s
@@ -75,6 +102,9 @@ func (q *Quantity) absorb(later *Quantity) {
 	q.Errors = q.Errors.Merge(later.Errors)
 	if q.Paired != nil && later.Paired != nil {
 		q.Paired = new(q.Paired.Merge(*later.Paired))
+	}
+	if q.Detail != nil && later.Detail != nil {
+		q.Detail = q.Detail.merge(later.Detail)
 	}
 	q.Failed += later.Failed
 	q.Reason = cmp.Or(q.Reason, later.Reason)

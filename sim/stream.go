@@ -9,11 +9,11 @@ import (
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 )
 
-// A source feeds distuv, and starts afresh for every trial.
-type source struct{ rand.PCGSource }
+// A stream feeds distuv, and starts afresh for every trial.
+type stream struct{ rand.PCGSource }
 
 // start sets all 128 bits of state. PCGSource.Seed would set only 64.
-func (s *source) start(key kernel.Key, trial int64) *rand.PCGSource {
+func (s *stream) start(key kernel.Key, trial int64) *rand.PCGSource {
 	hi, lo := key.Seed(trial)
 	var state [16]byte
 	binary.BigEndian.PutUint64(state[:8], hi)
