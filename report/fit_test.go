@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/layout"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -24,18 +25,18 @@ func fitResult(t *testing.T, task experiments.FitTask) *experiments.Result {
 var fiveOnALine = fit.Data{X: []float64{0, 1, 2, 3, 4}, Y: []float64{2, 3, 7, 9, 14}, Degree: 1}
 
 func TestFitChartShowsDataBandAndResiduals(t *testing.T) {
-	panels := document(fitResult(t, experiments.FitTask{Data: fiveOnALine})).Charts()[0].Panels
-	band, data, curve := panels[0].Layers[0].(chart.Band), panels[0].Layers[1].(chart.Points), panels[0].Layers[2].(chart.Line)
+	panels := layout.Document(fitResult(t, experiments.FitTask{Data: fiveOnALine})).Charts()[0].Panels
+	band, data, line := panels[0].Layers[0].(chart.Band), panels[0].Layers[1].(chart.Points), panels[0].Layers[2].(chart.Line)
 	residuals := panels[1].Layers[1].(chart.Points)
 	// The fit is 1 + 3x.
-	if data.Y[1] != 3 || residuals.Y[1] != -1 || curve.Y[0] != 1 || !(band.Low[0] < 1 && band.High[0] > 1) {
-		t.Errorf("data %v, residuals %v, curve from %v, band from %v to %v", data.Y, residuals.Y, curve.Y[0], band.Low[0], band.High[0])
+	if data.Y[1] != 3 || residuals.Y[1] != -1 || line.Y[0] != 1 || !(band.Low[0] < 1 && band.High[0] > 1) {
+		t.Errorf("data %v, residuals %v, curve from %v, band from %v to %v", data.Y, residuals.Y, line.Y[0], band.Low[0], band.High[0])
 	}
 }
 
 func TestFitChartIsNotFlattenedByItsBand(t *testing.T) {
 	d := fit.Data{X: []float64{0, 0.01, 0.02, 0.03, 1}, Y: fiveOnALine.Y, Degree: 3}
-	if y := document(fitResult(t, experiments.FitTask{Data: d})).Charts()[0].Panels[0].Y; y.Min < -10 || y.Max > 25 || y.Min == y.Max {
+	if y := layout.Document(fitResult(t, experiments.FitTask{Data: d})).Charts()[0].Panels[0].Y; y.Min < -10 || y.Max > 25 || y.Min == y.Max {
 		t.Errorf("data from 2 to 14 are drawn on an axis from %v to %v", y.Min, y.Max)
 	}
 }
@@ -91,7 +92,7 @@ func TestStoredFitStillReads(t *testing.T) {
 	}
 	var got, want strings.Builder
 	err = errors.Join(Write(&got, stored, Text, Options{}), Write(&want, fitResult(t, experiments.FitTask{Data: fiveOnALine}), Text, Options{}))
-	if err != nil || got.String() != want.String() || len(document(stored).Charts()) != 1 {
+	if err != nil || got.String() != want.String() || len(layout.Document(stored).Charts()) != 1 {
 		t.Errorf("the stored fit gives (%v)\n%s\nand a fresh one\n%s", err, &got, &want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/layout"
 )
 
 // A Plot is one of the figures of a result's HTML page.
@@ -21,7 +22,7 @@ type Plot struct {
 func Plots(r *experiments.Result) []Plot {
 	var plots []Plot
 	taken := map[string]bool{}
-	for _, c := range document(r).Charts() {
+	for _, c := range layout.Document(r).Charts() {
 		stem := fileStem(c.Name)
 		name := stem
 		for i := 2; taken[name]; i++ {

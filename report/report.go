@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/export"
+	"github.com/mlesim/mlesim/report/internal/layout"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // A Format is a way to write a result.
@@ -70,25 +73,25 @@ type Options struct {
 func Write(w io.Writer, r *experiments.Result, f Format, o Options) error {
 	switch f {
 	case Text:
-		return document(r).WriteText(w, o.Color)
+		return layout.Document(r).WriteText(w, o.Color)
 	case JSON:
-		return writeJSON(w, r)
+		return export.JSON(w, r)
 	case CSV:
 		if r.Fit != nil {
-			return writeFitCSV(w, r.Fit)
+			return export.FitCSV(w, r.Fit)
 		}
-		if isClaimList(r) {
-			return writeClaimsCSV(w, r.Claims)
+		if query.IsClaimList(r) {
+			return export.ClaimsCSV(w, r.Claims)
 		}
-		return writeCSV(w, r.Rows)
+		return export.RowsCSV(w, r.Rows)
 	case Markdown:
-		return document(r).WriteMarkdown(w)
+		return layout.Document(r).WriteMarkdown(w)
 	case LaTeX:
-		return document(r).WriteLaTeX(w)
+		return layout.Document(r).WriteLaTeX(w)
 	case JUnit:
-		return writeJUnit(w, testedPart(r))
+		return export.JUnit(w, export.TestedPart(r))
 	case HTML:
-		return document(r).WriteHTML(w)
+		return layout.Document(r).WriteHTML(w)
 	}
 	return unknownFormat(string(f))
 }

@@ -1,0 +1,137 @@
+package export
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/layout"
+	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/check"
+	"github.com/mlesim/mlesim/report/internal/plain"
+)
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+	Warnings string      `xml:"system-err,omitempty"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// JUnit writes a suite for each claim and scenario, with a case for each
+// fact that was tested, and a skipped case for each reason not to test.
+func JUnit(w io.Writer, r *experiments.Result) error {
+	suites, class := check.Suites(r.Rows), "mlesim."+plain.Line(r.Kind)
+	var tests, failures int
+	for _, s := range suites {
+		tests, failures = tests+len(s.Checks)+len(s.Untested), failures+s.Failed()
+	}
+	whole := wholeResultSuite(r, class, tests, failures)
+	attribute := func(name, value string) xml.Attr { return xml.Attr{Name: xml.Name{Local: name}, Value: value} }
+	root := xml.StartElement{Name: xml.Name{Local: "testsuites"}, Attr: []xml.Attr{
+		attribute("name", class),
+		attribute("tests", strconv.Itoa(tests+whole.Tests)),
+		attribute("failures", strconv.Itoa(failures+whole.Failures)),
+		attribute("errors", strconv.Itoa(whole.Errors)),
+		attribute("time", strconv.FormatFloat(r.Run.Seconds, 'f', 3, 64)),
+	}}
+
+	_, err := io.WriteString(w, xml.Header)
+	out := xml.NewEncoder(w)
+	out.Indent("", "  ")
+	err = cmp.Or(err, out.EncodeToken(root))
+	if whole.Tests > 0 {
+		err = cmp.Or(err, out.Encode(whole))
+	}
+	for i := 0; i < len(suites) && err == nil; i++ {
+		if s := junitSuiteOf(suites[i], class); s.Tests > 0 {
+			err = out.Encode(s)
+		}
+	}
+	if err = cmp.Or(err, out.EncodeToken(root.End()), out.Close()); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "\n")
+	return err
+}
+
+func junitSuiteOf(s *check.Suite, class string) junitSuite {
+	name := plain.Line(s.Name)
+	out := junitSuite{Name: cmp.Or(name, class), Tests: len(s.Checks) + len(s.Untested), Failures: s.Failed(), Skipped: len(s.Untested)}
+	class = strings.TrimSpace(class + " " + name)
+	for _, f := range s.Checks {
+		c := junitCase{Class: class, Name: plain.Line(f.Name())}
+		if f.Verdict == experiments.Fail {
+			why := cell.Failure(*f.Row)
+			first, _, _ := strings.Cut(why, "\n")
+			c.Failure = &junitMessage{plain.Line(first), plain.Lines(why)}
+		}
+		out.Cases = append(out.Cases, c)
+	}
+	for _, row := range s.Untested {
+		out.Cases = append(out.Cases, junitCase{Class: class, Name: plain.Line(check.RowName(*row)), Skipped: &junitMessage{Message: plain.Line(row.Note)}})
+	}
+	return out
+}
+
+// wholeResultSuite holds what no row says: that the result is partial, that it
+// fails as a whole, or that it tested nothing. A server must not show those as
+// a clean pass. With a failure it carries the report, where the cause is named.
+func wholeResultSuite(r *experiments.Result, class string, tests, failures int) junitSuite {
+	s := junitSuite{Name: class, Warnings: plain.Lines(strings.Join(r.Warnings, "\n"))}
+	add := func(c junitCase, tally *int) {
+		c.Class = class
+		s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
+		if tally != nil {
+			*tally++
+		}
+	}
+	if r.Partial {
+		add(junitCase{Name: "all trials were run", Error: &junitMessage{Message: check.PartialWarning(r)}}, &s.Errors)
+	}
+	switch {
+	case r.Verdict == experiments.Fail && (failures == 0 || r.Kind == "test"):
+		add(junitCase{Name: "verdict", Failure: reportAsMessage(r)}, &s.Failures)
+	case r.Verdict == experiments.None && (tests == 0 || s.Warnings != ""):
+		add(junitCase{Name: "verdict", Skipped: &junitMessage{Message: check.VerdictReason(r)}}, &s.Skipped)
+	case r.Verdict == experiments.Pass && (tests == 0 || s.Warnings != ""):
+		add(junitCase{Name: "verdict"}, nil)
+	}
+	return s
+}
+
+func reportAsMessage(r *experiments.Result) *junitMessage {
+	d := layout.Document(r)
+	var text strings.Builder
+	_ = d.WriteText(&text, false) // the text so far is all that there is to show
+	return &junitMessage{plain.Line(cmp.Or(slices.Concat(d.Findings, []string{d.Reason, "the verdict is fail"})...)), text.String()}
+}
+
+// TestedPart returns the result that holds the rows: for a fit, its simulation.
+func TestedPart(r *experiments.Result) *experiments.Result {
+	if r.Fit != nil && r.Fit.Simulation != nil {
+		return r.Fit.Simulation
+	}
+	return r
+}

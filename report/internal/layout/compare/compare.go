@@ -1,0 +1,212 @@
+// Package compare lays out the comparison of a result with its baseline.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
+)
+
+// maxChanges bounds the lines of one table. JSON and CSV hold every row.
+const maxChanges = 60
+
+// A change is a row of a comparison with what became of it.
+type change struct {
+	row experiments.Row
+	experiments.Change
+}
+
+func Page(d *doc.Document, r *experiments.Result) {
+	c := r.Comparison
+	if c == nil || len(c.Changes) != len(r.Rows) {
+		cell.RowTable(d, "", r.Rows)
+		return
+	}
+	by := map[experiments.ChangeStatus][]change{}
+	for i, what := range c.Changes {
+		by[what.Status] = append(by[what.Status], change{r.Rows[i], what})
+	}
+	moved, lost, added := by[experiments.Moved], by[experiments.Lost], by[experiments.Added]
+	compared := slices.Concat(moved, by[experiments.Unmoved])
+	rule := ruleText(compared, r.Study.Alpha)
+
+	d.Title = "Comparison with the baseline"
+	d.Reason = reason(len(compared), len(moved), len(lost), len(added))
+	d.Facts(doc.Fact{Name: "old", Text: sideText(c.Old)}, doc.Fact{Name: "new", Text: sideText(c.New)}, doc.Fact{Name: "rule", Text: rule})
+	d.Methods = []doc.Fact{
+		{Name: "Aims", Text: "To find whether any figure has moved since the baseline."},
+		{Name: "Data", Text: "Two saved results. Old: " + sideText(c.Old) + ". New: " + sideText(c.New) + "."},
+		{Name: "Estimands", Text: "The change in each figure that both results hold."},
+		{Name: "Methods", Text: "The rule: " + rule + "."},
+		{Name: "Performance measures", Text: "Those of the two results."},
+	}
+
+	names := query.Varying(query.Labels(r.Rows))
+	movedTable(d, moved, names)
+	presenceTable(d, "Lost since the baseline", lost, r.Rows, names)
+	presenceTable(d, "New since the baseline", added, r.Rows, names)
+	unjudged := slices.DeleteFunc(by[experiments.Unjudged], func(c change) bool { return !c.Difference.Defined() })
+	if len(unjudged) > 0 {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, starting with %s. Use the same seed and trials to compare those too.",
+			phrase.Count(len(unjudged), "figure"), unjudged[0].name(names)))
+	}
+
+	if tested := slices.DeleteFunc(compared, func(c change) bool { return !c.row.PValue.Defined() }); len(tested) > 0 {
+		most := slices.MinFunc(tested, func(a, b change) int {
+			return cmp.Or(cmp.Compare(a.row.PValue, b.row.PValue), cmp.Compare(b.size(), a.size()))
+		})
+		d.Findings = append(d.Findings, fmt.Sprintf("The clearest change is in %s: %s Monte Carlo errors.", most.name(names), doc.Digits(most.size(), 2)))
+	}
+	if len(moved)+len(lost) > 0 {
+		d.Findings = append(d.Findings, "If the change is meant, make the new result the baseline.")
+	}
+}
+
+// size is the change in Monte Carlo errors.
+func (c change) size() float64 {
+	if c.Difference == 0 {
+		return 0
+	}
+	return math.Abs(float64(c.Difference / c.MCSE))
+}
+
+func (c change) name(settings []string) string {
+	text := fmt.Sprintf("the %s of %s by %s", phrase.Measure(c.row.Measure), phrase.Symbol(c.row.Target), c.row.Estimator)
+	if place := strings.Trim(c.row.Claim+": "+phrase.Settings(c.row.Scenario, settings), ": "); place != "" {
+		text += " (" + place + ")"
+	}
+	return text
+}
+
+func sideText(s experiments.ComparedResult) string {
+	parts := []string{s.Kind}
+	if s.Trials > 0 {
+		parts = append(parts, phrase.Count(s.Trials, "trial"))
+	}
+	if s.Kind != "summarize" && (s.Kind != "fit" || s.Trials > 0) {
+		parts = append(parts, fmt.Sprint("seed ", s.Seed))
+	}
+	if s.Engine != "" {
+		parts = append(parts, s.Engine+" engine")
+	}
+	return strings.TrimPrefix(s.Name+": "+strings.Join(append(parts, "version "+s.Version), ", "), ": ")
+}
+
+func ruleText(compared []change, alpha float64) string {
+	exact := len(slices.DeleteFunc(slices.Clone(compared), func(c change) bool { return !c.Exact }))
+	statistical := fmt.Sprintf("must agree within Monte Carlo error, at alpha = %s over all of them", doc.Exact(alpha))
+	switch exact {
+	case 0:
+		return "figures from different draws " + statistical
+	case len(compared):
+		return "figures from the same draws, or not random, must agree to rounding"
+	}
+	return fmt.Sprintf("%s from the same draws, or not random, must agree to rounding; the rest %s", phrase.Count(exact, "figure"), statistical)
+}
+
+func reason(compared, moved, lost, added int) string {
+	parts := []string{fmt.Sprintf("%s of %s moved", doc.Int(moved), phrase.Count(compared, "figure"))}
+	if compared == 0 {
+		parts[0] = "the results have nothing in common to compare"
+	} else if moved == 0 {
+		parts[0] = fmt.Sprintf("none of %s moved", phrase.Count(compared, "figure"))
+	}
+	if lost > 0 {
+		parts = append(parts, doc.Int(lost).String()+" lost")
+	}
+	if added > 0 {
+		parts = append(parts, doc.Int(added).String()+" new")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// places names rows in a table: by the settings that vary, in a column each,
+// or all in one where there are many.
+type places struct {
+	settings []string
+	joined   bool
+}
+
+func placesOf(changes []change, settings []string) places {
+	settings = slices.DeleteFunc(slices.Clone(settings), func(name string) bool {
+		return !slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
+	})
+	return places{settings, len(settings) > 3}
+}
+
+func (p places) table(d *doc.Document, caption string, headers ...string) *doc.Table {
+	scenario := cell.SettingHeaders(p.settings)
+	if p.joined {
+		scenario = []string{"scenario"}
+	}
+	t := d.Table(caption, slices.Concat([]string{"claim"}, scenario, []string{"estimator", "target"}, headers)...)
+	t.Keys = len(scenario) + 4
+	return t
+}
+
+func (p places) cells(r experiments.Row) []doc.Cell {
+	scenario := cell.Settings(r.Scenario, p.settings)
+	if p.joined {
+		scenario = []doc.Cell{doc.Text(strings.ReplaceAll(phrase.Settings(r.Scenario, p.settings), " = ", "="))}
+	}
+	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, scenario, []doc.Cell{doc.Text(r.Estimator), doc.Text(phrase.Symbol(r.Target))})
+}
+
+func movedTable(d *doc.Document, changes []change, settings []string) {
+	shown := changes[:min(len(changes), maxChanges)]
+	p := placesOf(shown, settings)
+	t := p.table(d, "Figures that moved", "measure", "old", "new", "change")
+	for _, c := range shown {
+		old, difference := c.row, c.row
+		old.Value, old.MCSE = c.row.Theory, c.OldMCSE
+		difference.Value, difference.MCSE = c.Difference, c.MCSE
+		t.Row(append(p.cells(c.row), doc.Text(phrase.Measure(c.row.Measure)), cell.Value(old), cell.Value(c.row), cell.Estimate(difference))...)
+	}
+	remarkOnRest(t, len(changes)-len(shown))
+}
+
+// presenceTable names rows that came or went, with one line for each target.
+func presenceTable(d *doc.Document, caption string, changes []change, all []experiments.Row, settings []string) {
+	if len(changes) == 0 {
+		return
+	}
+	place := func(r experiments.Row) [4]string {
+		return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target}
+	}
+	var rows []experiments.Row
+	for _, c := range changes {
+		rows = append(rows, c.row)
+	}
+	sizes := map[[4]string]int{}
+	for _, r := range all {
+		sizes[place(r)]++
+	}
+	groups := query.GroupBy(rows, place)
+	p := placesOf(changes, settings)
+	t := p.table(d, caption, "measures")
+	for _, group := range groups[:min(len(groups), maxChanges)] {
+		entry := doc.Text(strings.Join(query.Distinct(group, func(r experiments.Row) string { return phrase.Measure(r.Measure) }), ", "))
+		if len(group) > 1 && len(group) == sizes[place(group[0])] {
+			entry = doc.Text(fmt.Sprint("all ", len(group)))
+		}
+		if note := group[0].Note; strings.HasPrefix(note, "undefined") {
+			entry = entry.Note("U" + note[1:] + ".")
+		}
+		t.Row(append(p.cells(group[0]), entry)...)
+	}
+	remarkOnRest(t, len(groups)-maxChanges)
+}
+
+func remarkOnRest(t *doc.Table, rest int) {
+	if rest > 0 {
+		t.Remark(fmt.Sprintf("And %s more; --format csv or json lists them all.", doc.Int(rest)))
+	}
+}

@@ -1,0 +1,180 @@
+package curve
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/plots"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
+)
+
+// A plotData is one scenario's data for plots, with the rows that go with them.
+type plotData struct {
+	experiments.Picture
+	rows []experiments.Row
+	// name tells the scenario from the others of a grid.
+	name       string
+	estimators []string
+}
+
+func plotDataOf(r *experiments.Result) []plotData {
+	groups, settings := query.ByScenario(r.Rows), query.Varying(query.Labels(r.Rows))
+	var all []plotData
+	for _, p := range r.Pictures {
+		if i := slices.IndexFunc(groups, func(rows []experiments.Row) bool { return slices.Equal(rows[0].Scenario, p.Scenario) }); i >= 0 {
+			all = append(all, plotData{p, groups[i], phrase.Settings(p.Scenario, settings), query.Distinct(groups[i], query.Estimator)})
+		}
+	}
+	return all
+}
+
+// ink gives an estimator the same look in every chart.
+func (p plotData) ink(estimator string) chart.Ink {
+	return chart.Series(max(slices.Index(p.estimators, estimator), 0))
+}
+
+// title names a panel by what it shows and, in a grid, by its scenario.
+func (p plotData) title(what string) string {
+	if what == "" || p.name == "" {
+		return what + p.name
+	}
+	return what + " (" + p.name + ")"
+}
+
+func ScenarioCharts(d *doc.Document, r *experiments.Result) {
+	pictures := plotDataOf(r)
+	d.Chart(betaChart(pictures))
+	d.Chart(curvesChart(r, pictures))
+	for _, p := range pictures {
+		d.Chart(p.coefficientsChart())
+		d.Chart(p.zipChart(r))
+	}
+	d.Chart(comparisonChart(r))
+	for _, p := range pictures {
+		d.Chart(p.runningChart())
+	}
+}
+
+func GridCharts(d *doc.Document, r *experiments.Result) {
+	trend := func(name, title, target string, m experiments.Measure) {
+		rows := query.Measured(r.Rows, target, m)
+		if m == experiments.SD {
+			rows = oneForEachFit(rows)
+		}
+		d.Chart(plots.Trend(name, title, rows))
+	}
+	trend("beta-bias", "Relative bias of the estimates of β", "beta", experiments.RelativeBias)
+	trend("beta-rmse", "Root mean squared error of the estimates of β", "beta", experiments.RMSE)
+	trend("w0-sd", "Spread of the estimates of w0", "w0", experiments.SD)
+	trend("w0-coverage", "Coverage of the "+phrase.Level(r)+" intervals for w0", "w0", experiments.Coverage)
+
+	pictures := plotDataOf(r)
+	for _, c := range []chart.Chart{betaChart(pictures), curvesChart(r, pictures)} {
+		if len(pictures) < len(r.Outcomes) {
+			c.Title += ", in the first " + phrase.Count(len(pictures), "scenario")
+		}
+		d.Chart(c)
+	}
+}
+
+// oneForEachFit keeps, of rows about w, those of one estimator for each fit, under the fit's name.
+func oneForEachFit(rows []experiments.Row) []experiments.Row {
+	fits := Fits(query.Distinct(rows, query.Estimator))
+	rows = query.Where(rows, func(r experiments.Row) bool {
+		return slices.ContainsFunc(fits, func(fit []string) bool { return fit[0] == r.Estimator })
+	})
+	for i := range rows {
+		rows[i].Estimator = FitName(rows[i].Estimator)
+	}
+	return rows
+}
+
+// comparisonChart sets the estimators side by side.
+func comparisonChart(r *experiments.Result) chart.Chart {
+	c := chart.Chart{Name: "estimators", Title: "The estimators compared", Caption: "Sticks start at the ideal value. " + plots.BarsCaption}
+	if len(query.Distinct(r.Rows, query.Estimator)) > 1 {
+		c.Panels = []chart.Panel{
+			plots.Lollipops("relative bias in β", query.Measured(r.Rows, "beta", experiments.RelativeBias)),
+			plots.Lollipops("RMSE of β", query.Measured(r.Rows, "beta", experiments.RMSE)),
+			plots.Lollipops("SD of w0", query.Measured(r.Rows, "w0", experiments.SD)),
+			plots.LollipopsFrom(r.Study.Level, "coverage of w0", query.Measured(r.Rows, "w0", experiments.Coverage)),
+		}
+	}
+	return c
+}
+
+// zipChart follows Morris, White and Crowther (2019).
+func (p plotData) zipChart(r *experiments.Result) chart.Chart {
+	c := chart.Chart{Name: "intervals", Title: "Zip plot of the " + phrase.Level(r) + " intervals for w0"}
+	for _, v := range p.Intervals[:min(len(p.Intervals), plots.MaxPanels)] {
+		coverage := query.Find(p.rows, v.Estimator, v.Target, experiments.Coverage)
+		truth, n := float64(coverage.Truth), min(len(v.Lower), len(v.Upper))
+		held := chart.Intervals{Style: chart.Style{Label: "holds the truth", Ink: chart.Series(0), Faint: true}}
+		missed := chart.Intervals{Style: chart.Style{Label: "misses it", Ink: chart.Alarm}}
+		for i := range n {
+			to, low, high := &missed, float64(v.Lower[i]), float64(v.Upper[i])
+			if low <= truth && truth <= high {
+				to = &held
+			}
+			to.Y, to.Low, to.High = append(to.Y, (float64(i)+0.5)/float64(n)), append(to.Low, low), append(to.High, high)
+		}
+		panel := chart.Panel{
+			Title: fmt.Sprintf("%s: %d of %d miss", v.Estimator, len(missed.Y), n),
+			X:     bulkAxis(v.Target, truth, plots.Floats(slices.Concat(v.Lower, v.Upper))),
+			Y:     chart.Axis{Label: "rank", Percent: true, Min: 0, Max: 1.01},
+		}
+		panel.Add(held, missed, chart.Rule{Style: chart.Style{Label: "truth"}, At: truth, Vertical: true},
+			chart.Rule{Style: chart.Style{Label: "nominal coverage", Dashed: true}, At: r.Study.Level})
+		c.Panels = append(c.Panels, panel)
+	}
+	c.Caption = "Each stroke is the interval of one of the first trials, ranked by how far it lies from the truth for its width. " +
+		"If the intervals are right, about those above the dashed line miss."
+	return c
+}
+
+// bulkAxis is centred, and clips the few values that lie much further out than the rest.
+func bulkAxis(label string, centre float64, values []float64) chart.Axis {
+	var distances []float64
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			distances = append(distances, math.Abs(v-centre))
+		}
+	}
+	if len(distances) == 0 {
+		return chart.Axis{Label: label}
+	}
+	slices.Sort(distances)
+	reach := 1.05 * min(distances[len(distances)-1], 3*distances[len(distances)*9/10])
+	return chart.Axis{Label: label, Min: centre - reach, Max: centre + reach}
+}
+
+func (p plotData) runningChart() chart.Chart {
+	panel := chart.Panel{X: chart.Axis{Label: "trials", Log: true}}
+	target := ""
+	for _, run := range p.Running {
+		target = phrase.Symbol(run.Target)
+		trials, style := plots.Floats(run.Trials), chart.Style{Label: run.Estimator, Ink: p.ink(run.Estimator)}
+		if run.Target != "beta" {
+			style.Label = FitName(run.Estimator)
+		}
+		band := chart.Band{Style: chart.Style{Ink: style.Ink}, X: trials}
+		for i := range min(len(run.Bias), len(run.MCSE)) {
+			band.Low = append(band.Low, float64(run.Bias[i]-plots.BarSEs*run.MCSE[i]))
+			band.High = append(band.High, float64(run.Bias[i]+plots.BarSEs*run.MCSE[i]))
+		}
+		panel.Add(band, chart.Line{Style: style, X: trials, Y: plots.Floats(run.Bias)})
+		if bias := query.Find(p.rows, run.Estimator, run.Target, experiments.Bias); bias.Theory.Defined() {
+			panel.Add(chart.Rule{Style: chart.Style{Label: plots.TheoryStyle(bias).Label, Faint: true}, At: float64(bias.Theory)})
+		}
+	}
+	panel.Y.Label = "bias in " + target
+	return chart.Chart{
+		Name: "running-bias", Title: "The bias in " + target + " as trials grow", Panels: []chart.Panel{panel},
+		Caption: "Bands, where there are any, reach 2 Monte Carlo standard errors each way. They halve when the trials grow fourfold.",
+	}
+}

@@ -1,0 +1,31 @@
+package plots
+
+import (
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
+)
+
+// Lollipops compares estimators, given a row of one measure for each. The
+// sticks start at 0.
+func Lollipops(title string, rows []experiments.Row) chart.Panel {
+	return LollipopsFrom(0, title, rows)
+}
+
+func LollipopsFrom(origin float64, title string, rows []experiments.Row) chart.Panel {
+	p := chart.Panel{Title: title}
+	if !slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Value.Defined() }) {
+		return p
+	}
+	p.X.Percent = query.IsFraction(rows[0].Measure)
+	p.Add(chart.Rule{Style: chart.Style{Ink: chart.Grey, Dashed: true}, At: origin, Vertical: true})
+	for i, r := range rows[:min(len(rows), MaxCategories)] {
+		style, y := chart.Style{Ink: chart.Series(i)}, float64(i)
+		p.Y.Categories = append(p.Y.Categories, r.Estimator)
+		p.Add(chart.Intervals{Style: style, Y: []float64{y}, Low: []float64{origin}, High: []float64{float64(r.Value)}})
+		addMark(&p, r, y, style)
+	}
+	return p
+}

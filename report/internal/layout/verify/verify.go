@@ -1,0 +1,171 @@
+// Package verify lays out the claims and their evidence.
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/check"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
+)
+
+// Page gives each claim a few lines, and full tables if it was asked for by name.
+func Page(d *doc.Document, r *experiments.Result) {
+	d.Title = "The claims of maximum likelihood"
+	if query.IsClaimList(r) {
+		listClaims(d, r.Claims)
+		return
+	}
+	d.Methods = []doc.Fact{
+		{Name: "Aims", Text: "To test each claim against data drawn from a known truth."},
+		{Name: "Data", Text: fmt.Sprintf("A known curve plus independent noise, or a known source of token sequences: %s for each "+
+			"simulated scenario, from seed %d. Claims that are identities use a few data sets, or none.",
+			phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)},
+		{Name: "Estimands", Text: "The quantities in each claim's formula."},
+		{Name: "Methods", Text: "The estimators that each claim names; its tables list them."},
+		{Name: "Performance measures", Text: fmt.Sprintf("A simulated figure is given ± its Monte Carlo standard error. All tests together "+
+			"fail true claims with probability at most %s. An identity must hold to a fixed tolerance.", doc.Exact(r.Study.Alpha))},
+	}
+	d.Paragraphf("%s, seed %d. A figure after ± is a Monte Carlo standard error. In curve fitting, n counts the observations and p the "+
+		"coefficients, RSS is the residual sum of squares, and β is the noise variance.", phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)
+
+	named := len(r.Study.Claims) > 0
+	for _, c := range r.Claims {
+		rows := query.Where(r.Rows, func(row experiments.Row) bool { return row.Claim == c.Name })
+		d.Heading(c.Name + ": " + claimVerdict(c, rows))
+		d.Facts(doc.Fact{Name: "claim", Text: c.Statement}, doc.Fact{Name: "formula", Text: c.Formula},
+			doc.Fact{Name: "evidence", Text: c.Evidence})
+		if draw, ok := claimCharts[c.Name]; ok && len(rows) > 0 {
+			d.Chart(draw(rows))
+		}
+		if !named {
+			rows = query.Where(rows, func(row experiments.Row) bool { return row.Verdict == experiments.Fail })
+		}
+		for _, group := range query.GroupBy(rows, func(row experiments.Row) experiments.Measure { return row.Measure }) {
+			evidenceTable(d, group)
+		}
+	}
+	d.Findings = append(d.Findings, claimsFinding(r))
+	if !named {
+		d.Findings = append(d.Findings, "For the full tables of a claim, run: mlesim verify NAME")
+	}
+}
+
+func listClaims(d *doc.Document, claims []experiments.Claim) {
+	d.Verdict, d.Reason = "", ""
+	facts := make([]doc.Fact, len(claims))
+	for i, c := range claims {
+		facts[i] = doc.Fact{Name: c.Name, Text: c.Statement}
+	}
+	d.Facts(facts...)
+}
+
+// claimVerdict gives the verdict with the number of checks behind it, and says
+// if some of the evidence could not be tested.
+func claimVerdict(c experiments.Claim, rows []experiments.Row) string {
+	var checks, failed int
+	for _, s := range check.Suites(rows) {
+		checks, failed = checks+len(s.Checks), failed+s.Failed()
+	}
+	if c.Verdict == experiments.Fail {
+		return fmt.Sprintf("FAIL (%d of %s)", failed, phrase.Count(checks, "check"))
+	}
+	text := fmt.Sprintf("%s (%s", c.Verdict, phrase.Count(checks, "check"))
+	if wanting := query.Where(rows, needsMoreTrials); len(wanting) > 0 {
+		text += fmt.Sprintf("; too few trials for %d more", len(wanting))
+	}
+	return text + ")"
+}
+
+func needsMoreTrials(row experiments.Row) bool {
+	return row.Verdict == experiments.None && strings.Contains(row.Note, " trials")
+}
+
+func claimsFinding(r *experiments.Result) string {
+	names := map[experiments.Verdict][]string{}
+	var inPart []string
+	for _, c := range r.Claims {
+		names[c.Verdict] = append(names[c.Verdict], c.Name)
+		wanting := func(row experiments.Row) bool { return row.Claim == c.Name && needsMoreTrials(row) }
+		if c.Verdict == experiments.Pass && slices.ContainsFunc(r.Rows, wanting) {
+			inPart = append(inPart, c.Name)
+		}
+	}
+	text := fmt.Sprintf("%d of %s passed.", len(names[experiments.Pass]), phrase.Count(len(r.Claims), "claim"))
+	if failed := names[experiments.Fail]; len(failed) > 0 {
+		text += " Failed: " + phrase.List(failed) + "."
+	}
+	if untested := names[experiments.None]; len(untested) > 0 {
+		text += " Not tested: " + phrase.List(untested) + "."
+	}
+	if len(inPart) > 0 {
+		text += " Tested only in part, for want of trials: " + phrase.List(inPart) + "."
+	}
+	if r.Partial {
+		text += " The run stopped before it reached the others."
+	}
+	return text
+}
+
+var initialisms = strings.NewReplacer("mse ", "MSE ", " in se", " in SEs")
+
+// evidenceTable shows rows of one measure. What they all share goes in the caption.
+func evidenceTable(d *doc.Document, rows []experiments.Row) {
+	labels, first := query.Labels(rows), rows[0]
+	names := query.Varying(labels)
+	headers, caption := cell.SettingHeaders(names), initialisms.Replace(phrase.Measure(first.Measure))
+	byTarget, byEstimator := len(query.Distinct(rows, query.Target)) > 1, len(query.Distinct(rows, query.Estimator)) > 1
+	if !byTarget {
+		caption += " of " + phrase.Symbol(first.Target)
+	}
+	if byEstimator {
+		headers = append(headers, "estimator")
+	} else {
+		caption = first.Estimator + ": " + caption
+	}
+	if byTarget {
+		headers = append(headers, "target")
+	}
+	if shared := slices.DeleteFunc(query.SettingNames(labels), func(name string) bool { return slices.Contains(names, name) }); len(shared) > 0 {
+		caption += " (" + phrase.Settings(first.Scenario, shared) + ")"
+	}
+
+	value := "value"
+	if slices.ContainsFunc(rows, func(row experiments.Row) bool { return row.MCSE.Defined() }) {
+		value += " ± SE"
+	}
+	t := d.Table(caption, append(slices.Clip(headers), value, "theory", "verdict")...)
+	t.Keys = max(1, len(headers))
+	for _, row := range rows {
+		cells := cell.Settings(row.Scenario, names)
+		if byEstimator {
+			cells = append(cells, doc.Text(row.Estimator))
+		}
+		if byTarget {
+			cells = append(cells, doc.Text(phrase.Symbol(row.Target)))
+		}
+		t.Row(append(cells, evidenceCells(row)...)...)
+	}
+}
+
+// identityDigits is enough to show that an identity holds beyond chance.
+const identityDigits = 7
+
+func evidenceCells(row experiments.Row) []doc.Cell {
+	verdict := cell.Verdict(row)
+	if row.Measure == experiments.RelativePrecision && row.Verdict != experiments.Fail && row.Note != "" {
+		verdict = verdict.Note(strings.ToUpper(row.Note[:1]) + row.Note[1:] + ".")
+	}
+	switch {
+	case row.MCSE.Defined():
+		return []doc.Cell{cell.Estimate(row), cell.Theory(row), verdict}
+	case row.Theory == 0:
+		return []doc.Cell{doc.Digits(row.Value, 2), doc.Int(0), verdict}
+	}
+	return []doc.Cell{doc.Digits(row.Value, identityDigits), doc.Digits(row.Theory, identityDigits), verdict}
+}

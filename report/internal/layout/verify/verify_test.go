@@ -1,0 +1,48 @@
+package verify
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/claims"
+	"github.com/mlesim/mlesim/report/internal/doc"
+)
+
+func TestTheOverviewShowsTheRowsOfAFailedClaim(t *testing.T) {
+	r, err := claims.Verify(t.Context(), experiments.Study{Claims: []string{"beta-bias", "coverage"}, Trials: 200, Seed: 1}, experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Study.Claims = nil
+	r.Rows[3].Value, r.Rows[3].PValue, r.Rows[3].Verdict = 7, 1e-20, experiments.Fail
+	r.Claims[0].Verdict, r.Verdict = experiments.Fail, experiments.Fail
+	r.Partial = true
+	var text strings.Builder
+	var d doc.Document
+	Page(&d, r)
+	if err := d.WriteText(&text, false); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"beta-bias: FAIL (1 of 15 checks)", "n = 80, degree = 0", "p = 1e-20", "coverage: pass", "Failed: beta-bias. The run stopped"} {
+		if !strings.Contains(text.String(), want) {
+			t.Errorf("%q is missing from\n%s", want, &text)
+		}
+	}
+}
+
+func TestEveryClaimChartIsDrawn(t *testing.T) {
+	study := experiments.Study{Trials: 20, Seed: 1}
+	for name := range claimCharts {
+		study.Claims = append(study.Claims, name)
+	}
+	r, err := claims.Verify(t.Context(), study, experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var d doc.Document
+	Page(&d, r)
+	if got := len(d.Charts()); got != len(claimCharts) {
+		t.Errorf("%d plots for %d claims", got, len(claimCharts))
+	}
+}
