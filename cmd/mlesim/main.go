@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 func main() {
@@ -117,5 +117,5 @@ func explainFlagError(c *cobra.Command, err error) error {
 func nearestFlag(c *cobra.Command, typed string) (name string, likely bool) {
 	var names []string
 	c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-	return nearest.Name(typed, names)
+	return suggest.Nearest(typed, names)
 }

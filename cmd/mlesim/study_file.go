@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/studyfile"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/studyfile"
+	"github.com/mlesim/mlesim/experiments/studyfile"
 )
 
 // layers sets a command's flags from a study file of any kind. The command line

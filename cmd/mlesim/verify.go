@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/claims"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 func init() { commands = append(commands, newVerifyCommand) }
@@ -54,7 +54,7 @@ func checkClaimNames(names []string) error {
 		if slices.Contains(known, name) {
 			continue
 		}
-		if near, likely := nearest.Name(name, known); likely {
+		if near, likely := suggest.Nearest(name, known); likely {
 			return fmt.Errorf("unknown claim %q; did you mean %q?", name, near)
 		}
 		return fmt.Errorf("unknown claim %q; see mlesim verify --list", name)

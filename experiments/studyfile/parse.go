@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 const (
@@ -110,7 +110,7 @@ func (p *parser) newTable(name string, line int) (*Table, error) {
 	case "estimator":
 		tables = &p.Estimators
 	default:
-		near, _ := nearest.Name(name, []string{"scenario", "estimator"})
+		near, _ := suggest.Nearest(name, []string{"scenario", "estimator"})
 		return nil, p.Errorf(line, "unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header", name, near)
 	}
 	*tables = append(*tables, Table{Line: line})

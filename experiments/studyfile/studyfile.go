@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/cmd/mlesim/internal/nearest"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // MaxSize is the size of the largest study file, in bytes.
@@ -154,7 +154,7 @@ func (f *File) resolve(path string) string {
 }
 
 func (f *File) unknown(s Setting, names []string) error {
-	near, likely := nearest.Name(s.Key, names)
+	near, likely := suggest.Nearest(s.Key, names)
 	if !likely {
 		return f.Errorf(s.Line, "unknown key %.60q: the nearest right name is %q", s.Key, near)
 	}
