@@ -22,8 +22,9 @@ var betaBias = claim{
 		if err != nil {
 			return "", err
 		}
-		rows = pick(rows, "beta", experiments.Bias)
-		l.add(rows...)
-		return fmt.Sprintf("For a cubic and β = 4, the bias is %s at n = 10, and %s at n = 160.", quote(rows[5]), quote(rows[9])), nil
+		l.add(rows.of(experiments.Bias, sim.Beta)...)
+		cubic := l.rows.with("degree", "3")
+		return fmt.Sprintf("For a cubic and β = 4, the bias is %s at n = 10, and %s at n = 160.",
+			quote(cubic.with("n", "10").one()), quote(cubic.with("n", "160").one())), nil
 	},
 }

@@ -15,20 +15,29 @@ var betaUnbiased = claim{
 	gather: func(l *lab) (string, error) {
 		for _, n := range []int{5, 10, 20, 80} {
 			s := setUp(sim.Scenario{N: n, Beta: 4})
-			rows, err := l.study(experiments.Study{Scenarios: []sim.Scenario{s.Scenario}, Estimators: l.estimators("unbiased")})
+			rows, err := l.study(s.study(l.estimators("unbiased")))
 			if err != nil {
 				return "", err
 			}
-			sigma, m := math.Sqrt(s.Beta), s.theory.DF()
-			moments, _, err := l.simulate(s, []string{"unbiased"}, func(t sim.Trial) float64 { return math.Sqrt(*t.Estimates[0].Beta) - sigma })
-			if err != nil {
+			l.add(rows.of(experiments.Bias, sim.Beta)...)
+			if err := l.probe(s, []string{"unbiased"}, biasOfSigma(s)); err != nil {
 				return "", err
 			}
-			mean := sigma * math.Sqrt(2/m) * math.Gamma((m+1)/2) / math.Gamma(m/2)
-			root := testedProbe(s.row("unbiased", "sigma", experiments.Bias), moments[0], mean-sigma, math.Sqrt(s.Beta-mean*mean))
-			root.Truth = experiments.Number(sigma)
-			l.add(pick(rows, "beta", experiments.Bias)[0], root)
 		}
-		return fmt.Sprintf("For a cubic at n = 10, the bias of β = 4 is %s, and that of σ = 2 is %s.", quote(l.rows[2]), quote(l.rows[3])), nil
+		ten := l.rows.with("n", "10")
+		return fmt.Sprintf("For a cubic at n = 10, the bias of β = 4 is %s, and that of σ = 2 is %s.",
+			quote(ten.of(experiments.Bias, sim.Beta).one()), quote(ten.of(experiments.Bias, "sigma").one())), nil
 	},
+}
+
+func biasOfSigma(s setup) probe {
+	sigma, m := math.Sqrt(s.Beta), s.theory.DF()
+	mean := sigma * math.Sqrt(2/m) * math.Gamma((m+1)/2) / math.Gamma(m/2)
+	row := s.row("unbiased", "sigma", experiments.Bias)
+	row.Truth = experiments.Number(sigma)
+	return probe{
+		row:      row,
+		of:       func(t sim.Trial) float64 { return math.Sqrt(*t.Estimates[0].Beta) - sigma },
+		complete: meanIs(mean-sigma, math.Sqrt(s.Beta-mean*mean)),
+	}
 }

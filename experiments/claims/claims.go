@@ -35,9 +35,13 @@ func Verify(ctx context.Context, study experiments.Study, o experiments.Options)
 	return verify(ctx, study, o, nil)
 }
 
-func verify(ctx context.Context, study experiments.Study, o experiments.Options, f faults) (*experiments.Result, error) {
+func verify(
+	ctx context.Context, study experiments.Study, o experiments.Options, f faults,
+) (*experiments.Result, error) {
 	started := time.Now()
-	study, err := experiments.Study{Claims: study.Claims, Trials: study.Trials, Seed: study.Seed, Alpha: study.Alpha}.WithDefaults()
+	study, err := experiments.Study{
+		Claims: study.Claims, Trials: study.Trials, Seed: study.Seed, Alpha: study.Alpha,
+	}.WithDefaults()
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +71,8 @@ func verify(ctx context.Context, study experiments.Study, o experiments.Options,
 		tested = append(tested, outcome)
 	}
 	result := experiments.NewResult("verify", study, o.Workers, started)
-	result.Claims, result.Rows, result.Partial = tested, append(result.Rows, rows...), err != nil
+	result.Claims, result.Rows = tested, append(result.Rows, rows...)
+	result.Partial = err != nil
 	judge(result)
 	return result, err
 }
@@ -75,7 +80,7 @@ func verify(ctx context.Context, study experiments.Study, o experiments.Options,
 func judge(result *experiments.Result) {
 	result.Judge()
 	for i, c := range result.Claims {
-		own := slices.DeleteFunc(slices.Clone(result.Rows), func(row experiments.Row) bool { return row.Claim != c.Name })
+		own := table(result.Rows).where(func(row experiments.Row) bool { return row.Claim == c.Name })
 		result.Claims[i].Verdict = experiments.Overall(own)
 	}
 }

@@ -97,7 +97,8 @@ func judged(t *testing.T, study experiments.Study, o experiments.Options, f faul
 // curveClaims names those that come before the sequence claims, which have tests of their own.
 func curveClaims() (names []string) {
 	for _, c := range catalogue {
-		if names = append(names, c.name); c.name == enginesAgree.name {
+		names = append(names, c.name)
+		if c.name == enginesAgree.name {
 			break
 		}
 	}
@@ -130,7 +131,7 @@ func TestAPlantedFaultFailsEachClaim(t *testing.T) {
 		untried = slices.DeleteFunc(untried, func(name string) bool { return name == p.claim })
 		t.Run(p.claim+"/"+p.fault, func(t *testing.T) {
 			result := judged(t, experiments.Study{Claims: []string{p.claim}, Trials: testTrials, Seed: 1}, experiments.Options{}, p.faults)
-			if experiments.Overall(pick(result.Rows, "", p.measure)) != experiments.Fail {
+			if experiments.Overall(table(result.Rows).of(p.measure)) != experiments.Fail {
 				t.Errorf("no row of %s failed", p.measure)
 			}
 			if result.Verdict != experiments.Fail || result.Claims[0].Verdict != experiments.Fail {

@@ -8,9 +8,10 @@ import (
 )
 
 var coverage = claim{
-	name:      "coverage",
-	statement: "t intervals hold the truth as often as they say. z intervals with the MLE's β fall short, by a known amount.",
-	formula:   "coverage of z intervals = 2·F(z·√(m/n)) − 1, with F the t law of m = n − p",
+	name: "coverage",
+	statement: "t intervals hold the truth as often as they say. " +
+		"z intervals with the MLE's β fall short, by a known amount.",
+	formula: "coverage of z intervals = 2·F(z·√(m/n)) − 1, with F the t law of m = n − p",
 	gather: func(l *lab) (string, error) {
 		study := experiments.Study{Estimators: l.estimators("unbiased", "mle")}
 		for _, n := range []int{6, 10, 20, 50, 200} {
@@ -20,8 +21,11 @@ var coverage = claim{
 		if err != nil {
 			return "", err
 		}
-		l.add(pick(rows, "w0", experiments.Coverage)...)
-		l.add(pick(rows, "w3", experiments.Coverage)...)
-		return fmt.Sprintf("For a cubic at n = 10, 95%% t intervals cover %s, and z intervals %s.", figure(l.rows[2]), quote(l.rows[3])), nil
+		intercept := rows.of(experiments.Coverage, sim.Coefficient(0))
+		l.add(intercept...)
+		l.add(rows.of(experiments.Coverage, sim.Coefficient(3))...)
+		ten := intercept.with("n", "10")
+		return fmt.Sprintf("For a cubic at n = 10, 95%% t intervals cover %s, and z intervals %s.",
+			figure(ten.by("unbiased").one()), quote(ten.by("mle").one())), nil
 	},
 }

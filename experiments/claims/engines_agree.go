@@ -11,6 +11,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/model"
+	"github.com/mlesim/mlesim/sim/tally"
 )
 
 const (
@@ -36,47 +37,53 @@ var enginesAgree = claim{
 				return "", err
 			}
 		}
-		return fmt.Sprintf("On the same data, w and β differ by a share of %.0g. On their own streams, the bias of β differs by %s.",
-			l.rows[0].Value, figure(l.rows[1])), nil
+		plain := l.rows.with("design", "even").with("noise", "normal")
+		return fmt.Sprintf("On the same data, w and β differ by a share of %.0g. "+
+			"On their own streams, the bias of β differs by %s.",
+			plain.of(relativeGap).one().Value, figure(plain.of(experiments.Bias, sim.Beta).one())), nil
 	},
 }
 
 func onTheSameData(l *lab, s setup) error {
-	moments, _, err := l.simulate(s, []string{"mle"}, func(t sim.Trial) float64 {
-		if t.Number >= refitted {
-			return math.NaN()
-		}
-		design := mat.NewDense(s.N, s.P(), nil)
-		design.Apply(func(i, j int, _ float64) float64 { return math.Pow(t.Data.X[i], float64(j)) }, design)
-		var solved mat.VecDense
-		if solved.SolveVec(design, mat.NewVecDense(s.N, t.Data.Y)) != nil {
-			return 1
-		}
-		w, fast := solved.RawVector().Data, t.Estimates[0]
-		return square(floats.Distance(fast.W, w, 2)/floats.Norm(w, 2)) + square(*fast.Beta*float64(s.N)/squaredError(t.Data, w)-1)
+	return l.probe(s, []string{"mle"}, probe{
+		row: s.row("fast − QR", "w, beta", relativeGap),
+		of:  s.squaredGapToQR,
+		complete: func(row experiments.Row, m tally.Moments) experiments.Row {
+			return exact(row, m.N, math.Sqrt(m.Mean), 0, 1e-10)
+		},
 	})
-	if err != nil {
-		return err
+}
+
+// squaredGapToQR fits a trial again, and sums the squared relative differences of w and β.
+func (s setup) squaredGapToQR(t sim.Trial) float64 {
+	if t.Number >= refitted {
+		return math.NaN()
 	}
-	row := exact(s.row("fast − QR", "w, beta", relativeGap), math.Sqrt(moments[0].Mean), 0, 1e-10)
-	row.Trials = moments[0].N
-	l.add(row)
-	return nil
+	design := mat.NewDense(s.N, s.P(), nil)
+	design.Apply(func(i, j int, _ float64) float64 { return math.Pow(t.Data.X[i], float64(j)) }, design)
+	var solved mat.VecDense
+	if solved.SolveVec(design, mat.NewVecDense(s.N, t.Data.Y)) != nil {
+		return 1
+	}
+	w, fast := solved.RawVector().Data, t.Estimates[0]
+	return square(floats.Distance(fast.W, w, 2)/floats.Norm(w, 2)) +
+		square(*fast.Beta*float64(s.N)/squaredError(t.Data, w)-1)
 }
 
 func onTheirOwnStreams(l *lab, s setup) error {
-	scenarios := []sim.Scenario{s.Scenario}
-	fast, err := l.study(experiments.Study{Scenarios: scenarios, Estimators: l.estimators("mle")})
+	fast, err := l.study(s.study(l.estimators("mle")))
 	if err != nil {
 		return err
 	}
-	plain, err := l.study(experiments.Study{Scenarios: scenarios, Estimators: []sim.Estimator{{Name: "mle"}}, Engine: sim.Reference})
+	reference := s.study([]sim.Estimator{{Name: "mle"}})
+	reference.Engine = sim.Reference
+	plain, err := l.study(reference)
 	if err != nil {
 		return err
 	}
-	for _, target := range []string{"beta", "w3"} {
+	for _, target := range []string{sim.Beta, sim.Coefficient(3)} {
 		for _, m := range []experiments.Measure{experiments.Bias, experiments.SD, experiments.Coverage} {
-			a, b := pick(fast, target, m)[0], pick(plain, target, m)[0]
+			a, b := fast.of(m, target).one(), plain.of(m, target).one()
 			gap := measure.Figure{Value: float64(a.Value - b.Value), MCSE: math.Hypot(float64(a.MCSE), float64(b.MCSE))}
 			// Two samples of one law and one size differ symmetrically, however skewed each is.
 			l.add(testedMean(s.row(bothEngines, target, m), gap, a.Trials, 0, 0))

@@ -2,7 +2,6 @@ package claims
 
 import (
 	"context"
-	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim"
@@ -22,58 +21,60 @@ type lab struct {
 	// sequenceFault, if a test plants one, alters each sequence scenario before it runs.
 	sequenceFault func(*sequence.Scenario)
 
-	rows []experiments.Row
+	rows table
 }
 
 // faults holds stand-ins for built-in estimators, by name. Tests plant them to
 // show that a claim can fail.
 type faults map[string]func() fit.Estimator
 
-// standIn starts the name of a stand-in, which may not have a built-in's.
-const standIn = "stand-in for "
-
-// estimators returns the named built-in estimators.
+// estimators returns the named built-in estimators, or their stand-ins.
 func (l *lab) estimators(names ...string) []sim.Estimator {
 	list := make([]sim.Estimator, len(names))
 	for i, name := range names {
 		list[i].Name = name
 		if build := l.faults[name]; build != nil {
-			list[i] = sim.Estimator{Name: standIn + name, New: build, Expect: name}
+			list[i] = sim.Estimator{Name: l.nameOf(name), New: build, Expect: name}
 		}
 	}
 	return list
 }
 
+// nameOf returns the name under which a built-in estimator runs. A stand-in may
+// not have the built-in's own.
+func (l *lab) nameOf(builtIn string) string {
+	if l.faults[builtIn] != nil {
+		return "stand-in for " + builtIn
+	}
+	return builtIn
+}
+
 // study returns the rows that `mlesim run` gives for the lab's trials and seed.
-func (l *lab) study(s experiments.Study) ([]experiments.Row, error) {
+func (l *lab) study(s experiments.Study) (table, error) {
 	s.Trials, s.Seed = l.trials, l.seed
 	result, err := experiments.Run(l.ctx, s, l.options)
 	if err != nil {
 		return nil, err
 	}
-	for i := range result.Rows {
-		result.Rows[i].Estimator = strings.TrimPrefix(result.Rows[i].Estimator, standIn)
+	for builtIn := range l.faults {
+		for i, row := range result.Rows {
+			if row.Estimator == l.nameOf(builtIn) {
+				result.Rows[i].Estimator = builtIn
+			}
+		}
 	}
 	return result.Rows, nil
 }
 
-// run runs jobs in parallel, and returns the total of each.
-func (l *lab) run(jobs ...schedule.Job) ([]tally.Set, error) {
-	trees, err := schedule.Run(l.ctx, jobs, schedule.Options{Workers: l.options.Workers, Progress: l.options.Progress})
+// run runs a job in parallel, and returns its total.
+func (l *lab) run(job schedule.Job) (tally.Set, error) {
+	options := schedule.Options{Workers: l.options.Workers, Progress: l.options.Progress}
+	trees, err := schedule.Run(l.ctx, []schedule.Job{job}, options)
 	if err != nil {
-		return nil, err
+		return tally.Set{}, err
 	}
-	totals := make([]tally.Set, len(trees))
-	for i, tree := range trees {
-		totals[i] = tree.Total()
-	}
-	return totals, nil
+	return trees[0].Total(), nil
 }
 
-// add records rows as evidence, and returns the last.
-func (l *lab) add(rows ...experiments.Row) experiments.Row {
-	if l.rows = append(l.rows, rows...); len(rows) == 0 {
-		return experiments.Row{}
-	}
-	return rows[len(rows)-1]
-}
+// add records rows as evidence.
+func (l *lab) add(rows ...experiments.Row) { l.rows = append(l.rows, rows...) }

@@ -13,14 +13,14 @@ import (
 )
 
 var logLikelihood = claim{
-	name:      "log-likelihood",
-	statement: "The product of the densities, the sum of their logs and the closed form agree and have one maximiser, but the product underflows.",
-	formula:   "log Π N(y | f, β) = Σ log N(y | f, β) = −(n/2)·log(2πβ) − RSS/(2β)",
+	name: "log-likelihood",
+	statement: "The product of the densities, the sum of their logs and the closed form " +
+		"agree and have one maximiser, but the product underflows.",
+	formula: "log Π N(y | f, β) = Σ log N(y | f, β) = −(n/2)·log(2πβ) − RSS/(2β)",
 	gather: func(l *lab) (string, error) {
-		var lost experiments.Row
 		for _, n := range []int{20, 200, 2000} {
 			s := setUp(sim.Scenario{N: n, Beta: 4})
-			err := l.eachFit(s, 1, func(_ int64, d fit.Data, mle fit.Estimate) { lost = l.add(threeForms(s, d, mle)...) })
+			err := l.eachFit(s, 1, func(_ int64, d fit.Data, mle fit.Estimate) { l.add(threeForms(s, d, mle)...) })
 			if err != nil {
 				return "", err
 			}
@@ -28,8 +28,10 @@ var logLikelihood = claim{
 		if err := oneMaximiser(l, setUp(sim.Scenario{Beta: 4})); err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("At n = 20 the sum of logs is %s, and the three maxima lie within %s SE of least squares. The product underflows after %s of 2000 points.",
-			quote(l.rows[0]), l.widest(), figure(lost)), nil
+		return fmt.Sprintf("At n = 20 the sum of logs is %s, and the three maxima lie within %s SE of least squares. "+
+			"The product underflows after %s of 2000 points.",
+			quote(l.rows.of(exactValue, "loglik").by("sum of logs").with("n", "20").one()), l.widest(),
+			figure(l.rows.of(exactValue, "points to underflow").with("n", "2000").one())), nil
 	},
 }
 
@@ -54,9 +56,7 @@ func threeForms(s setup, d fit.Data, mle fit.Estimate) []experiments.Row {
 	w, beta := mle.W, *mle.Beta
 	closed := closedForm(d, w, beta)
 	form := func(name string, value float64) experiments.Row {
-		row := exact(s.row(name, "loglik", exactValue), value, closed, 1e-12*math.Abs(closed))
-		row.Trials = 1
-		return row
+		return exact(s.row(name, "loglik", exactValue), 1, value, closed, 1e-12*math.Abs(closed))
 	}
 	rows := []experiments.Row{form("sum of logs", sumOfLogs(d, w, beta)), form("mle", *mle.LogLik)}
 	if closed > math.Log(smallestNormal) {
@@ -64,16 +64,16 @@ func threeForms(s setup, d fit.Data, mle fit.Estimate) []experiments.Row {
 	}
 	lost := s.row("product", "loglik", exactValue)
 	lost.Trials, lost.Theory = 1, experiments.Number(closed)
-	lost.Note = fmt.Sprintf("the product is %g in float64, where it should be about 1e%.0f", product(d, w, beta), closed/math.Ln10)
+	lost.Note = fmt.Sprintf("the product is %g in float64, where it should be about 1e%.0f",
+		product(d, w, beta), closed/math.Ln10)
 
 	// first returns the least number of points at which a likelihood is too small.
 	first := func(tooSmall func(fit.Data) bool) float64 {
 		return float64(sort.Search(len(d.X), func(n int) bool { return tooSmall(fit.Data{X: d.X[:n], Y: d.Y[:n]}) }))
 	}
-	onset := exact(s.row("product", "points to underflow", exactValue),
+	onset := exact(s.row("product", "points to underflow", exactValue), 1,
 		first(func(d fit.Data) bool { return product(d, w, beta) < smallestNormal }),
 		first(func(d fit.Data) bool { return closedForm(d, w, beta) < math.Log(smallestNormal) }), 0)
-	onset.Trials = 1
 	return append(rows, lost, onset)
 }
 
@@ -84,7 +84,7 @@ func oneMaximiser(l *lab, s setup) error {
 		name       string
 		likelihood func(fit.Data, []float64, float64) float64
 	}{{"product", product}, {"sum of logs", sumOfLogs}, {"closed form", closedForm}} {
-		c, err := l.compare(s, 2, form.name, func(d fit.Data) maximum {
+		rows, err := l.compare(s, 2, form.name, func(d fit.Data) maximum {
 			f := overBoth(d, form.likelihood)
 			problem := optimize.Problem{Func: func(v []float64) float64 { return -f(v) }}
 			return maximumAt(search(problem, d.Degree+2, &optimize.NelderMead{SimplexSize: 1}))
@@ -92,7 +92,7 @@ func oneMaximiser(l *lab, s setup) error {
 		if err != nil {
 			return err
 		}
-		l.add(c.w, c.beta)
+		l.add(rows.of(largestGap)...)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -54,7 +54,10 @@ func search(problem optimize.Problem, dimension int, method optimize.Method) []f
 	at := make([]float64, dimension)
 	least := problem.Func(at)
 	for range 10 {
-		settings := optimize.Settings{Converger: &optimize.FunctionConverge{Relative: 1e-15, Iterations: 100}, FuncEvaluations: 20_000}
+		settings := optimize.Settings{
+			Converger:       &optimize.FunctionConverge{Relative: 1e-15, Iterations: 100},
+			FuncEvaluations: 20_000,
+		}
 		result, _ := optimize.Minimize(problem, at, &settings, method)
 		if result == nil || !(result.F < least) {
 			break
@@ -86,41 +89,33 @@ func maximiseSumOfLogs(d fit.Data) maximum {
 	return maximumAt(maximise(overBoth(d, sumOfLogs), d.Degree+2))
 }
 
-// A comparison sets numerical maxima beside the closed form.
-type comparison struct {
-	// first has a row for β and one for each coefficient, in the first data set.
-	first []experiments.Row
-	// beta and w give the largest gaps over all the data sets.
-	beta, w experiments.Row
-}
-
-// compare maximises by find, on so many data sets, and gives the rows its name.
-func (l *lab) compare(s setup, sets int64, name string, find func(fit.Data) maximum) (comparison, error) {
-	var c comparison
+// compare maximises by find on so many data sets, and sets the maxima beside the
+// closed form, in rows that have the given name. They give β and each coefficient
+// in the first data set, and then the largest gaps of w and of β over all.
+func (l *lab) compare(s setup, sets int64, name string, find func(fit.Data) maximum) (table, error) {
+	var rows table
 	var betaGap, wGap float64
 	err := l.eachFit(s, sets, func(trial int64, d fit.Data, mle fit.Estimate) {
 		found := find(d)
 		note := func(target string, value, closed, se float64, gap *float64) {
 			*gap = max(*gap, math.Abs(value-closed)/se)
 			if trial == 0 {
-				row := exact(s.row(name, target, exactValue), value, closed, searchTolerance*se)
-				row.Trials = 1
-				c.first = append(c.first, row)
+				rows = append(rows, exact(s.row(name, target, exactValue), 1, value, closed, searchTolerance*se))
 			}
 		}
-		note("beta", found.beta, *mle.Beta, math.Sqrt(s.theory.RSSOver(float64(s.N)).Variance), &betaGap)
+		note(sim.Beta, found.beta, *mle.Beta, math.Sqrt(s.theory.RSSOver(float64(s.N)).Variance), &betaGap)
 		for j, w := range found.w {
-			note(fmt.Sprint("w", j), w, mle.W[j], math.Sqrt(s.theory.Covariance(j, j)), &wGap)
+			note(sim.Coefficient(j), w, mle.W[j], math.Sqrt(s.theory.Covariance(j, j)), &wGap)
 		}
 	})
-	c.beta = exact(s.row(name, "beta", largestGap), betaGap, 0, searchTolerance)
-	c.w = exact(s.row(name, "w", largestGap), wGap, 0, searchTolerance)
-	c.beta.Trials, c.w.Trials = min(sets, l.trials), min(sets, l.trials)
-	return c, err
+	searched := min(sets, l.trials)
+	return append(rows,
+		exact(s.row(name, wholeW, largestGap), searched, wGap, 0, searchTolerance),
+		exact(s.row(name, sim.Beta, largestGap), searched, betaGap, 0, searchTolerance),
+	), err
 }
 
 // widest returns the largest of the gaps that the lab has recorded.
 func (l *lab) widest() string {
-	gaps := pick(l.rows, "", largestGap)
-	return fmt.Sprintf("%.1g", slices.MaxFunc(gaps, func(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) }).Value)
+	return fmt.Sprintf("%.1g", slices.MaxFunc(l.rows.of(largestGap), byValue).Value)
 }

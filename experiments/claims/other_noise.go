@@ -40,8 +40,10 @@ const margin = 0.05
 
 var otherNoise = claim{
 	name: "other-noise",
-	statement: "Laplace or t noise gives another estimator. At n = 100 it beats least squares on that noise, and loses on normal noise; " +
-		"for a cubic at n = 20 on Laplace noise, least squares still wins on w0, and about draws on the rest. Least squares stays unbiased.",
+	statement: "Laplace or t noise gives another estimator. " +
+		"At n = 100 it beats least squares on that noise, and loses on normal noise; " +
+		"for a cubic at n = 20 on Laplace noise, least squares still wins on w0, and about draws on the rest. " +
+		"Least squares stays unbiased.",
 	formula: "Var(least squares)/Var(MLE) → 2 for Laplace noise, ν(ν+1)/((ν−2)(ν+3)) for t(ν)",
 	gather: func(l *lab) (string, error) {
 		study := experiments.Study{Estimators: l.estimators("mle")}
@@ -55,42 +57,46 @@ var otherNoise = claim{
 			}
 		}
 		rows, err := l.study(study)
-		l.add(pick(rows, "w", experiments.Bias)...)
-		gains := pick(l.rows, "w0", experiments.RelativePrecision)
-		gain := func(contest int) string { return percent(float64(gains[contest].Value)) }
-		return fmt.Sprintf("Precision of w0 against least squares: laplace %s and t:5 %s on their own noise, %s and %s on normal noise; laplace %s at n = 20.",
-			gain(0), gain(1), gain(2), gain(3), gain(4)), err
+		l.add(rows.of(experiments.Bias).where(func(row experiments.Row) bool { return row.Target != sim.Beta })...)
+		gains := l.rows.of(experiments.RelativePrecision, sim.Coefficient(0))
+		gain := func(estimator, noise, n string) string {
+			return percent(float64(gains.by(estimator).with("noise", noise).with("n", n).one().Value))
+		}
+		return fmt.Sprintf("Precision of w0 against least squares: laplace %s and t:5 %s on their own noise, "+
+			"%s and %s on normal noise; laplace %s at n = 20.",
+			gain("laplace", "laplace", "100"), gain("t:5", "t:5", "100"),
+			gain("laplace", "normal", "100"), gain("t:5", "normal", "100"), gain("laplace", "laplace", "20")), err
 	},
 }
 
 // hold adds the relative precision of each coefficient and of the whole curve.
 func (c contest) hold(l *lab, s setup) error {
 	miss := func(t sim.Trial, estimator int) float64 { return squaredGap(t.Data.X, t.Estimates[estimator].W, s.W) }
-	moments, total, err := l.simulate(s, []string{"mle", c.estimator},
-		func(t sim.Trial) float64 { return miss(t, 0) },
-		func(t sim.Trial) float64 { return miss(t, 1) },
-		func(t sim.Trial) float64 { return miss(t, 0) - miss(t, 1) })
+	total, err := l.simulate(s, []string{"mle", c.estimator},
+		statistic("least squares", func(t sim.Trial) float64 { return miss(t, 0) }),
+		statistic("rival", func(t sim.Trial) float64 { return miss(t, 1) }),
+		statistic("difference", func(t sim.Trial) float64 { return miss(t, 0) - miss(t, 1) }))
 	if err != nil {
 		return err
 	}
+	difference := momentsOf(total, "difference")
 	add := func(target string, gain measure.Figure) {
-		expected, trials := c.others, moments[0].N
-		if target == "w0" {
+		expected, trials := c.others, difference.N
+		if target == sim.Coefficient(0) {
 			expected = c.intercept
 		}
-		row := tested(s.row(c.estimator, target, experiments.RelativePrecision), gain, trials, c.limit, testGain(gain, trials, expected))
+		row := tested(s.row(c.estimator, target, experiments.RelativePrecision),
+			gain, trials, c.limit, testGain(gain, trials, expected))
 		row.Approximate = row.Theory.Defined()
 		if trials < l.trials {
 			row.Note += fmt.Sprintf("; it leaves out %d failed fits", l.trials-trials)
 		}
 		l.add(row)
 	}
-	for _, q := range total.Quantities {
-		if q.Paired != nil {
-			add(q.Target, measure.RelativePrecision(*q.Paired))
-		}
+	for _, target := range s.coefficients() {
+		add(target, measure.RelativePrecision(*total.Find(l.nameOf(c.estimator), target).Paired))
 	}
-	add("curve", ratioOfMeans(moments[0], moments[1], moments[2]))
+	add("curve", ratioOfMeans(momentsOf(total, "least squares"), momentsOf(total, "rival"), difference))
 	return nil
 }
 
@@ -109,7 +115,8 @@ func testGain(gain measure.Figure, trials int64, expected float64) check.Test {
 		return check.None("too few trials to tell which estimator wins").Because(result.ReasonTooFewTrials)
 	}
 	t := check.Test{Method: "approximate z against a band", P: 1, Reason: result.ReasonApproximateTest,
-		Note: fmt.Sprintf("the test is of the band from %s to %s, around what a simulation in R finds", percent(low), percent(high))}
+		Note: fmt.Sprintf("the test is of the band from %s to %s, around what a simulation in R finds",
+			percent(low), percent(high))}
 	if nearest := min(max(gain.Value, low), high); nearest != gain.Value {
 		// A ratio is nearer to normal on the log scale.
 		t.P = dist.Normal((math.Log1p(gain.Value) - math.Log1p(nearest)) * (1 + gain.Value) / gain.MCSE).TwoSided()

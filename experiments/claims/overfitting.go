@@ -1,16 +1,14 @@
 package claims
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/experiments/internal/check"
-	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/tally"
 )
 
 var overfitting = claim{
@@ -23,36 +21,39 @@ var overfitting = claim{
 				return "", err
 			}
 		}
-		fresh := pick(l.rows, "fresh", experiments.MSE)
-		best := slices.MinFunc(fresh, func(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) })
-		return fmt.Sprintf("With 10 points, fresh error is least at degree %s, %s. At degree 9 it is %s, and training error is %.0g.",
-			best.Scenario.Get("degree"), figure(best), quote(fresh[9]), l.rows[18].Value), nil
+		best := slices.MinFunc(l.rows.of(experiments.MSE, "fresh"), byValue)
+		highest := l.rows.with("degree", "9")
+		return fmt.Sprintf(
+			"With 10 points, fresh error is least at degree %s, %s. At degree 9 it is %s, and training error is %.0g.",
+			best.Scenario.Get("degree"), figure(best),
+			quote(highest.of(experiments.MSE, "fresh").one()), highest.of(experiments.MSE, "training").one().Value), nil
 	},
 }
 
 func bothErrors(l *lab, s setup) error {
-	n, p, m := float64(s.N), float64(s.P()), s.theory.DF()
-	moments, _, err := l.simulate(s, []string{"mle"},
-		func(t sim.Trial) float64 { return squaredError(t.Data, t.Estimates[0].W) / n }, freshError(s, l.seed))
-	if err != nil {
-		return err
-	}
+	n, p := float64(s.N), float64(s.P())
+	m := s.theory.DF()
 	unit, shift := s.Beta/n, s.theory.Misfit/s.Beta
-
-	training, row := moments[0], s.row("mle", "training", experiments.MSE)
-	if trials := float64(training.N); m > 0 {
-		l.add(tested(row, measure.Bias(training), training.N, unit*(m+shift), check.ChiSquared(trials*training.Mean/unit, trials*m, trials*shift)))
-	} else {
-		row.Trials = training.N
-		l.add(exact(row, training.Mean, 0, 1e-15))
+	training := probe{
+		row:      s.row("mle", "training", experiments.MSE),
+		of:       func(t sim.Trial) float64 { return squaredError(t.Data, t.Estimates[0].W) / n },
+		complete: lawIsChiSquared(unit, m, shift),
 	}
-	// A fresh residual has variance 2β in the p fitted directions, and β in the rest.
-	l.add(testedProbe(s.row("mle", "fresh", experiments.MSE), moments[1], unit*(n+p+shift), unit*math.Sqrt(8*p+2*m+4*shift)))
-	return nil
+	if m == 0 {
+		training.complete = func(row experiments.Row, errors tally.Moments) experiments.Row {
+			return exact(row, errors.N, errors.Mean, 0, 1e-15)
+		}
+	}
+	return l.probe(s, []string{"mle"}, training, probe{
+		row: s.row("mle", "fresh", experiments.MSE),
+		of:  freshError(s, l.seed),
+		// A fresh residual has variance 2β in the p fitted directions, and β in the rest.
+		complete: meanIs(unit*(n+p+shift), unit*math.Sqrt(8*p+2*m+4*shift)),
+	})
 }
 
 // freshError scores a trial's fit on a second data set, drawn at the same x from another seed.
-func freshError(s setup, seed uint64) probe {
+func freshError(s setup, seed uint64) func(sim.Trial) float64 {
 	samplers := sync.Pool{New: func() any {
 		sampler, _ := sim.NewSampler(s.Scenario, ^seed, sim.Fast) // the simulation has opened the same scenario
 		return sampler

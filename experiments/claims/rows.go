@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,12 +16,17 @@ import (
 // exactValue is the measure of a figure that is computed, and has no Monte Carlo error.
 const exactValue experiments.Measure = "value"
 
-// exact completes a row whose value must equal theory, to an absolute tolerance.
-func exact(row experiments.Row, value, theory, tolerance float64) experiments.Row {
-	row.Value, row.Theory, row.Verdict = experiments.Number(value), experiments.Number(theory), experiments.Pass
-	if !(math.Abs(value-theory) <= tolerance) {
+// wholeW is the target of a figure that concerns all the coefficients at once.
+const wholeW = "w"
+
+// exact completes a row whose value, from so many trials, must equal theory to
+// an absolute tolerance.
+func exact(row experiments.Row, trials int64, value, theory, tolerance float64) experiments.Row {
+	row.Value, row.Theory = experiments.Number(value), experiments.Number(theory)
+	row.Trials, row.Verdict = trials, experiments.Pass
+	if gap := math.Abs(value - theory); !(gap <= tolerance) {
 		row.Verdict = experiments.Fail
-		row.Note = fmt.Sprintf("it is %.2g from theory, and may be at most %.2g", math.Abs(value-theory), tolerance)
+		row.Note = fmt.Sprintf("it is %.2g from theory, and may be at most %.2g", gap, tolerance)
 	}
 	return row
 }
@@ -37,12 +43,46 @@ func tested(row experiments.Row, f measure.Figure, trials int64, theory float64,
 	return row
 }
 
-// pick returns the rows of one measure whose target starts with the given text.
-func pick(rows []experiments.Row, target string, m experiments.Measure) []experiments.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row experiments.Row) bool {
-		return row.Measure != m || !strings.HasPrefix(row.Target, target)
+// testedMean completes a row with a mean over trials, given the SD of one trial.
+func testedMean(row experiments.Row, mean measure.Figure, trials int64, theory, spread float64) experiments.Row {
+	return tested(row, mean, trials, theory, check.Approximate(mean, trials, theory, spread))
+}
+
+// A table is a list of rows, which are looked up by name.
+type table []experiments.Row
+
+func (t table) where(holds func(experiments.Row) bool) table {
+	return slices.DeleteFunc(slices.Clone(t), func(row experiments.Row) bool { return !holds(row) })
+}
+
+// of returns the rows of a measure: for the given targets, or for all if there are none.
+func (t table) of(m experiments.Measure, targets ...string) table {
+	return t.where(func(row experiments.Row) bool {
+		return row.Measure == m && (len(targets) == 0 || slices.Contains(targets, row.Target))
 	})
 }
+
+// by returns the rows of an estimator.
+func (t table) by(estimator string) table {
+	return t.where(func(row experiments.Row) bool { return row.Estimator == estimator })
+}
+
+// with returns the rows whose scenario has a setting.
+func (t table) with(name, value string) table {
+	return t.where(func(row experiments.Row) bool { return row.Scenario.Get(name) == value })
+}
+
+// one returns the only row. A claim's rows are the same in every run, so any
+// other count is a mistake in the claim, and must not end in a wrong quotation.
+func (t table) one() experiments.Row {
+	if len(t) != 1 {
+		panic(fmt.Sprintf("claims: %d rows have the name that should be of one", len(t)))
+	}
+	return t[0]
+}
+
+// byValue orders rows for [slices.MinFunc] and [slices.MaxFunc].
+func byValue(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) }
 
 // quote writes a row's figure for a sentence, as in "−0.79 ± 0.01 (theory −0.8)".
 func quote(row experiments.Row) string {

@@ -15,3 +15,25 @@ func TestEvidenceHasTheDigitsThatItsErrorSupports(t *testing.T) {
 		}
 	}
 }
+
+func TestANameMustBeOfExactlyOneRow(t *testing.T) {
+	label := experiments.Label{countSetting("n", 10)}
+	rows := table{
+		experiments.NewRow(label, "mle", "w1", experiments.Bias),
+		experiments.NewRow(label, "mle", "w10", experiments.Bias),
+		experiments.NewRow(label, "unbiased", "w1", experiments.Bias),
+	}
+	if got := rows.of(experiments.Bias, "w1").by("mle").with("n", "10").one(); got.Target != "w1" {
+		t.Errorf("found %+v", got)
+	}
+	for name, found := range map[string]table{"two": rows.of(experiments.Bias, "w1"), "none": rows.with("n", "1")} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if recover() == nil {
+					t.Error("a row was quoted all the same")
+				}
+			}()
+			found.one()
+		})
+	}
+}

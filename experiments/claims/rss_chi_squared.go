@@ -31,12 +31,13 @@ var rssChiSquared = claim{
 				return "", err
 			}
 		}
-		cdf, worst := pick(l.rows, "", shareBelow), 0.0
+		cdf, worst := l.rows.of(shareBelow), 0.0
 		for _, row := range cdf {
 			worst = max(worst, math.Abs(float64(row.Value-row.Theory)))
 		}
-		return fmt.Sprintf("At %d points from the 0.1%% to the 99.9%% quantile, the distribution is within %.2g of χ². RSS is low and w3 high in a share %s.",
-			len(cdf), worst, quote(l.rows[len(l.rows)-2])), nil
+		return fmt.Sprintf("At %d points from the 0.1%% to the 99.9%% quantile, "+
+			"the distribution is within %.2g of χ². RSS is low and w3 high in a share %s.",
+			len(cdf), worst, quote(l.rows.of(jointShare, "RSS low, w3 high").with("n", "20").one())), nil
 	},
 }
 
@@ -45,40 +46,38 @@ func (s setup) scaledRSS(t sim.Trial) float64 { return float64(s.N) * *t.Estimat
 
 // lawOfRSS tests the distribution function from one tail to the other.
 func lawOfRSS(l *lab, s setup) error {
-	var cuts []float64
 	var probes []probe
 	for _, p := range []float64{0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999} {
 		// Rounded, so that a row's label is the same on every machine.
 		cut, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", dist.ChiSquaredAbove(1-p, s.theory.DF())), 64)
-		cuts = append(cuts, cut)
-		probes = append(probes, func(t sim.Trial) float64 { return indicator(s.scaledRSS(t) <= cut) })
+		probes = append(probes, probe{
+			row:      s.with("below", cut).row("mle", "RSS/beta", shareBelow),
+			of:       func(t sim.Trial) float64 { return indicator(s.scaledRSS(t) <= cut) },
+			complete: shareIs(dist.ChiSquared(cut, s.theory.DF()).Lower),
+		})
 	}
-	moments, _, err := l.simulate(s, []string{"mle"}, probes...)
-	for i, m := range moments {
-		row := s.with("below", cuts[i]).row("mle", "RSS/beta", shareBelow)
-		l.add(testedShare(row, m, dist.ChiSquared(cuts[i], s.theory.DF()).Lower))
-	}
-	return err
+	return l.probe(s, []string{"mle"}, probes...)
 }
 
 // independence splits the trials at the medians of RSS, of each error in ŵ, and
 // of that error's size. Two independent halves share a quarter.
 func independence(l *lab, s setup) error {
 	median := dist.ChiSquaredAbove(0.5, s.theory.DF())
-	var events []string
+	withLowRSS := func(event string, happens func(w []float64) bool) probe {
+		return probe{
+			row: s.row("mle", "RSS low, "+event, jointShare),
+			of: func(t sim.Trial) float64 {
+				return indicator(s.scaledRSS(t) < median && happens(t.Estimates[0].W))
+			},
+			complete: shareIs(0.25),
+		}
+	}
 	var probes []probe
 	for j, truth := range s.W {
 		typical := dist.NormalAbove(0.25) * math.Sqrt(s.theory.Covariance(j, j))
-		events = append(events, fmt.Sprintf("RSS low, w%d high", j), fmt.Sprintf("RSS low, w%d close", j))
 		probes = append(probes,
-			func(t sim.Trial) float64 { return indicator(s.scaledRSS(t) < median && t.Estimates[0].W[j] > truth) },
-			func(t sim.Trial) float64 {
-				return indicator(s.scaledRSS(t) < median && math.Abs(t.Estimates[0].W[j]-truth) < typical)
-			})
+			withLowRSS(sim.Coefficient(j)+" high", func(w []float64) bool { return w[j] > truth }),
+			withLowRSS(sim.Coefficient(j)+" close", func(w []float64) bool { return math.Abs(w[j]-truth) < typical }))
 	}
-	moments, _, err := l.simulate(s, []string{"mle"}, probes...)
-	for i, m := range moments {
-		l.add(testedShare(s.row("mle", events[i], jointShare), m, 0.25))
-	}
-	return err
+	return l.probe(s, []string{"mle"}, probes...)
 }

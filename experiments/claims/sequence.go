@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/information"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/sim/sequence"
@@ -43,7 +42,9 @@ func (s subject) model(o sequence.Objective) information.Model {
 
 // exactly is the scenario that scores n sequences with the source's own conditionals.
 func (s subject) exactly(o sequence.Objective, n int) sequence.Scenario {
-	return sequence.Scenario{Source: s.source, Objectives: []sequence.Objective{o}, Learner: sequence.Exact, Sequences: n}
+	return sequence.Scenario{
+		Source: s.source, Objectives: []sequence.Objective{o}, Learner: sequence.Exact, Sequences: n,
+	}
 }
 
 func leftToRight(context int) sequence.Objective {
@@ -68,32 +69,25 @@ func (l *lab) losses(sc sequence.Scenario, target string) (*tally.Quantity, erro
 	if err != nil {
 		return nil, err
 	}
-	totals, err := l.run(job)
-	if err != nil {
-		return nil, err
-	}
-	return totals[0].Find(sc.Objectives[0].Name, target), nil
+	total, err := l.run(job)
+	return total.Find(sc.Objectives[0].Name, target), err
 }
 
 // addFloor measures a scenario's floor. variance is that of the loss of one
 // sequence, or a bound above it. A floor of 0 means that the model is the source,
 // so it must show in every trial and not merely on average.
-func (l *lab) addFloor(label experiments.Label, sc sequence.Scenario, theory, variance float64) (experiments.Row, error) {
+func (l *lab) addFloor(label experiments.Label, sc sequence.Scenario, theory, variance float64) error {
 	const rounding = 1e-12
 	q, err := l.losses(sc, sequence.Floor)
 	if err != nil {
-		return experiments.Row{}, err
+		return err
 	}
 	if math.Abs(theory) < rounding {
 		row := experiments.NewRow(label, q.Estimator, q.Target, experiments.RMSE)
-		row.Trials = q.Errors.N
-		return l.add(exact(row, measure.Root(measure.MSE(q.Errors)).Value, 0, rounding)), nil
+		l.add(exact(row, q.Errors.N, measure.Root(measure.MSE(q.Errors)).Value, 0, rounding))
+		return nil
 	}
 	row := experiments.NewRow(label, q.Estimator, q.Target, experiments.Mean)
-	return l.add(testedMean(row, measure.Bias(q.Errors), q.Errors.N, theory, math.Sqrt(variance/float64(sc.Sequences)))), nil
-}
-
-// testedMean completes a row with a mean over trials, given the SD of one trial.
-func testedMean(row experiments.Row, mean measure.Figure, trials int64, theory, spread float64) experiments.Row {
-	return tested(row, mean, trials, theory, check.Approximate(mean, trials, theory, spread))
+	l.add(testedMean(row, measure.Bias(q.Errors), q.Errors.N, theory, math.Sqrt(variance/float64(sc.Sequences))))
+	return nil
 }

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/sequence"
 )
@@ -11,17 +12,16 @@ var chainRule = claim{
 	statement: "A product of conditionals gives the exact probability of a sequence, in every order.",
 	formula:   "log p(x) = Σ log p(x[z(t)] | x[z(0)], …, x[z(t−1)]) for any order z",
 	gather: func(l *lab) (string, error) {
-		worst := 0.0
 		for _, name := range sequence.BuiltinNames() {
 			s := newSubject(name)
 			scenario := s.exactly(inAnyOrder(fullContext), 1)
 			scenario.Orders = 1
-			row, err := l.addFloor(s.label(), scenario, 0, 0)
-			if err != nil {
+			if err := l.addFloor(s.label(), scenario, 0, 0); err != nil {
 				return "", err
 			}
-			worst = max(worst, float64(row.Value))
 		}
-		return fmt.Sprintf("With a fresh sequence and order in each trial, the two sides differ by %.1g nats (root mean square) on the worst of three sources.", worst), nil
+		return fmt.Sprintf("With a fresh sequence and order in each trial, "+
+			"the two sides differ by %.1g nats (root mean square) on the worst of three sources.",
+			slices.MaxFunc(l.rows, byValue).Value), nil
 	},
 }

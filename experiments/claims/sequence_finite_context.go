@@ -15,12 +15,15 @@ var finiteContext = claim{
 			s := newSubject(name)
 			for k := range fullContext {
 				variance, _ := s.model(leftToRight(k)).Spread()
-				_, err := l.addFloor(s.label(countSetting("context", k)), s.exactly(leftToRight(k), 100), floats.Sum(s.Forgotten(k)), variance)
+				err := l.addFloor(s.label(countSetting("context", k)),
+					s.exactly(leftToRight(k), 100), floats.Sum(s.Forgotten(k)), variance)
 				if err != nil {
 					return "", err
 				}
 			}
 		}
-		return fmt.Sprintf("A hidden Markov model loses %s nats with one token of context, and %s with three.", quote(l.rows[1]), quote(l.rows[3])), nil
+		hidden := l.rows.with("source", "hmm3")
+		return fmt.Sprintf("A hidden Markov model loses %s nats with one token of context, and %s with three.",
+			quote(hidden.with("context", "1").one()), quote(hidden.with("context", "3").one())), nil
 	},
 }

@@ -8,9 +8,10 @@ import (
 )
 
 var maskedIndependence = claim{
-	name:      "masked-independence",
-	statement: "Predicting masked tokens separately loses exactly their total correlation; predicting them in a random order loses nothing.",
-	formula:   "KL = Σ H(x[j] | rest) − H(masked | rest)",
+	name: "masked-independence",
+	statement: "Predicting masked tokens separately loses exactly their total correlation; " +
+		"predicting them in a random order loses nothing.",
+	formula: "KL = Σ H(x[j] | rest) − H(masked | rest)",
 	gather: func(l *lab) (string, error) {
 		for _, name := range []string{"markov2", "hmm3"} {
 			for _, mask := range [][]int{{1, 3}, {1, 2, 3}} {
@@ -19,22 +20,27 @@ var maskedIndependence = claim{
 				}
 			}
 		}
-		return fmt.Sprintf("With positions 1 and 3 of a second-order chain masked, the masked objective loses %s nats and the permutation objective %.1g.",
-			quote(l.rows[0]), l.rows[1].Value), nil
+		chain := l.rows.with("source", "markov2").with("mask", maskSetting([]int{1, 3}).Value)
+		return fmt.Sprintf("With positions 1 and 3 of a second-order chain masked, "+
+			"the masked objective loses %s nats and the permutation objective %.1g.",
+			quote(chain.by(experiments.Masked).one()), chain.by(experiments.Permutation).one().Value), nil
 	},
 }
 
+func maskSetting(mask []int) experiments.Setting {
+	return experiments.Setting{Name: "mask", Value: experiments.SequenceScenario{Mask: mask}.Label().Get("mask")}
+}
+
 func (l *lab) compareOnMask(s subject, mask []int) error {
-	label := s.label(experiments.Setting{Name: "mask", Value: experiments.SequenceScenario{Mask: mask}.Label().Get("mask")})
+	label := s.label(maskSetting(mask))
 	separately := sequence.Objective{Name: experiments.Masked, Predicted: mask}
 	variance, _ := s.model(separately).Spread()
-	if _, err := l.addFloor(label, s.exactly(separately, 100), s.TotalCorrelation(mask), variance); err != nil {
+	if err := l.addFloor(label, s.exactly(separately, 100), s.TotalCorrelation(mask), variance); err != nil {
 		return err
 	}
 	inTurn := inAnyOrder(fullContext)
 	inTurn.Predicted = mask
 	scenario := s.exactly(inTurn, 1)
 	scenario.Orders = 1
-	_, err := l.addFloor(label, scenario, 0, 0)
-	return err
+	return l.addFloor(label, scenario, 0, 0)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
@@ -21,8 +22,12 @@ var sequenceOverfitting = claim{
 				}
 			}
 		}
-		return fmt.Sprintf("With 242 parameters the loss is %s nats at N = 100, which is %s times params/2N; at N = 10,000 the ratio is %s.",
-			quote(l.rows[10]), figure(l.rows[11]), figure(l.rows[15])), nil
+		full := l.rows.with("params", "242")
+		few, many := full.with("sequences", "100"), full.with("sequences", "10000")
+		return fmt.Sprintf("With 242 parameters the loss is %s nats at N = 100, which is %s times params/2N; "+
+			"at N = 10,000 the ratio is %s.",
+			quote(few.of(experiments.Mean, "excess").one()), figure(few.of(experiments.Mean, "ratio").one()),
+			figure(many.of(experiments.Mean, "ratio").one())), nil
 	},
 }
 
@@ -36,11 +41,14 @@ func (l *lab) addExcess(s subject, context, n int) error {
 	}
 	excess := measure.Mean(q.Errors, -model.Floor())
 	label := s.label(countSetting("params", int(model.Parameters())), countSetting("sequences", n))
-	l.add(testedMean(experiments.NewRow(label, q.Estimator, "excess", experiments.Mean), excess, q.Errors.N, model.Excess(n), model.ExcessSpread(n)))
+	l.add(testedMean(experiments.NewRow(label, q.Estimator, "excess", experiments.Mean),
+		excess, q.Errors.N, model.Excess(n), model.ExcessSpread(n)))
 
-	ratio, limit := experiments.NewRow(label, q.Estimator, "ratio", experiments.Mean), model.Parameters()/float64(2*n)
-	ratio.Trials, ratio.Value, ratio.MCSE = q.Errors.N, experiments.Number(excess.Value/limit), experiments.Number(excess.MCSE/limit)
-	ratio.Theory, ratio.Approximate, ratio.Note = 1, true, "excess over params/2N nears 1 only as N grows"
+	limit := model.Parameters() / float64(2*n)
+	ratio := tested(experiments.NewRow(label, q.Estimator, "ratio", experiments.Mean),
+		measure.Figure{Value: excess.Value / limit, MCSE: excess.MCSE / limit}, q.Errors.N,
+		1, check.None("excess over params/2N nears 1 only as N grows"))
+	ratio.Approximate = true
 	l.add(ratio)
 	return nil
 }

@@ -21,9 +21,10 @@ var views = []struct {
 }
 
 var positions = claim{
-	name:      "positions",
-	statement: "Shuffling loses nothing only if the model is told the positions, the predicted one's included: hence the query stream.",
-	formula:   "KL = Σ I(next token ; the positions withheld | what is told)",
+	name: "positions",
+	statement: "Shuffling loses nothing only if the model is told the positions, " +
+		"the predicted one's included: hence the query stream.",
+	formula: "KL = Σ I(next token ; the positions withheld | what is told)",
 	gather: func(l *lab) (string, error) {
 		for _, name := range []string{"markov2", "hmm3"} {
 			s := newSubject(name)
@@ -32,12 +33,17 @@ var positions = claim{
 				objective.View = v.simulated
 				// A trial averages over all orders, which can only lower this variance.
 				loss, variance := s.ViewLoss(v.theory)
-				if _, err := l.addFloor(s.label(experiments.Setting{Name: "told", Value: v.told}), s.exactly(objective, 10), loss, variance); err != nil {
+				label := s.label(experiments.Setting{Name: "told", Value: v.told})
+				if err := l.addFloor(label, s.exactly(objective, 10), loss, variance); err != nil {
 					return "", err
 				}
 			}
 		}
-		return fmt.Sprintf("On a second-order chain the best predictor loses %.1g nats when told all positions, %s without the target's, and %s with none.",
-			l.rows[0].Value, quote(l.rows[2]), quote(l.rows[3])), nil
+		chain := l.rows.with("source", "markov2")
+		return fmt.Sprintf("On a second-order chain the best predictor loses %.1g nats when told all positions, "+
+			"%s without the target's, and %s with none.",
+			chain.with("told", "all positions").one().Value,
+			quote(chain.with("told", "all but the target's").one()),
+			quote(chain.with("told", "no positions").one())), nil
 	},
 }

@@ -1,16 +1,12 @@
 package claims
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/experiments/internal/check"
-	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
-	"github.com/mlesim/mlesim/sim/tally"
 )
 
 // A setup is one scenario of a claim about curve fitting, with its theory.
@@ -43,35 +39,17 @@ func (s setup) row(estimator, target string, m experiments.Measure) experiments.
 	return experiments.NewRow(s.label, estimator, target, m)
 }
 
-// A probe computes a number from one trial.
-type probe func(sim.Trial) float64
+// coefficients names the targets of the curve.
+func (s setup) coefficients() (targets []string) {
+	for j := range s.P() {
+		targets = append(targets, sim.Coefficient(j))
+	}
+	return targets
+}
 
-// simulate returns the moments of each probe over the trials, and the tallies of the estimators.
-func (l *lab) simulate(s setup, estimators []string, probes ...probe) ([]tally.Moments, tally.Set, error) {
-	simulation := sim.Simulation{
-		Scenario: s.Scenario, Estimators: l.estimators(estimators...), Target: s.theory.Target, Trials: l.trials, Seed: l.seed,
-	}
-	for _, of := range probes {
-		simulation.Statistics = append(simulation.Statistics, sim.Statistic{Of: func(t sim.Trial) float64 {
-			if slices.ContainsFunc(t.Errors, func(err error) bool { return err != nil }) {
-				return math.NaN()
-			}
-			return of(t)
-		}})
-	}
-	job, err := simulation.Job()
-	if err != nil {
-		return nil, tally.Set{}, err
-	}
-	totals, err := l.run(job)
-	if err != nil {
-		return nil, tally.Set{}, err
-	}
-	var moments []tally.Moments
-	for _, q := range totals[0].Quantities[len(estimators)*(s.P()+1):] {
-		moments = append(moments, q.Errors)
-	}
-	return moments, totals[0], nil
+// study is the plain study of the setup.
+func (s setup) study(estimators []sim.Estimator) experiments.Study {
+	return experiments.Study{Scenarios: []sim.Scenario{s.Scenario}, Estimators: estimators}
 }
 
 // eachFit calls visit with the first few data sets of a scenario, each with its
@@ -97,24 +75,6 @@ func (l *lab) eachFit(s setup, count int64, visit func(trial int64, d fit.Data, 
 		visit(trial, d, mle)
 	}
 	return nil
-}
-
-// testedProbe completes a row with the mean of a probe. spread is the probe's SD in theory.
-func testedProbe(row experiments.Row, m tally.Moments, expected, spread float64) experiments.Row {
-	return testedMean(row, measure.Bias(m), m.N, expected, spread)
-}
-
-// testedShare completes a row with how often a probe was 1 rather than 0.
-func testedShare(row experiments.Row, m tally.Moments, expected float64) experiments.Row {
-	hits := int64(math.Round(m.Mean * float64(m.N)))
-	return tested(row, measure.Share(hits, m.N), m.N, expected, check.Binomial(hits, m.N, expected))
-}
-
-func indicator(happened bool) float64 {
-	if happened {
-		return 1
-	}
-	return 0
 }
 
 // polynomial returns the value at x of the one with coefficients w.

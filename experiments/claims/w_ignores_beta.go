@@ -14,14 +14,15 @@ var wIgnoresBeta = claim{
 	gather: func(l *lab) (string, error) {
 		s := setUp(sim.Scenario{})
 		for _, held := range []float64{0.001, 0.09, 1, 10} {
-			c, err := l.compare(s.with("beta_held", held), searchedSets, "search", func(d fit.Data) maximum {
+			rows, err := l.compare(s.with("beta_held", held), searchedSets, "search", func(d fit.Data) maximum {
 				return maximum{maximise(func(w []float64) float64 { return sumOfLogs(d, w, held) }, s.P()), held}
 			})
 			if err != nil {
 				return "", err
 			}
-			l.add(c.first[s.P()], c.w)
+			l.add(rows.of(exactValue, sim.Coefficient(3)).one(), rows.of(largestGap, wholeW).one())
 		}
-		return fmt.Sprintf("With β held at 0.001, 0.09, 1 and 10, every search ends within %s SE of the same w.", l.widest()), nil
+		return fmt.Sprintf("With β held at 0.001, 0.09, 1 and 10, every search ends within %s SE of the same w.",
+			l.widest()), nil
 	},
 }
