@@ -1,19 +1,49 @@
 package experiments
 
 import (
-	"math"
+	"io"
+	"time"
 
 	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // The plain data of studies and results, which package result describes.
 type (
-	Label   = result.Label
-	Measure = result.Measure
-	Number  = result.Number
-	Row     = result.Row
-	Setting = result.Setting
-	Verdict = result.Verdict
+	Change           = result.Change
+	ChangeStatus     = result.ChangeStatus
+	Claim            = result.Claim
+	ComparedResult   = result.ComparedResult
+	Comparison       = result.Comparison
+	CurveFit         = result.CurveFit
+	Curves           = result.Curves
+	Estimate         = result.Estimate
+	Fan              = result.Fan
+	FitPicture       = result.FitPicture
+	FitTask          = result.FitTask
+	Histogram        = result.Histogram
+	InputError       = result.InputError
+	Intervals        = result.Intervals
+	Label            = result.Label
+	Measure          = result.Measure
+	Number           = result.Number
+	Outcome          = result.Outcome
+	Picture          = result.Picture
+	Result           = result.Result
+	Row              = result.Row
+	RunInfo          = result.RunInfo
+	RunningBias      = result.RunningBias
+	SequenceScenario = result.SequenceScenario
+	SequenceStudy    = result.SequenceStudy
+	Setting          = result.Setting
+	Source           = result.Source
+	Study            = result.Study
+	Summary          = result.Summary
+	TestCase         = result.TestCase
+	TestCheck        = result.TestCheck
+	TestExample      = result.TestExample
+	TestReport       = result.TestReport
+	Truth            = result.Truth
+	Verdict          = result.Verdict
 )
 
 // The verdicts.
@@ -38,6 +68,24 @@ const (
 	RelativeSEError   = result.RelativeSEError
 	CoverageDebiased  = result.CoverageDebiased
 	Power             = result.Power
+	Mismatches        = result.Mismatches
+	Violations        = result.Violations
+)
+
+// The kinds of Change.
+const (
+	Unmoved  = result.Unmoved
+	Moved    = result.Moved
+	Lost     = result.Lost
+	Added    = result.Added
+	Unjudged = result.Unjudged
+)
+
+// The objectives of a sequence study.
+const (
+	Autoregressive = result.Autoregressive
+	Masked         = result.Masked
+	Permutation    = result.Permutation
 )
 
 // NewRow is [result.NewRow].
@@ -48,6 +96,16 @@ func NewRow(scenario Label, estimator, target string, measure Measure) Row {
 // NumberSetting is [result.NumberSetting].
 func NumberSetting(name string, value float64) Setting { return result.NumberSetting(name, value) }
 
-var undefined = Number(math.NaN())
+// NewResult is [result.New].
+func NewResult(kind string, study Study, workers int, started time.Time) *Result {
+	return result.New(kind, study, workers, started)
+}
 
-func formatNumber(v float64) string { return NumberSetting("", v).Value }
+// ReadResult is [result.Read].
+func ReadResult(r io.Reader) (*Result, error) { return result.Read(r) }
+
+// Overall is [result.Overall].
+func Overall(rows []Row) Verdict { return result.Overall(rows) }
+
+// Version returns the version of mlesim that is running.
+func Version() string { return result.Version() }

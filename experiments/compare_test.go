@@ -96,7 +96,7 @@ func TestCompareRowsThatCameOrWent(t *testing.T) {
 		return &r
 	}
 	short := edited(func(rows []Row) []Row { return rows[1:] })
-	blank := edited(func(rows []Row) []Row { rows[0].Value = undefined; return rows })
+	blank := edited(func(rows []Row) []Row { rows[0].Value = Number(math.NaN()); return rows })
 	for _, lesser := range []*Result{short, blank} {
 		if r := comparisonOf(t, whole, lesser, 0); r.Verdict != Fail || !slices.Equal(withStatus(r, Lost), []string{"beta mean"}) {
 			t.Errorf("a lost figure gave %s, with %q lost", r.Verdict, withStatus(r, Lost))

@@ -1,3 +1,9 @@
+// Package experiments runs simulation studies, and sets each measured figure
+// beside its Monte Carlo error, exact theory and a verdict.
+//
+// Describe a [Study], pass it to [Run], and read the rows of the [Result]. [Fit]
+// starts from real data, [Summarize] from another program's estimates, and
+// [Compare] from two results. Package result describes the data in full.
 package experiments
 
 import (
@@ -5,6 +11,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mlesim/mlesim/experiments/internal/sequences"
+	"github.com/mlesim/mlesim/experiments/internal/simulation"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
@@ -29,44 +37,31 @@ type Options struct {
 	Warn func(string)
 }
 
-// Truth is what the estimates of a scenario are measured against.
-type Truth struct {
-	Scenario Label
-	Beta     float64
-	W        []float64
-}
-
 // A plan is a checked study of one kind: its jobs, and the way from their
 // tallies to rows.
 type plan interface {
-	jobs() []schedule.Job
-	// tabulate fills in and judges the result, given a total for each job.
-	tabulate(result *Result, totals []tally.Set)
+	Jobs() []schedule.Job
+	// Tabulate fills in and judges the result, given a total for each job.
+	Tabulate(r *Result, totals []tally.Set)
 }
 
-// prepare resolves the study in place and plans it. Its error is an *InputError.
-func (s *Study) prepare(o Options) (plan, error) {
-	p, err := s.plan(o)
-	if err != nil {
-		return nil, &InputError{err}
-	}
-	return p, nil
-}
-
-func (s *Study) plan(o Options) (plan, error) {
+// newPlan resolves the study in place and plans it.
+func newPlan(s *Study, o Options) (plan, error) {
 	if o.Workers < 0 || o.Workers > maxWorkers {
 		return nil, fmt.Errorf("workers is %d: give a number from 1 to the limit of 1,024", o.Workers)
 	}
 	if s.Sequence != nil {
-		return s.planSequence()
+		return sequences.NewPlan(s)
 	}
-	if err := s.resolveSettings(); err != nil {
-		return nil, err
+	return simulation.NewPlan(s, simulation.Options{Observe: o.Observe, Timeout: o.Timeout, Warn: o.Warn})
+}
+
+// blameInput returns err as an *InputError.
+func blameInput(err error) error {
+	if _, marked := err.(*InputError); marked {
+		return err
 	}
-	if err := s.resolveRegression(); err != nil {
-		return nil, err
-	}
-	return planRegression(*s, o)
+	return &InputError{Err: err}
 }
 
 // Run simulates the study. A failed verdict is no error: see Result.Verdict.
@@ -97,9 +92,9 @@ type Prepared struct {
 // Prepare checks the study, and runs nothing. Its error is an [*InputError].
 func Prepare(study Study, o Options) (*Prepared, error) {
 	started := time.Now()
-	p, err := study.prepare(o)
+	p, err := newPlan(&study, o)
 	if err != nil {
-		return nil, err
+		return nil, blameInput(err)
 	}
 	return &Prepared{study: study, plan: p, workers: o.Workers, started: started}, nil
 }
@@ -108,22 +103,17 @@ func Prepare(study Study, o Options) (*Prepared, error) {
 func (p *Prepared) Study() Study { return p.study }
 
 // Jobs returns the work to give to [schedule.Run].
-func (p *Prepared) Jobs() []schedule.Job { return p.plan.jobs() }
+func (p *Prepared) Jobs() []schedule.Job { return p.plan.Jobs() }
 
 // Tabulate returns the result of the trials in trees, which has one entry for
 // each of Jobs. It fits nothing, and starts no program.
 func (p *Prepared) Tabulate(trees []tally.Tree) *Result {
-	result := NewResult("run", p.study, p.workers, p.started)
-	tabulate(result, p.plan, trees)
-	return result
-}
-
-// tabulate fills in the result from the finished trials of each job.
-func tabulate(result *Result, p plan, trees []tally.Tree) {
+	r := NewResult("run", p.study, p.workers, p.started)
 	totals := make([]tally.Set, len(trees))
 	for i, tree := range trees {
 		totals[i] = tree.Total()
-		result.Partial = result.Partial || totals[i].Trials < result.Study.Trials
+		r.Partial = r.Partial || totals[i].Trials < r.Study.Trials
 	}
-	p.tabulate(result, totals)
+	p.plan.Tabulate(r, totals)
+	return r
 }

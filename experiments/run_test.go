@@ -336,7 +336,7 @@ func TestAResultReadsBackWhole(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"": "not a result", "{}": "not a result", string(saved[:len(saved)/2]): "damaged", string(saved) + "{}": "damaged",
-		`{"format": "mlesim-result/1"}`: "damaged", `{"format": "mlesim-result/2", "rows": 1}`: "upgrade",
+		`{"format": "mlesim-result/1"}`: "damaged", `{"format": "mlesim-result/3", "rows": 1}`: "upgrade",
 		`{"format": "mlesim-result/1", "kind": "run", "verdict": "pass", "rows": [{"measure": "bias", "verdict": "fail"}]}`: "a row fails",
 	} {
 		if _, err := experiments.ReadResult(strings.NewReader(text)); !strings.Contains(fmt.Sprint(err), want) {

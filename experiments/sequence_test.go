@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mlesim/mlesim/experiments/internal/sequences"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
@@ -74,18 +75,16 @@ func TestSequenceFalseAlarmsStayWithinAlpha(t *testing.T) {
 // runPlanted runs a study's one scenario with a fault that theory is not told of.
 func runPlanted(t *testing.T, study Study, fault func(*sequence.Scenario)) *Result {
 	t.Helper()
-	p, err := study.prepare(Options{})
+	p, err := Prepare(study, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	sc := p.(*sequencePlan).scenarios[0]
+	sc := p.plan.(*sequences.Plan).Scenarios[0]
 	sc.Objectives = []sequence.Objective{sc.Objectives[0]}
 	fault(&sc)
 	job, _ := sc.Job(1, study.Trials)
 	trees, _ := schedule.Run(t.Context(), []schedule.Job{job}, schedule.Options{})
-	r := &Result{Study: study}
-	tabulate(r, p, trees)
-	return r
+	return p.Tabulate(trees)
 }
 
 func TestANetworkFailsBelowItsFloorAndDoesNotPassAbove(t *testing.T) {
@@ -147,7 +146,7 @@ func TestSampledOrdersReachLongSources(t *testing.T) {
 	s := sequenceStudy(2, SequenceScenario{Source: "long", Objectives: []string{Permutation}, Orders: 1})
 	s.Sequence.Sources["long"] = sequence.Definition{Kind: "markov", Length: 16, Initial: []float64{0.3, 0.7}, Transition: [][]float64{{0.9, 0.1}, {0.4, 0.6}}}
 	r := runSequence(t, s, 1)
-	if kl, floor := r.Rows[0], r.Rows[1]; kl.Theory.Defined() || kl.Note != tooManyOrders || !(kl.Value > 0) || floor.Verdict != Pass || math.Abs(float64(floor.Value)) > 1e-12 {
+	if kl, floor := r.Rows[0], r.Rows[1]; kl.Theory.Defined() || kl.Note != "the orders are too many for exact theory" || !(kl.Value > 0) || floor.Verdict != Pass || math.Abs(float64(floor.Value)) > 1e-12 {
 		t.Errorf("%+v", r.Rows)
 	}
 }

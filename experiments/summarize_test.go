@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mlesim/mlesim/experiments/internal/summary"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
@@ -162,7 +163,7 @@ func TestSummarizeRefusals(t *testing.T) {
 	}
 	list := estimatesOf("a", []float64{1, 2, 3}, nil)
 	shrinking := func(visit func(*Estimate) error) error { list = list[1:]; return eachOf(list)(visit) }
-	if _, err := Summarize(t.Context(), Summary{}, shrinking); !errors.Is(err, errChanged) {
+	if _, err := Summarize(t.Context(), Summary{}, shrinking); !errors.Is(err, summary.ErrChanged) {
 		t.Errorf("a source that changes gave %v", err)
 	}
 	ended, end := context.WithCancel(t.Context())

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/mlesim/mlesim/experiments/checkpoint"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // advice lists the library's errors that a flag can mend. The library knows no
@@ -12,6 +13,8 @@ var advice = []struct {
 	cause error
 	text  string
 }{
+	{result.ErrUnreadable, ", with --out FILE.json"},
+	{result.ErrRepeatedTrial, ", with --by-col or --method-col"},
 	{checkpoint.ErrDamagedShard, ", or leave it out with --partial"},
 }
 

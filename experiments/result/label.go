@@ -55,7 +55,8 @@ func (l Label) String() string {
 }
 
 func quoteIfOdd(word string) string {
-	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return strings.ContainsRune(` ="`, r) || !strconv.IsPrint(r) }) {
+	odd := func(r rune) bool { return strings.ContainsRune(` ="`, r) || !strconv.IsPrint(r) }
+	if word == "" || strings.ContainsFunc(word, odd) {
 		return strconv.Quote(word)
 	}
 	return word

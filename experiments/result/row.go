@@ -39,7 +39,7 @@ type Row struct {
 	Claim     string `json:"claim,omitempty"`
 	Scenario  Label  `json:"scenario"`
 	Estimator string `json:"estimator"`
-	// Target is what is estimated: "beta", "w0", "w1", ...
+	// Target is what is estimated: for a curve "beta", "w0", "w1", ...
 	Target  string  `json:"target"`
 	Measure Measure `json:"measure"`
 	// Trials counts the trials behind this figure.
@@ -98,7 +98,6 @@ func NewRow(scenario Label, estimator, target string, measure Measure) Row {
 // UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
 func (r *Row) UnmarshalJSON(data []byte) error {
 	type fields Row
-	*r = NewRow(nil, "", "", "")
-	r.Verdict = ""
+	*r = unreadRow()
 	return json.Unmarshal(data, (*fields)(r))
 }

@@ -17,8 +17,8 @@ var storedReasons = []struct {
 	{"undefined in ", ReasonUndefined},
 }
 
-// Upgrade gives a stored row the Reason that it would have today.
-func (r *Row) Upgrade() {
+// upgrade gives a stored row the Reason that it would have today.
+func (r *Row) upgrade() {
 	if r.Reason == "" && strings.Contains(r.Test, "approximate") {
 		r.Reason = ReasonApproximateTest
 	}

@@ -26,6 +26,9 @@ type Test struct {
 // None records that there are no grounds for a test.
 func None(reason string) Test { return Test{P: math.NaN(), Note: reason} }
 
+// Certain names a check that chance has no part in, and so has no p-value.
+func Certain(method, note string) Test { return Test{Method: method, P: math.NaN(), Note: note} }
+
 // Because returns the test with the code of its note.
 func (t Test) Because(reason result.Reason) Test {
 	t.Reason = reason

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // TwoFigures tests whether figures from two independent runs estimate the same
@@ -16,7 +17,7 @@ import (
 func TwoFigures(a measure.Figure, aTrials int64, b measure.Figure, bTrials int64) (Test, float64) {
 	na, nb := float64(aTrials), float64(bTrials)
 	se := max(a.MCSE*math.Sqrt(na), b.MCSE*math.Sqrt(nb)) * math.Sqrt(1/na+1/nb)
-	t := Test{Method: "approximate two-sample t", P: 1}
+	t := Test{Method: "approximate two-sample t", P: 1, Reason: result.ReasonApproximateTest}
 	if se == 0 && a.Value != b.Value {
 		t.P = 0
 	} else if a.Value != b.Value {

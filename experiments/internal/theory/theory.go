@@ -1,4 +1,4 @@
-// Package theory says what least squares must give in a scenario.
+// Package theory says what estimators must give on a curve, and tests them for it.
 // docs/statistics.md has the formulas.
 package theory
 

@@ -1,0 +1,141 @@
+package rows
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
+)
+
+// A Figure is a measured value, the trials behind it, and what qualifies it.
+type Figure struct {
+	measure.Figure
+	Trials int64
+	Note   string
+	Reason result.Reason
+}
+
+// A Definition says how a measure comes from a cell.
+type Definition struct {
+	Name result.Measure
+	of   func(*Cell) Figure
+	// needs reports whether a cell's tallies serve. Without it, all do.
+	needs func(*Cell) bool
+}
+
+// definitions lists every measure, in the order of the rows.
+var definitions = []Definition{
+	{result.Mean, mean, nil},
+	{result.Bias, bias, nil},
+	{result.RelativeBias, relativeBias, nil},
+	{result.SD, sd, nil},
+	{result.MSE, mse, nil},
+	{result.RMSE, rmse, nil},
+	{result.Coverage, coverage, nil},
+	{result.Failures, failures, nil},
+	{result.ModelSE, modelSE, hasDetail},
+	{result.RelativeSEError, relativeSEError, hasDetail},
+	{result.CoverageDebiased, coverageDebiased, func(c *Cell) bool { return c.CoveredDebiased != nil }},
+	{result.Power, power, hasDetail},
+	{result.RelativePrecision, relativePrecision, func(c *Cell) bool { return c.Paired != nil || c.Precision != nil }},
+}
+
+func hasDetail(c *Cell) bool { return c.Detail != nil }
+
+// Measures lists those that the cell's tallies can give.
+func (c *Cell) Measures() []Definition {
+	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool { return d.needs != nil && !d.needs(c) })
+}
+
+// overAll returns a figure of all the trials that gave an estimate.
+func (c *Cell) overAll(f measure.Figure, note string) Figure {
+	return Figure{Figure: f, Trials: c.Errors.N, Note: note}
+}
+
+// overThoseWith returns a figure of the trials that also gave something more.
+func (c *Cell) overThoseWith(what string, count int64, f measure.Figure) Figure {
+	note := NoteIf(count < c.Errors.N, "over the trials that gave "+what)
+	if count == 0 {
+		note = "no trial gave " + what
+	}
+	return Figure{Figure: f, Trials: count, Note: note}
+}
+
+func mean(c *Cell) Figure {
+	truth, _ := c.truth()
+	if math.IsNaN(truth) {
+		return bias(c) // what has no truth is tallied as it is
+	}
+	return c.overAll(measure.Mean(c.Errors, truth), "")
+}
+
+func bias(c *Cell) Figure { return c.overAll(measure.Bias(c.Errors), "") }
+func mse(c *Cell) Figure  { return c.overAll(measure.MSE(c.Errors), "") }
+func rmse(c *Cell) Figure { return c.overAll(measure.Root(measure.MSE(c.Errors)), "") }
+
+// ZeroTruthNote says why there is no relative bias.
+const ZeroTruthNote = "the true value is 0"
+
+func relativeBias(c *Cell) Figure {
+	truth, varies := c.truth()
+	switch {
+	case c.Detail == nil:
+		return c.overAll(measure.RelativeBias(c.Errors, truth), NoteIf(truth == 0, ZeroTruthNote))
+	case c.Detail.Relative.N < c.Errors.N:
+		return c.overAll(measure.Undefined, ZeroTruthNote)
+	}
+	note := NoteIf(varies, "the true value varies, so this is the mean of each error over its own true value")
+	return c.overAll(measure.Bias(c.Detail.Relative), note)
+}
+
+func sd(c *Cell) Figure {
+	of := measure.SD
+	if c.Textbook {
+		of = measure.NormalSD
+	}
+	_, varies := c.truth()
+	return c.overAll(of(c.Errors), NoteIf(varies, "the true value varies, so this is the SD of estimate − truth"))
+}
+
+func coverage(c *Cell) Figure {
+	return c.overThoseWith("an interval", c.Intervals, measure.Share(c.Covered, c.Intervals))
+}
+
+func coverageDebiased(c *Cell) Figure {
+	return c.overThoseWith("an interval", c.Intervals, measure.Share(*c.CoveredDebiased, c.Intervals))
+}
+
+func power(c *Cell) Figure {
+	what := "an interval"
+	if c.Detail.Tests > c.Intervals {
+		what = "a p-value or an interval"
+	}
+	return c.overThoseWith(what, c.Detail.Tests, measure.Share(c.Detail.Rejected, c.Detail.Tests))
+}
+
+func failures(c *Cell) Figure {
+	note := NoteIf(c.Reason != "", "the first failure: "+c.Reason)
+	return Figure{Figure: measure.Share(c.Missing(), c.Trials), Trials: c.Trials, Note: note}
+}
+
+func modelSE(c *Cell) Figure {
+	squares := c.Detail.Reported.B
+	return c.overThoseWith("a standard error", squares.N, measure.ModelSE(squares))
+}
+
+func relativeSEError(c *Cell) Figure {
+	of := measure.RelativeSEError
+	if c.Textbook {
+		of = measure.NormalRelativeSEError
+	}
+	return c.overThoseWith("a standard error", c.Detail.Reported.A.N, of(c.Detail.Reported))
+}
+
+func relativePrecision(c *Cell) Figure {
+	if c.Precision != nil {
+		return *c.Precision
+	}
+	note := NoteIf(c.Paired.A.N < c.Errors.N, "over the trials that the first estimator finished too")
+	return Figure{Figure: measure.RelativePrecision(*c.Paired), Trials: c.Paired.A.N, Note: note}
+}

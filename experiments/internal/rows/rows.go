@@ -1,0 +1,157 @@
+// Package rows is the one place where tallies become rows, for every command.
+// It measures; an Oracle, if it has an answer, adds the theory and the test.
+package rows
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mlesim/mlesim/experiments/internal/check"
+	"github.com/mlesim/mlesim/experiments/internal/limit"
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/result"
+	"github.com/mlesim/mlesim/sim/tally"
+)
+
+// Undefined is the Number of a figure that has no value.
+var Undefined = result.Number(math.NaN())
+
+// A Cell is one estimator's estimates of one target in one scenario.
+type Cell struct {
+	Scenario result.Label
+	*tally.Quantity
+	// Truth is NaN if there is none. The truths in a Detail take its place.
+	Truth float64
+	// Trials counts those that were drawn, whether or not they gave an estimate.
+	Trials int64
+
+	// Textbook asks for the Monte Carlo errors that assume normal estimates.
+	Textbook bool
+	// CoveredDebiased, if they were counted, is the number of intervals that hold
+	// the truth plus the bias. That takes a second pass over the estimates.
+	CoveredDebiased *int64
+	// Precision, if set, is the relative precision in place of that from Paired.
+	Precision *Figure
+}
+
+// An Oracle is theory. Without an answer from it there is no verdict.
+type Oracle interface {
+	Expect(*Cell) (Expected, bool)
+}
+
+// Expected is an Oracle's answer for one cell.
+type Expected interface {
+	// Check gives a measured row its theory and its test, or a note on why it has none.
+	Check(*result.Row)
+}
+
+// NoTheory is the Oracle that has no answers.
+type NoTheory struct{}
+
+func (NoTheory) Expect(*Cell) (Expected, bool) { return nil, false }
+
+// Missing counts the trials without an estimate. An estimator that never
+// estimates this target has not failed.
+func (c *Cell) Missing() int64 {
+	if c.Errors.N == 0 {
+		return c.Failed
+	}
+	return c.Trials - c.Errors.N
+}
+
+// truth returns the mean of the true values, and whether they differ.
+func (c *Cell) truth() (mean float64, varies bool) {
+	if c.Detail == nil || c.Detail.Truths.N == 0 {
+		return c.Truth, false
+	}
+	return c.Detail.Truths.Mean, c.Detail.Truths.M2 > 0
+}
+
+// Append adds a row for each of the cell's Measures, or for only the given ones.
+func (c *Cell) Append(out []result.Row, oracle Oracle, only ...result.Measure) []result.Row {
+	expected, _ := oracle.Expect(c)
+	for _, m := range c.Measures() {
+		if len(only) == 0 || slices.Contains(only, m.Name) {
+			out = append(out, result.NewRow(c.Scenario, c.Estimator, c.Target, m.Name))
+			c.fill(&out[len(out)-1], m.of(c), expected)
+		}
+	}
+	return out
+}
+
+// ConditionalNote opens the note of a figure that leaves out failed trials.
+const ConditionalNote = "conditional on the trials that gave an estimate"
+
+func (c *Cell) fill(row *result.Row, f Figure, expected Expected) {
+	if truth, varies := c.truth(); !varies {
+		row.Truth = result.Number(truth)
+	}
+	row.Trials = f.Trials
+	if c.Errors.N > 0 || row.Measure == result.Failures {
+		SetFigure(row, f.Figure)
+	}
+	if expected != nil && row.Measure != result.Failures {
+		expected.Check(row)
+	} else {
+		row.Note, row.Reason = c.explain(row, f), f.Reason
+	}
+	if c.Errors.N > 0 && c.Missing() > 0 && row.Measure != result.Failures {
+		row.Note = JoinNotes(ConditionalNote, row.Note)
+		row.Reason = cmp.Or(f.Reason, result.ReasonConditional)
+	}
+}
+
+// explain says what qualifies a figure, or why it is undefined.
+func (c *Cell) explain(row *result.Row, f Figure) string {
+	isRatio := row.Measure == result.RelativeSEError || row.Measure == result.RelativePrecision
+	switch {
+	case c.Errors.N == 0 && row.Measure != result.Failures:
+		return "no trial gave an estimate"
+	case f.Note != "" || row.Value.Defined() && row.MCSE.Defined():
+		return f.Note
+	case row.Trials < limit.MinTrials:
+		return "it needs at least 2 trials"
+	case isRatio && !math.IsInf(c.Errors.M4, 0):
+		return "the estimates do not vary"
+	}
+	return "the estimates are too large to give it"
+}
+
+// SetFigure puts a value and its Monte Carlo error on a row.
+func SetFigure(row *result.Row, f measure.Figure) {
+	row.Value, row.MCSE = result.Number(f.Value), result.Number(f.MCSE)
+}
+
+// SetTest puts the test of a fact on a row, or the reason why there is none.
+// Result.Judge turns its p-value into a verdict.
+func SetTest(row *result.Row, fact string, t check.Test) {
+	row.Note, row.Reason = JoinNotes(row.Note, t.Note), t.Reason
+	if t.Method != "" {
+		row.Test, row.PValue = fact+": "+t.Method, result.Number(t.P)
+	}
+}
+
+// PassIf returns the verdict of a check that chance has no part in.
+func PassIf(holds bool) result.Verdict {
+	if holds {
+		return result.Pass
+	}
+	return result.Fail
+}
+
+// JoinNotes joins two notes, either of which may be empty.
+func JoinNotes(a, b string) string {
+	if a == "" || b == "" || a == b {
+		return cmp.Or(a, b)
+	}
+	return a + "; " + b
+}
+
+// NoteIf returns the note if it applies, and else an empty one.
+func NoteIf(applies bool, note string) string {
+	if applies {
+		return note
+	}
+	return ""
+}

@@ -1,0 +1,203 @@
+// Package simulation plans a study of curves or of any sources, and turns its
+// tallies into a result.
+package simulation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/mlesim/mlesim/experiments/internal/limit"
+	"github.com/mlesim/mlesim/experiments/internal/rows"
+	"github.com/mlesim/mlesim/experiments/internal/theory"
+	"github.com/mlesim/mlesim/experiments/result"
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/schedule"
+	"github.com/mlesim/mlesim/sim/tally"
+	"github.com/mlesim/mlesim/sim/trial"
+)
+
+// Options are those of experiments.Options that reach a job.
+type Options struct {
+	Observe func(result.Truth, sim.Trial) error
+	Timeout time.Duration
+	Warn    func(string)
+}
+
+// A Plan is a checked study.
+type Plan struct {
+	study     result.Study
+	scenarios []scenario
+	jobs      []schedule.Job
+}
+
+// A scenario is what tabulating one job needs.
+type scenario struct {
+	label result.Label
+	// source is nil for a curve, and curve for any other source.
+	source trial.Source
+	curve  *theory.Oracle
+}
+
+// NewPlan resolves the study in place, and plans it.
+func NewPlan(s *result.Study, o Options) (*Plan, error) {
+	if err := resolve(s); err != nil {
+		return nil, err
+	}
+	p, seen := &Plan{study: *s}, map[string]bool{}
+	for i := range len(s.Scenarios) + len(s.Sources) {
+		sc, err := p.add(i, o)
+		if err != nil && len(s.Scenarios)+len(s.Sources) > 1 {
+			err = fmt.Errorf("scenario %d (%v): %w", i+1, sc.label, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if seen[sc.label.String()] {
+			return nil, fmt.Errorf("the scenario %v is listed twice: remove one", sc.label)
+		}
+		seen[sc.label.String()] = true
+		p.scenarios = append(p.scenarios, sc)
+	}
+	return p, nil
+}
+
+func resolve(s *result.Study) (err error) {
+	*s, err = s.WithDefaults()
+	if err != nil {
+		return err
+	}
+	s.Level = cmp.Or(s.Level, 0.95)
+	if err := limit.CheckScenarios(float64(len(s.Scenarios) + len(s.Sources))); err != nil {
+		return err
+	}
+	if len(s.Sources) > 0 {
+		return checkSourceStudy(s)
+	}
+	s.Engine = cmp.Or(s.Engine, sim.Fast)
+	if len(s.Estimators) == 0 {
+		s.Estimators = []sim.Estimator{{Name: "mle"}, {Name: "unbiased"}}
+	}
+	for _, e := range s.Estimators {
+		if err := theory.CheckExpect(e); err != nil {
+			return err
+		}
+	}
+	s.Scenarios = slices.Clone(s.Scenarios)
+	if len(s.Scenarios) == 0 {
+		s.Scenarios = []sim.Scenario{{}}
+	}
+	return nil
+}
+
+func checkSourceStudy(s *result.Study) error {
+	switch {
+	case slices.ContainsFunc(s.Sources, func(source result.Source) bool { return source.Source == nil }):
+		return errors.New("a source of this study is Go code, which a file cannot hold: run it from the program that has it")
+	case len(s.Scenarios) > 0 || s.Engine != "":
+		return errors.New("a study has either sources, or curves and their engine: split it in two")
+	case slices.ContainsFunc(s.Estimators, func(e sim.Estimator) bool { return e.Expect != "" }):
+		return errors.New("expect names the theory of a curve, and this study has sources: leave it out")
+	}
+	return nil
+}
+
+// add makes the job of scenario i. Even with an error, the scenario has a label.
+func (p *Plan) add(i int, o Options) (sc scenario, err error) {
+	s := p.study
+	simulation := sim.Simulation{
+		Estimators: s.Estimators,
+		Trials:     s.Trials,
+		Seed:       s.Seed,
+		Level:      s.Level,
+		Timeout:    o.Timeout,
+		Warn:       o.Warn,
+	}
+	if len(s.Sources) > 0 {
+		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
+		simulation.Source = sc.source
+	} else {
+		sc, err = p.useCurve(i, &simulation)
+	}
+	if err != nil {
+		return sc, err
+	}
+	if o.Observe != nil {
+		truth := result.Truth{Scenario: sc.label, Beta: simulation.Scenario.Beta, W: simulation.Target}
+		simulation.Observe = func(t sim.Trial) error { return o.Observe(truth, t) }
+	}
+	job, err := simulation.Job()
+	p.jobs = append(p.jobs, job)
+	return sc, err
+}
+
+// Jobs returns one job for each scenario.
+func (p *Plan) Jobs() []schedule.Job { return p.jobs }
+
+// Tabulate fills in and judges the result, given a total for each job.
+func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
+	// Growing the rows of a large study would take several times their memory.
+	count := 0
+	for i, total := range totals {
+		for _, cell := range p.scenarios[i].cells(total) {
+			count += len(cell.Measures())
+		}
+	}
+	r.Rows = make([]result.Row, 0, count)
+	starts := make([]int, len(totals)+1)
+	for i, total := range totals {
+		sc := p.scenarios[i]
+		for _, cell := range sc.cells(total) {
+			r.Rows = cell.Append(r.Rows, sc.oracle())
+		}
+		starts[i+1] = len(r.Rows)
+	}
+	r.Judge()
+	for i, total := range totals {
+		r.Outcomes = append(r.Outcomes, result.Outcome{
+			Scenario:       p.scenarios[i].label,
+			Trials:         total.Trials,
+			Verdict:        result.Overall(r.Rows[starts[i]:starts[i+1]]),
+			Misfit:         rows.Undefined,
+			DetectableBeta: rows.Undefined,
+			DetectableW:    rows.Undefined,
+		})
+	}
+	if len(p.study.Sources) == 0 {
+		p.describeCurves(r, totals)
+	}
+}
+
+func (sc scenario) oracle() rows.Oracle {
+	if sc.curve == nil {
+		return rows.NoTheory{}
+	}
+	return sc.curve
+}
+
+// cells sets each quantity beside its truth. Too few trials give none.
+func (sc scenario) cells(total tally.Set) []*rows.Cell {
+	if total.Trials < limit.MinTrials {
+		return nil
+	}
+	cells := make([]*rows.Cell, len(total.Quantities))
+	for k := range total.Quantities {
+		q := &total.Quantities[k]
+		cells[k] = &rows.Cell{Scenario: sc.label, Quantity: q, Truth: sc.truth(q.Target), Trials: total.Trials}
+	}
+	return cells
+}
+
+func (sc scenario) truth(target string) float64 {
+	if sc.curve != nil {
+		return sc.curve.Fit.Truth(target)
+	}
+	estimands := sc.source.Estimands()
+	if i := slices.IndexFunc(estimands, func(e trial.Estimand) bool { return e.Name == target }); i >= 0 {
+		return estimands[i].Truth
+	}
+	return math.NaN()
+}

@@ -1,0 +1,59 @@
+package result
+
+import "slices"
+
+// Judge gives each row that has a p-value its verdict, and the Result its own.
+// The distinct facts share Study.Alpha equally (Bonferroni), so that a study of
+// correct estimators fails with at most that probability, however large it is.
+// A row without a p-value keeps the verdict that it has.
+func (r *Result) Judge() {
+	r.Tests = countFacts(r.Rows)
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.PValue.Defined() {
+			row.Verdict = Pass
+			if float64(row.PValue) <= r.Threshold() {
+				row.Verdict = Fail
+			}
+		}
+	}
+	r.Verdict = Overall(r.Rows)
+}
+
+// Threshold returns the p-value at or below which a row of a judged result fails.
+func (r *Result) Threshold() float64 { return r.Study.Alpha / float64(max(r.Tests, 1)) }
+
+func countFacts(rows []Row) int {
+	type fact struct{ claim, scenario, test string }
+	facts, unnamed := map[fact]bool{}, 0
+	var label Label
+	var scenario string
+	for i := range rows {
+		row := &rows[i]
+		if !row.PValue.Defined() {
+			continue
+		}
+		if !slices.Equal(row.Scenario, label) {
+			label, scenario = row.Scenario, row.Scenario.String()
+		}
+		if row.Test == "" {
+			unnamed++
+		} else {
+			facts[fact{row.Claim, scenario, row.Test}] = true
+		}
+	}
+	return len(facts) + unnamed
+}
+
+// Overall returns Fail if any of the rows fails, else Pass if any passes, else None.
+func Overall(rows []Row) Verdict {
+	verdict := None
+	for i := range rows {
+		switch rows[i].Verdict {
+		case Fail:
+			return Fail
+		case Pass:
+			verdict = Pass
+		}
+	}
+	return verdict
+}
