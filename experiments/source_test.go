@@ -42,7 +42,12 @@ func method(name string, estimate func(trial.Data, []trial.Estimate) error, targ
 }
 
 func studyOfSource(source trial.Source, trials int64, estimators ...sim.Estimator) experiments.Study {
-	return experiments.Study{Trials: trials, Seed: 1, Sources: []experiments.Source{{Source: source}}, Estimators: estimators}
+	return experiments.Study{
+		Trials:     trials,
+		Seed:       1,
+		Sources:    []experiments.Source{{Source: source}},
+		Estimators: estimators,
+	}
 }
 
 const sampleSize = 8
@@ -158,7 +163,8 @@ func TestAPValueDecidesPower(t *testing.T) {
 
 func TestAnySourceGivesTheSameBitsOnAnyWorkers(t *testing.T) {
 	rows := func(workers int, estimators ...sim.Estimator) string {
-		r := runSources(t, studyOfSource(normalSample(math.NaN()), 1003, estimators...), experiments.Options{Workers: workers})
+		r := runSources(t, studyOfSource(normalSample(math.NaN()), 1003, estimators...),
+			experiments.Options{Workers: workers})
 		kept := slices.DeleteFunc(r.Rows, func(row experiments.Row) bool {
 			return row.Estimator != "half" || row.Measure == experiments.RelativePrecision
 		})
@@ -196,14 +202,15 @@ func TestASummaryOfAnySourceIsItsOwnRows(t *testing.T) {
 		estimates = append(estimates, *e)
 		return nil
 	})})
-	summary, err := experiments.Summarize(t.Context(), experiments.Summary{}, func(visit func(*experiments.Estimate) error) error {
-		for _, e := range estimates {
-			if err := visit(&e); err != nil {
-				return err
+	summary, err := experiments.Summarize(t.Context(), experiments.Summary{},
+		func(visit func(*experiments.Estimate) error) error {
+			for _, e := range estimates {
+				if err := visit(&e); err != nil {
+					return err
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -230,7 +237,11 @@ func TestAMethodOnACurveIsHeldOnlyToWhatItExpects(t *testing.T) {
 	}{{"", 0.1, experiments.None}, {"unbiased", 0, experiments.Pass}, {"unbiased", 0.1, experiments.Fail}} {
 		e := slope(c.bias)
 		e.Expect = c.expect
-		study := experiments.Study{Trials: 2000, Scenarios: []sim.Scenario{{W: []float64{1, 2}}}, Estimators: []sim.Estimator{{Name: "mle"}, e}}
+		study := experiments.Study{
+			Trials:     2000,
+			Scenarios:  []sim.Scenario{{W: []float64{1, 2}}},
+			Estimators: []sim.Estimator{{Name: "mle"}, e},
+		}
 		r := runSources(t, study, experiments.Options{})
 		if row := rowNamed(t, r, "slope", "w1", experiments.Bias); row.Verdict != c.want {
 			t.Errorf("expecting %q of a bias of %g: %+v", c.expect, c.bias, row)
@@ -248,27 +259,35 @@ func TestMistakesInSourcesAndMethodsAreNamed(t *testing.T) {
 	nothing := func(trial.Data, []trial.Estimate) error { return nil }
 	expecting, both := zTest, with(zTest)
 	expecting.Expect, both.Scenarios = "valid", []sim.Scenario{{}}
-	forgetful := sourceOf{normalSample(math.NaN()).Estimands(), func(*trial.Trial) (trial.Data, error) { return trial.Data{}, nil }}
+	forgetful := sourceOf{normalSample(math.NaN()).Estimands(), func(*trial.Trial) (trial.Data, error) {
+		return trial.Data{}, nil
+	}}
 	for want, study := range map[string]experiments.Study{
-		`did you mean "variance"`:       with(method("m", nothing, "varaince")),
-		"no target":                     with(method("m", nothing)),
-		`"mu" twice`:                    with(method("m", nothing, "mu", "mu")),
-		"fits curves only":              with(sim.Estimator{Name: "mle"}),
-		"expect names":                  with(expecting),
-		`"m", trial 0: it panicked: oh`: with(method("m", func(trial.Data, []trial.Estimate) error { panic("oh") }, "mu")),
+		`did you mean "variance"`: with(method("m", nothing, "varaince")),
+		"no target":               with(method("m", nothing)),
+		`"mu" twice`:              with(method("m", nothing, "mu", "mu")),
+		"fits curves only":        with(sim.Estimator{Name: "mle"}),
+		"expect names":            with(expecting),
+		`"m", trial 0: it panicked: oh`: with(method("m",
+			func(trial.Data, []trial.Estimate) error { panic("oh") }, "mu")),
 		"split it in two":               both,
 		"Go code":                       studyOfSource(nil, 10, zTest),
 		"a name of its own":             studyOfSource(sourceOf{estimands: append(mu, mu[0])}, 10, zTest),
 		`truth of "mu" at NaN`:          studyOfSource(forgetful, 10, zTest),
 		"the source, trial 0: it panic": drawing(func(*trial.Trial) (trial.Data, error) { panic("oh") }),
-		"the source, trial 0: dry":      drawing(func(*trial.Trial) (trial.Data, error) { return trial.Data{}, errors.New("dry") }),
-		"1 names for 0 columns":         drawing(func(*trial.Trial) (trial.Data, error) { return trial.Data{Names: []string{"y"}}, nil }),
+		"the source, trial 0: dry": drawing(func(*trial.Trial) (trial.Data, error) {
+			return trial.Data{}, errors.New("dry")
+		}),
+		"1 names for 0 columns": drawing(func(*trial.Trial) (trial.Data, error) {
+			return trial.Data{Names: []string{"y"}}, nil
+		}),
 		`truth of "mu" at 2`: drawing(func(t *trial.Trial) (trial.Data, error) {
 			t.Truths[0] = 2
 			return trial.Data{}, nil
 		}),
 	} {
-		if _, err := experiments.Run(t.Context(), study, experiments.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := experiments.Run(t.Context(), study, experiments.Options{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -44,7 +44,8 @@ const maxMean = 1e34
 func checkCurve(x, f []float64) error {
 	for i, v := range f {
 		if !(math.Abs(v) <= maxMean) {
-			return fmt.Errorf("the true curve is %g at x = %g: change the curve or the x so that it is defined and below %g", v, x[i], maxMean)
+			return fmt.Errorf("the true curve is %g at x = %g: "+
+				"change the curve or the x so that it is defined and below %g", v, x[i], maxMean)
 		}
 	}
 	return nil

@@ -33,7 +33,8 @@ func (s *Simulation) resolveCurve() (_ []trial.Estimand, err error) {
 		s.Target = append(slices.Clone(w), make([]float64, p-len(w))...)
 	}
 	if len(s.Target) != p {
-		return nil, fmt.Errorf("the target has %d values for %d fitted coefficients: give one for each", len(s.Target), p)
+		return nil, fmt.Errorf("the target has %d values for %d fitted coefficients: give one for each",
+			len(s.Target), p)
 	}
 	return s.curveEstimands(), cmp.Or(s.Engine.check(), s.Scenario.probeRange())
 }

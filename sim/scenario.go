@@ -178,7 +178,8 @@ func resolveCurve(s *Scenario) error {
 		return fmt.Errorf("degree %d is past the limit of %d: use a lower degree", d, maxDegree)
 	}
 	if *s.Degree < 0 || s.P() < 1 {
-		return fmt.Errorf("degree is %d, which leaves nothing to fit: use 0 for a constant, 1 for a line, and so on", *s.Degree)
+		return fmt.Errorf("degree is %d, which leaves nothing to fit: use 0 for a constant, 1 for a line, and so on",
+			*s.Degree)
 	}
 	switch {
 	case s.Truth != "":
@@ -198,7 +199,8 @@ func resolveModel(s *Scenario) error {
 		return errors.New("model is both the true and the fitted curve: leave out degree, truth and no-intercept")
 	}
 	if len(s.Variables) != len(s.MoreX)+1 && len(s.Variables)+len(s.MoreX) > 0 {
-		return fmt.Errorf("the model names %d variables for %d predictors: name each once", len(s.Variables), len(s.MoreX)+1)
+		return fmt.Errorf("the model names %d variables for %d predictors: name each once",
+			len(s.Variables), len(s.MoreX)+1)
 	}
 	f, err := s.formula()
 	if err != nil {
@@ -208,7 +210,8 @@ func resolveModel(s *Scenario) error {
 		return errors.New("the model has nothing to fit: write its coefficients as w0, w1, ..., or give it as truth")
 	}
 	if len(s.W) != f.NumCoefficients() {
-		return fmt.Errorf("the model has %d coefficients but w has %d values: give w one true value for each", f.NumCoefficients(), len(s.W))
+		return fmt.Errorf("the model has %d coefficients but w has %d values: give w one true value for each",
+			f.NumCoefficients(), len(s.W))
 	}
 	return nil
 }
@@ -228,7 +231,8 @@ func (s Scenario) formula() (*model.Formula, error) {
 			return nil, fmt.Errorf("truth: %w", err)
 		}
 		if f.NumCoefficients() > 0 {
-			return nil, errors.New("truth is a formula in x alone: put numbers in place of w0, w1, ..., or give it as model")
+			return nil, errors.New("truth is a formula in x alone: " +
+				"put numbers in place of w0, w1, ..., or give it as model")
 		}
 		return f, nil
 	}
@@ -241,14 +245,17 @@ func checkSize(s *Scenario) error {
 	case s.N > maxN:
 		return fmt.Errorf("n = %d is past the limit of 10 million: use fewer observations", s.N)
 	case int64(s.N)*int64(p) > maxCells:
-		return fmt.Errorf("n·p = %d·%d is past the limit of 200 million: use fewer observations or a lower degree", s.N, p)
+		return fmt.Errorf("n·p = %d·%d is past the limit of 200 million: use fewer observations or a lower degree",
+			s.N, p)
 	case s.N < p:
-		return fmt.Errorf("%w: %d coefficients need n ≥ %d, and n is %d; raise n or fit fewer coefficients", ErrTooFewPoints, p, p, s.N)
+		return fmt.Errorf("%w: %d coefficients need n ≥ %d, and n is %d; raise n or fit fewer coefficients",
+			ErrTooFewPoints, p, p, s.N)
 	case len(s.MoreX) > 0:
 		return nil
 	}
 	if have := s.distinctPoints(p); have < p {
-		return fmt.Errorf("%w: %d coefficients need %d distinct x, and there are %d; spread the points or fit fewer coefficients", ErrTooFewPoints, p, p, have)
+		return fmt.Errorf("%w: %d coefficients need %d distinct x, and there are %d; "+
+			"spread the points or fit fewer coefficients", ErrTooFewPoints, p, p, have)
 	}
 	return nil
 }

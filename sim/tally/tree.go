@@ -17,7 +17,9 @@ type Tree []Set
 // trials that the Tree has already, and a Set of other quantities.
 func (t *Tree) Add(s Set) error {
 	sets := *t
-	at, _ := slices.BinarySearchFunc(sets, s.First, func(have Set, first int64) int { return cmp.Compare(have.First, first) })
+	at, _ := slices.BinarySearchFunc(sets, s.First, func(have Set, first int64) int {
+		return cmp.Compare(have.First, first)
+	})
 	switch {
 	case s.First < 0 || s.Trials < 1:
 		return fmt.Errorf("a tally of %d trials from trial %d makes no sense", s.Trials, s.First)

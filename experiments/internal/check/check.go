@@ -66,7 +66,8 @@ func binomial(hits, trials int64, p float64) dist.Tails {
 // far too often; a spread of 0 is safe only for a symmetric law.
 func Approximate(mean measure.Figure, trials int64, expected, spread float64) Test {
 	if trials < MinApproximate {
-		return None(fmt.Sprintf("an approximate test needs %d trials", MinApproximate)).Because(result.ReasonTooFewTrials)
+		note := fmt.Sprintf("an approximate test needs %d trials", MinApproximate)
+		return None(note).Because(result.ReasonTooFewTrials)
 	}
 	t := Test{Method: "approximate z", P: 1, Note: "the test is approximate", Reason: result.ReasonApproximateTest}
 	if mean.Value != expected {

@@ -69,5 +69,10 @@ func settle(out *result.Result) {
 	row.Value, row.Verdict = 0, result.Fail
 	row.Note = "the two results have no figure in common that can be compared"
 	out.Rows, out.Verdict = append(out.Rows, row), result.Fail
-	c.Changes = append(c.Changes, result.Change{Status: result.Unjudged, Difference: rows.Undefined, MCSE: rows.Undefined, OldMCSE: rows.Undefined})
+	c.Changes = append(c.Changes, result.Change{
+		Status:     result.Unjudged,
+		Difference: rows.Undefined,
+		MCSE:       rows.Undefined,
+		OldMCSE:    rows.Undefined,
+	})
 }

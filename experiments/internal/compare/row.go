@@ -120,7 +120,8 @@ func agreeToRounding(old, new *result.Row) bool {
 // error and not the name: a row of coverage may hold a difference of two.
 func hitsOf(r *result.Row) (hits int64, isShare bool) {
 	switch r.Measure {
-	case result.Mean, result.Bias, result.RelativeBias, result.SD, result.MSE, result.RMSE, result.ModelSE, result.RelativePrecision, result.RelativeSEError:
+	case result.Mean, result.Bias, result.RelativeBias, result.SD, result.MSE, result.RMSE, result.ModelSE,
+		result.RelativePrecision, result.RelativeSEError:
 		return 0, false
 	}
 	if !(r.Value >= 0 && r.Value <= 1) || r.Trials <= 0 {
@@ -140,7 +141,8 @@ func testMove(old, new *result.Row) (check.Test, float64) {
 		return check.TwoShares(oldHits, old.Trials, newHits, new.Trials)
 	}
 	if !(old.MCSE >= 0 && new.MCSE >= 0) || min(old.Trials, new.Trials) < limit.MinTrials {
-		return check.None("it has no sound Monte Carlo error, so it can be compared only with the same seed and trials"), math.NaN()
+		return check.None("it has no sound Monte Carlo error, " +
+			"so it can be compared only with the same seed and trials"), math.NaN()
 	}
 	figure := func(r *result.Row) measure.Figure {
 		f := measure.Figure{Value: float64(r.Value), MCSE: float64(r.MCSE)}
@@ -163,5 +165,6 @@ func describeMove(r *result.Row, c *result.Change) string {
 	if c.Exact {
 		return fmt.Sprintf("moved from %.12g to %.12g, by more than rounding", r.Theory, r.Value)
 	}
-	return fmt.Sprintf("moved from %.6g to %.6g, by %.1f Monte Carlo errors", r.Theory, r.Value, math.Abs(float64(c.Difference/c.MCSE)))
+	return fmt.Sprintf("moved from %.6g to %.6g, by %.1f Monte Carlo errors",
+		r.Theory, r.Value, math.Abs(float64(c.Difference/c.MCSE)))
 }

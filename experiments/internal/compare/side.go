@@ -138,11 +138,14 @@ func (s *side) caveats(after *side) (warnings []string) {
 	}
 	warn(s.Kind != after.Kind, "The old result is from %q, and the new one from %q.", s.Kind, after.Kind)
 	was, is := s.study.Level, after.study.Level
-	warn(was != is && was > 0 && is > 0, "The level of the intervals went from %g to %g, which moves their coverage.", was, is)
+	warn(was != is && was > 0 && is > 0,
+		"The level of the intervals went from %g to %g, which moves their coverage.", was, is)
 	warn(s.Summary != nil && s.Summary.NormalMCSE || after.Summary != nil && after.Summary.NormalMCSE,
-		"Textbook Monte Carlo errors are too small for skewed or heavy-tailed estimates, which may then seem to move: summarize without --normal-mcse.")
+		"Textbook Monte Carlo errors are too small for skewed or heavy-tailed estimates, "+
+			"which may then seem to move: summarize without --normal-mcse.")
 	warn(s.Partial, "The old result is partial: not all its trials were run.")
 	warn(after.Partial, "The new result is partial: not all its trials were run.")
-	warn(after.Verdict == result.Fail, "The new result fails its own checks. This comparison says only whether it has moved.")
+	warn(after.Verdict == result.Fail,
+		"The new result fails its own checks. This comparison says only whether it has moved.")
 	return warnings
 }

@@ -55,7 +55,8 @@ func (f *Fit) run() error {
 	case f.leastSquares():
 		return f.fitLeastSquares()
 	case f.SE != fit.Classical:
-		return fmt.Errorf("standard errors of type %q are for least squares, not for the estimator %s: leave out one of the two", f.SE, f.Estimator)
+		return fmt.Errorf("standard errors of type %q are for least squares, not for the estimator %s: "+
+			"leave out one of the two", f.SE, f.Estimator)
 	}
 	return f.fitLikelihood(estimator)
 }
@@ -83,7 +84,8 @@ func (f *Fit) resolve() error {
 	case len(f.XNames) != 1+len(d.MoreX):
 		return fmt.Errorf("there are %d names for %d x columns: name each once", len(f.XNames), 1+len(d.MoreX))
 	case int64(len(d.Y))*int64(p) > maxFitCells:
-		return fmt.Errorf("n·p = %d·%d is past the limit of 200 million: use fewer rows or fewer coefficients", len(d.Y), p)
+		return fmt.Errorf("n·p = %d·%d is past the limit of 200 million: use fewer rows or fewer coefficients",
+			len(d.Y), p)
 	}
 	return nil
 }

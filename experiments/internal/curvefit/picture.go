@@ -39,7 +39,8 @@ func (f *Fit) picture() result.FitPicture {
 	for _, x := range p.Grid {
 		value, se := f.analysis.At(x)
 		p.Curve = append(p.Curve, result.Number(value))
-		p.Lower, p.Upper = append(p.Lower, result.Number(value-reach*se)), append(p.Upper, result.Number(value+reach*se))
+		p.Lower = append(p.Lower, result.Number(value-reach*se))
+		p.Upper = append(p.Upper, result.Number(value+reach*se))
 	}
 	return p
 }

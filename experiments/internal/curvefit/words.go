@@ -104,7 +104,8 @@ func (f *Fit) redundant() []string { return f.inflatedBeyond(math.MaxFloat64) }
 
 func (f *Fit) identityWarning() string {
 	if names := f.redundant(); len(names) > 0 {
-		return fmt.Sprintf("The data cannot tell %s apart: other values fit just as well, so these are arbitrary and have no standard error. "+
+		return fmt.Sprintf("The data cannot tell %s apart: "+
+			"other values fit just as well, so these are arbitrary and have no standard error. "+
 			"Replace one of them by a number.", listWords(names))
 	}
 	// The powers of one x always resemble each other, and the condition number speaks for them.
@@ -112,7 +113,8 @@ func (f *Fit) identityWarning() string {
 	if len(f.inflatedBeyond(confounded)) == 0 || len(names) < 2 || f.Data.Model == nil && len(f.Data.MoreX) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The data can hardly tell %s apart: the standard error of each is over %d times what it would be if the other coefficients were known.",
+	return fmt.Sprintf("The data can hardly tell %s apart: "+
+		"the standard error of each is over %d times what it would be if the other coefficients were known.",
 		listWords(names), involved)
 }
 
@@ -120,21 +122,26 @@ func (f *Fit) conditionWarning() string {
 	if f.analysis == nil || f.analysis.Condition <= illConditioned || len(f.redundant()) > 0 {
 		return ""
 	}
-	return fmt.Sprintf("The fit is ill-conditioned (condition number %.2g): its terms nearly cancel, so rounding the coefficients can spoil the curve. "+
+	return fmt.Sprintf("The fit is ill-conditioned (condition number %.2g): "+
+		"its terms nearly cancel, so rounding the coefficients can spoil the curve. "+
 		"Centre x, or fit fewer coefficients.", f.analysis.Condition)
 }
 
 func (f *Fit) residualWarning() string {
-	lacksSE := f.estimate.SE == nil || !slices.ContainsFunc(f.estimate.SE, func(se float64) bool { return !math.IsNaN(se) })
+	lacksSE := f.estimate.SE == nil ||
+		!slices.ContainsFunc(f.estimate.SE, func(se float64) bool { return !math.IsNaN(se) })
 	switch {
 	case f.df == 0:
-		return "There are as many coefficients as observations, so the curve meets every point and nothing is left to estimate the noise or standard errors from."
+		return "There are as many coefficients as observations, " +
+			"so the curve meets every point and nothing is left to estimate the noise or standard errors from."
 	case f.exact():
-		return "The curve meets every point to within rounding, so the standard errors and the likelihood say nothing about noise."
+		return "The curve meets every point to within rounding, " +
+			"so the standard errors and the likelihood say nothing about noise."
 	case !lacksSE || len(f.redundant()) > 0:
 		return ""
 	case f.leastSquares():
-		return fmt.Sprintf("One observation alone decides a part of the fit (its leverage is 1), so standard errors of type %s are undefined.", f.SE)
+		return fmt.Sprintf("One observation alone decides a part of the fit (its leverage is 1), "+
+			"so standard errors of type %s are undefined.", f.SE)
 	}
 	return "The likelihood is too flat at its maximum to give standard errors."
 }
@@ -147,9 +154,11 @@ func (f *Fit) noiseWarning() string {
 	case e.Tied:
 		return "Other coefficients fit equally well: this is one of several best fits."
 	case e.NuAtLimit && math.IsInf(e.Nu, 1):
-		return "The likelihood is highest as ν → ∞: the residuals have no heavier tails than normal noise, and the fit is that of least squares."
+		return "The likelihood is highest as ν → ∞: " +
+			"the residuals have no heavier tails than normal noise, and the fit is that of least squares."
 	case e.NuAtLimit:
-		return fmt.Sprintf("The likelihood is highest at ν = %.4g, the lower limit of the range searched: the tails may be heavier still.", e.Nu)
+		return fmt.Sprintf("The likelihood is highest at ν = %.4g, the lower limit of the range searched: "+
+			"the tails may be heavier still.", e.Nu)
 	}
 	return ""
 }

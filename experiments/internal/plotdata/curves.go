@@ -45,7 +45,8 @@ func curves(study result.Study, s sim.Scenario, f *theory.Fit, targets []*theory
 	if sd := f.CurveSD(s, grid); sd != nil && centre != nil {
 		z := fit.CriticalValue(study.Level, 0)
 		for k := range grid {
-			c.Lower, c.Upper = append(c.Lower, result.Number(centre[k]-z*sd[k])), append(c.Upper, result.Number(centre[k]+z*sd[k]))
+			c.Lower = append(c.Lower, result.Number(centre[k]-z*sd[k]))
+			c.Upper = append(c.Upper, result.Number(centre[k]+z*sd[k]))
 		}
 	}
 	for _, e := range study.Estimators {
@@ -77,7 +78,9 @@ func fanOf(s sim.Scenario, estimator string, targets []*theory.Target, grid []fl
 	for trial := range min(len(targets[0].Sample), fanCurves) {
 		for j := range w {
 			name := sim.Coefficient(j)
-			k := slices.IndexFunc(targets, func(t *theory.Target) bool { return t.Estimator == estimator && t.Target == name })
+			k := slices.IndexFunc(targets, func(t *theory.Target) bool {
+				return t.Estimator == estimator && t.Target == name
+			})
 			if k < 0 {
 				return fan
 			}

@@ -62,7 +62,9 @@ func appendSome[T any](list []T, item *T) []T {
 }
 
 func intervals(t *theory.Target) *result.Intervals {
-	limits := slices.DeleteFunc(slices.Clone(t.Limits), func(l [2]float64) bool { return !result.Number(l[1] - l[0]).Defined() })
+	limits := slices.DeleteFunc(slices.Clone(t.Limits), func(l [2]float64) bool {
+		return !result.Number(l[1] - l[0]).Defined()
+	})
 	if len(limits) == 0 {
 		return nil
 	}

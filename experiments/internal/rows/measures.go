@@ -45,7 +45,9 @@ func hasDetail(c *Cell) bool { return c.Detail != nil }
 
 // Measures lists those that the cell's tallies can give.
 func (c *Cell) Measures() []Definition {
-	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool { return d.needs != nil && !d.needs(c) })
+	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool {
+		return d.needs != nil && !d.needs(c)
+	})
 }
 
 // overAll returns a figure of all the trials that gave an estimate.

@@ -65,7 +65,8 @@ func NewPlan(s *result.Study) (*Plan, error) {
 		for _, objective := range sc.Objectives {
 			key := [2]string{sc.Label().String(), objective}
 			if seen[key] {
-				return nil, fmt.Errorf("the scenario %s is listed twice for the %s objective: remove one", key[0], objective)
+				return nil, fmt.Errorf("the scenario %s is listed twice for the %s objective: remove one",
+					key[0], objective)
 			}
 			seen[key] = true
 		}
@@ -78,7 +79,10 @@ func resolve(s *result.Study) error {
 	if len(s.Scenarios) > 0 || len(s.Sources) > 0 || len(s.Estimators) > 0 {
 		return errors.New("a study fits either curves or sequences: split it in two")
 	}
-	study := &result.SequenceStudy{Sources: map[string]sequence.Definition{}, Scenarios: slices.Clone(s.Sequence.Scenarios)}
+	study := &result.SequenceStudy{
+		Sources:   map[string]sequence.Definition{},
+		Scenarios: slices.Clone(s.Sequence.Scenarios),
+	}
 	maps.Copy(study.Sources, s.Sequence.Sources)
 	if err := limit.CheckScenarios(float64(len(study.Scenarios))); err != nil {
 		return err
@@ -104,8 +108,16 @@ func resolve(s *result.Study) error {
 }
 
 // build gives a scenario its source, which it lists once and records in the study.
-func build(s *result.SequenceStudy, sc result.SequenceScenario, sources map[string]*sequence.Source) (sequence.Scenario, error) {
-	scenario := sequence.Scenario{Source: sources[sc.Source], Learner: sc.Learner, Sequences: sc.Sequences, Orders: sc.Orders, Epochs: sc.Epochs}
+func build(
+	s *result.SequenceStudy, sc result.SequenceScenario, sources map[string]*sequence.Source,
+) (sequence.Scenario, error) {
+	scenario := sequence.Scenario{
+		Source:    sources[sc.Source],
+		Learner:   sc.Learner,
+		Sequences: sc.Sequences,
+		Orders:    sc.Orders,
+		Epochs:    sc.Epochs,
+	}
 	var err error
 	if scenario.Source == nil {
 		definition, known := s.Sources[sc.Source]
@@ -113,7 +125,8 @@ func build(s *result.SequenceStudy, sc result.SequenceScenario, sources map[stri
 			definition, known = sequence.Builtin(sc.Source)
 		}
 		if !known {
-			return scenario, fmt.Errorf("unknown source %.40q: use %s, or define it", sc.Source, strings.Join(sequence.BuiltinNames(), ", "))
+			return scenario, fmt.Errorf("unknown source %.40q: use %s, or define it",
+				sc.Source, strings.Join(sequence.BuiltinNames(), ", "))
 		}
 		scenario.Source, err = sequence.NewSource(definition)
 		if err != nil {
@@ -155,7 +168,8 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 	r.Judge()
 	if slices.ContainsFunc(r.Study.Sequence.Scenarios, hasIdleSetting) {
 		r.Warnings = append(r.Warnings, "A setting changes none of its scenario's objectives: "+
-			"mask applies to masked and permutation, context to autoregressive and permutation, and orders to permutation.")
+			"mask applies to masked and permutation, context to autoregressive and permutation, "+
+			"and orders to permutation.")
 	}
 }
 

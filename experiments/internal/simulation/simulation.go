@@ -96,7 +96,8 @@ func resolve(s *result.Study) (err error) {
 func checkSourceStudy(s *result.Study) error {
 	switch {
 	case slices.ContainsFunc(s.Sources, func(source result.Source) bool { return source.Source == nil }):
-		return errors.New("a source of this study is Go code, which a file cannot hold: run it from the program that has it")
+		return errors.New("a source of this study is Go code, which a file cannot hold: " +
+			"run it from the program that has it")
 	case len(s.Scenarios) > 0 || s.Engine != "":
 		return errors.New("a study has either sources, or curves and their engine: split it in two")
 	case slices.ContainsFunc(s.Estimators, func(e sim.Estimator) bool { return e.Expect != "" }):

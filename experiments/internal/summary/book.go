@@ -65,7 +65,8 @@ func (b *book) enter(e *result.Estimate) error {
 	c, groupKey := b.find(e)
 	if c == nil {
 		if len(b.cellByKey) == limit.MaxScenarios {
-			return errors.New("the scenarios times the methods are past the limit of 100,000: group by columns that have few values")
+			return errors.New("the scenarios times the methods are past the limit of 100,000: " +
+				"group by columns that have few values")
 		}
 		c = b.newCell(e, string(b.key), groupKey)
 	}
@@ -86,7 +87,11 @@ func (b *book) newCell(e *result.Estimate, key string, groupKey int) *cell {
 		b.order[e.Estimator], b.estimators = len(b.estimators), append(b.estimators, e.Estimator)
 	}
 	q := &tally.Quantity{Estimator: e.Estimator, Target: e.Target, Detail: new(tally.Detail)}
-	c := &cell{Cell: rows.Cell{Scenario: g.scenario, Quantity: q, CoveredDebiased: new(int64)}, group: g, seen: trialSet{}}
+	c := &cell{
+		Cell:  rows.Cell{Scenario: g.scenario, Quantity: q, CoveredDebiased: new(int64)},
+		group: g,
+		seen:  trialSet{},
+	}
 	g.cells, b.cellByKey[key] = append(g.cells, c), c
 	return c
 }
@@ -100,7 +105,8 @@ func checkEstimate(e *result.Estimate) error {
 	case e.DF <= 0:
 		return fmt.Errorf("the degrees of freedom are %g: give a positive number, or Inf for a z interval", e.DF)
 	case e.Lower > e.Upper:
-		return fmt.Errorf("the lower limit %g is above the upper limit %g: check the choice of columns", e.Lower, e.Upper)
+		return fmt.Errorf("the lower limit %g is above the upper limit %g: check the choice of columns",
+			e.Lower, e.Upper)
 	}
 	return nil
 }
@@ -115,7 +121,8 @@ func (b *book) chooseReference(name string) (string, error) {
 		at = slices.IndexFunc(b.estimators, func(have string) bool { return strings.EqualFold(have, name) })
 	}
 	if at < 0 {
-		return "", fmt.Errorf("the reference %q is not among the methods: choose one of %s", name, quoteSome(b.estimators))
+		return "", fmt.Errorf("the reference %q is not among the methods: choose one of %s",
+			name, quoteSome(b.estimators))
 	}
 	for _, g := range b.groups {
 		slices.SortFunc(g.cells, func(x, y *cell) int { return b.order[x.Estimator] - b.order[y.Estimator] })

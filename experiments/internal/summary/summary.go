@@ -13,11 +13,13 @@ import (
 )
 
 // Of is experiments.Summarize.
-func Of(ctx context.Context, s result.Summary, each func(visit func(*result.Estimate) error) error) (*result.Result, error) {
+func Of(ctx context.Context, s result.Summary, each func(func(*result.Estimate) error) error) (*result.Result, error) {
 	started := time.Now()
 	s.Level = cmp.Or(s.Level, 0.95)
 	if !(s.Level > 0 && s.Level < 1) {
-		return nil, &result.InputError{Err: fmt.Errorf("level is %g: give a share between 0 and 1, such as 0.95", s.Level)}
+		return nil, &result.InputError{
+			Err: fmt.Errorf("level is %g: give a share between 0 and 1, such as 0.95", s.Level),
+		}
 	}
 	b := newBook(s.Level)
 	pass := func(visit func(*result.Estimate) error) error {

@@ -39,7 +39,8 @@ func (b *book) warnings() (warnings []string) {
 		warn(noInterval, "an estimate has no interval. They are left out of coverage and power only")
 	}
 	if len(uneven) > 0 {
-		warnings = append(warnings, fmt.Sprintf("There are fewer rows (%d) for %s than for another method there. If failed fits were not saved, its failures are understated.", uneven[0].Trials, uneven[0]))
+		warnings = append(warnings, fmt.Sprintf("There are fewer rows (%d) for %s than for another method there. "+
+			"If failed fits were not saved, its failures are understated.", uneven[0].Trials, uneven[0]))
 	}
 	return append(warnings, b.lookalikes()...)
 }
@@ -55,7 +56,8 @@ func (b *book) lookalikes() (warnings []string) {
 		first[key] = cmp.Or(first[key], word)
 		if first[key] != word && !warned[column] {
 			warned[column] = true
-			warnings = append(warnings, fmt.Sprintf("The values %q and %q of %s were kept apart. If they are the same, spell them alike.", first[key], word, column))
+			warnings = append(warnings, fmt.Sprintf("The values %q and %q of %s were kept apart. "+
+				"If they are the same, spell them alike.", first[key], word, column))
 		}
 	}
 	for _, name := range b.estimators {

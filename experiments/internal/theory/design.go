@@ -115,7 +115,8 @@ type projection struct {
 	condition float64
 }
 
-var errIndistinct = errors.New("the data cannot tell the coefficients apart: spread the x more evenly, or fit fewer of them")
+var errIndistinct = errors.New("the data cannot tell the coefficients apart: " +
+	"spread the x more evenly, or fit fewer of them")
 
 // project factors [X f] a few rows at a time, so that it needs O(p²) memory.
 // weights, if not nil, weigh the rows.

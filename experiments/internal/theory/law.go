@@ -78,7 +78,8 @@ func (f *Fit) Coefficient(j int) Law {
 		// Points that fall close together leave moments only of order below (n−1)/(p−1).
 		for _, order := range []int{4, 2} {
 			if need := order*(f.P-1) + 2; f.N < need {
-				l.limit(order-2, fmt.Sprintf("with x redrawn, w has a moment of order %d only from n = %d", order, need))
+				l.limit(order-2, fmt.Sprintf("with x redrawn, w has a moment of order %d only from n = %d",
+					order, need))
 			}
 		}
 		if f.N == f.P {

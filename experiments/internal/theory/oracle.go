@@ -155,7 +155,8 @@ func (t *Target) obstacle(m result.Measure) (_ check.Test, blocked bool) {
 		note := fmt.Sprintf("the best fit was not unique in %d trials, and breaking the tie can bias w", t.Tied)
 		return check.None(note), true
 	case all || means && isMean && !t.IsBeta():
-		return check.None("rounding error is not small beside the Monte Carlo error").Because(result.ReasonRounding), true
+		const note = "rounding error is not small beside the Monte Carlo error"
+		return check.None(note).Because(result.ReasonRounding), true
 	}
 	return check.Test{}, false
 }

@@ -19,7 +19,8 @@ func TestOnlyAListedEstimatorIsTested(t *testing.T) {
 	for name, tested := range map[string]bool{"laplace": true, "t:4": true, "newly-built-in": false} {
 		cell := rows.Cell{Quantity: &tally.Quantity{Estimator: name, Target: "w0", Errors: biased}, Trials: biased.N}
 		oracle := Oracle{Fit: f, Estimators: []sim.Estimator{{Name: name}}, Level: 0.95}
-		if row := cell.Append(nil, oracle, result.Bias)[0]; row.PValue.Defined() != tested || row.Theory.Defined() != tested {
+		row := cell.Append(nil, oracle, result.Bias)[0]
+		if row.PValue.Defined() != tested || row.Theory.Defined() != tested {
 			t.Errorf("%s: %+v", name, row)
 		}
 	}

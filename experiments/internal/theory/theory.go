@@ -50,7 +50,14 @@ func Of(s sim.Scenario) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fit{N: s.N, P: s.P(), Beta: s.Beta, Noise: noise, Redrawn: s.Design == model.Uniform, Nonlinear: s.Model != ""}
+	f := &Fit{
+		N:         s.N,
+		P:         s.P(),
+		Beta:      s.Beta,
+		Noise:     noise,
+		Redrawn:   s.Design == model.Uniform,
+		Nonlinear: s.Model != "",
+	}
 	x, weights := s.Points(), []float64(nil)
 	if f.Redrawn {
 		x, weights = quadrature(s)
@@ -67,7 +74,8 @@ func Of(s sim.Scenario) (*Fit, error) {
 	}
 	pr, err := d.project(mean, weights)
 	if err != nil && f.Nonlinear {
-		return nil, errors.New("at these x and this w, the data cannot tell the model's coefficients apart: choose other values, or drop a coefficient")
+		return nil, errors.New("at these x and this w, the data cannot tell the model's coefficients apart: " +
+			"choose other values, or drop a coefficient")
 	}
 	if err != nil {
 		return nil, err
@@ -153,7 +161,8 @@ func checkSpread(root *mat.Dense, beta float64) error {
 	p, _ := root.Dims()
 	for j := range p {
 		if sd := math.Sqrt(beta) * floats.Norm(root.RawRowView(j), 2); !(sd > 1e-70 && sd < 1e70) {
-			return fmt.Errorf("w%d would have an SD of %.1g, outside the limits 1e-70 to 1e70: shift or rescale x, or lower the degree", j, sd)
+			return fmt.Errorf("w%d would have an SD of %.1g, outside the limits 1e-70 to 1e70: "+
+				"shift or rescale x, or lower the degree", j, sd)
 		}
 	}
 	return nil
