@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/experiments/result"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 )
 
 // advice lists the library's errors that a flag can mend. The library knows no
@@ -15,12 +17,16 @@ var advice = []struct {
 }{
 	{result.ErrUnreadable, ", with --out FILE.json"},
 	{result.ErrRepeatedTrial, ", with --by-col or --method-col"},
+	{checkpoint.ErrNoShard, ": save some with mlesim run --shard I/N --out DIR/I.json"},
 	{checkpoint.ErrDamagedShard, ", or leave it out with --partial"},
 }
 
 // withAdvice returns an error's message as the user of the command should read it.
 func withAdvice(err error) string {
 	message := err.Error()
+	if conflict, ok := errors.AsType[*setting.Conflict](err); ok {
+		message = strings.Replace(message, conflict.Error(), conflict.Spell("--"), 1)
+	}
 	for _, entry := range advice {
 		if errors.Is(err, entry.cause) {
 			message += entry.text

@@ -3,16 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
-	"unicode"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 )
 
 // A command's error sets the exit status. A plain error means bad usage or input.
@@ -22,22 +18,6 @@ const (
 	exitFailed   = 3
 	exitBySignal = 128
 )
-
-// errVerdict ends a command whose output has already shown a failed verdict.
-var errVerdict = errors.New("a verdict failed")
-
-// A workError says that the work could not be done.
-type workError struct{ error }
-
-func (e workError) Unwrap() error { return e.error }
-
-// failed marks an error as one in the work, unless experiments blames the input.
-func failed(err error) error {
-	if _, input := errors.AsType[*experiments.InputError](err); err == nil || input {
-		return err
-	}
-	return workError{err}
-}
 
 // An interruption is the cause of a context that a signal ended.
 type interruption struct{ signal syscall.Signal }
@@ -64,35 +44,21 @@ func untilSignal() context.Context {
 }
 
 // exitStatus reports a command's error, and returns the status that goes with it.
-func (a *app) exitStatus(ctx context.Context, err error) int {
+func exitStatus(ctx context.Context, con *console.Console, err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errVerdict):
+	case errors.Is(err, console.ErrVerdict):
 		return exitVerdict
 	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
 		err = context.Cause(ctx)
 	}
-	fmt.Fprintf(a.stderr, "mlesim: %s\n", printable(withAdvice(err)))
+	con.Inform("%s", withAdvice(err))
 	if i, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
 		return exitBySignal + int(i.signal)
 	}
-	if _, ok := errors.AsType[workError](err); ok {
+	if _, ok := errors.AsType[console.WorkError](err); ok {
 		return exitFailed
 	}
 	return exitUsage
-}
-
-// printable spells out the control characters in a message, which may quote a
-// file or another program, so that they cannot drive the terminal.
-func printable(message string) string {
-	var b strings.Builder
-	for _, r := range message {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

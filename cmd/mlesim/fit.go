@@ -10,13 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/model"
 )
-
-func init() { commands = append(commands, newFitCommand) }
 
 type fitFlags struct {
 	task     experiments.FitTask
@@ -24,11 +27,11 @@ type fitFlags struct {
 	yColumn  string
 	formula  string
 	file     datafile.Options
-	trial    trialFlags
-	output   outputFlags
+	study    study.Flags
+	output   output.Flags
 }
 
-func newFitCommand(a *app) *cobra.Command {
+func newFitCommand(con *console.Console) *cobra.Command {
 	var f fitFlags
 	c := &cobra.Command{
 		Use:   "fit DATA",
@@ -42,10 +45,10 @@ and report each coefficient's bias, spread and real coverage.`,
   mlesim fit data.csv --model 'w0*x/(w1+x)' --start 200,0.1 --trials 10000 --out fit.html`,
 		Args: oneDataFile,
 		RunE: func(c *cobra.Command, args []string) error {
-			if err := f.check(c); err != nil {
+			if err := f.check(c, args[0]); err != nil {
 				return err
 			}
-			return f.run(c.Context(), a, args[0])
+			return f.run(c.Context(), con, args[0])
 		},
 	}
 	f.bind(c)
@@ -59,35 +62,51 @@ func oneDataFile(_ *cobra.Command, args []string) error {
 	case 1:
 		return nil
 	}
-	return fmt.Errorf("fit takes one data file, but got %q and %q: quote a formula, and write lists without spaces", args[0], args[1])
+	return fmt.Errorf("fit takes one data file, but got %q and %q: quote a formula, and write lists without spaces",
+		args[0], args[1])
 }
 
 func (f *fitFlags) bind(c *cobra.Command) {
-	flags, d := c.Flags(), &f.task.Data
-	bindValue(flags, &f.yColumn, parseWord, "y-col", "", "the `column` to explain, by name or number (default y, else the last of two)")
-	bindValue(flags, &f.xColumns, func(text string) ([]string, error) {
-		names, err := parseColumnNames(text)
-		return append(f.xColumns, names...), err
-	}, "x-col", "", "`list` of the columns that explain it (default x, else the first of two)")
-	bindValue(flags, &d.Degree, wholeFrom(0), "degree", "1", "the `degree` of the polynomial in the first x column; further ones enter linearly")
-	flags.BoolVar(&d.NoIntercept, "no-intercept", false, "leave out the constant term")
-	bindValue(flags, &f.formula, parseWord, "model", "", "a `formula` to fit instead, in the x columns and w0, w1, ..., such as 'w0*x/(w1+x)'")
-	bindValue(flags, &d.Start, listOf(parseNumber), "start", "", "`list` of starting values for the formula's w0, w1, ...")
-	bindValue(flags, &f.task.Estimator, parseWord, "estimator", "unbiased",
-		"the `name` of the estimator: unbiased, mle and min-mse are least squares; laplace, t:NU and t resist outliers")
-	flags.StringVar((*string)(&f.task.SE), "se-type", string(fit.Classical), "the `type` of standard errors: classical, or hc0 to hc3 for noise of unequal variance")
-	completeWith(c, "estimator", fit.Names()...)
-	completeWith(c, "se-type", string(fit.Classical), string(fit.HC0), string(fit.HC1), string(fit.HC2), string(fit.HC3))
-	bindLevel(c, &d.Level)
-	f.trial.bind(c, "")
-	f.file.AddFlags(flags)
-	f.output.bind(c)
+	d := &f.task.Data
+	flags.Bind(c, setting.Keys{{
+		Name: "y-col", Value: setting.One(&f.yColumn, setting.Word),
+		Usage: "the `column` to explain, by name or number (default y, else the last of two)",
+	}, {
+		Name: "x-col", Value: setting.Items(&f.xColumns, parseColumnNames),
+		Usage: "`list` of the columns that explain it (default x, else the first of two)",
+	}, {
+		Name: "degree", Value: setting.One(&d.Degree, setting.WholeFrom(0)), Default: "1",
+		Usage: "the `degree` of the polynomial in the first x column; further ones enter linearly",
+	}, {
+		Name: "no-intercept", Value: setting.Bool(&d.NoIntercept),
+		Usage: "leave out the constant term",
+	}, {
+		Name: "model", Value: setting.One(&f.formula, setting.Word),
+		Usage: "a `formula` to fit instead, in the x columns and w0, w1, ..., such as 'w0*x/(w1+x)'",
+	}, {
+		Name: "start", Value: setting.One(&d.Start, setting.ListOf(setting.Number)),
+		Usage: "`list` of starting values for the formula's w0, w1, ...",
+	}, {
+		Name: "estimator", Value: setting.One(&f.task.Estimator, setting.Word), Default: "unbiased",
+		Usage: "the `name` of the estimator: unbiased, mle and min-mse are least squares; " +
+			"laplace, t:NU and t resist outliers",
+		Choices: fit.Names(),
+	}, {
+		Name: "se-type", Value: setting.Text(&f.task.SE), Default: string(fit.Classical),
+		Usage:   "the `type` of standard errors: classical, or hc0 to hc3 for noise of unequal variance",
+		Choices: []string{string(fit.Classical), string(fit.HC0), string(fit.HC1), string(fit.HC2), string(fit.HC3)},
+	}}...)
+	shared := f.study.Pick("level", "trials", "seed", "alpha", "workers")
+	shared.Find("trials").Default = "" // nothing is simulated unless it is asked for
+	flags.Bind(c, shared...)
+	f.file.AddFlags(c.Flags())
+	flags.Bind(c, f.output.Keys()...)
 }
 
 // parseColumnNames reads a list in which a name with a comma stands in double quotes.
 func parseColumnNames(text string) ([]string, error) {
 	if !strings.HasPrefix(text, `"`) && !strings.Contains(text, `,"`) {
-		return listOf(parseWord)(text)
+		return setting.ListOf(setting.Word)(text)
 	}
 	names, err := csv.NewReader(strings.NewReader(text)).Read()
 	if err != nil || slices.Contains(names, "") {
@@ -97,7 +116,7 @@ func parseColumnNames(text string) ([]string, error) {
 }
 
 // check refuses flags that do not go together, before any data are read.
-func (f *fitFlags) check(c *cobra.Command) error {
+func (f *fitFlags) check(c *cobra.Command, path string) error {
 	switch given := c.Flags().Changed; {
 	case given("model") && (given("degree") || given("no-intercept")):
 		return errors.New("--model is the whole curve: leave out --degree and --no-intercept")
@@ -106,34 +125,38 @@ func (f *fitFlags) check(c *cobra.Command) error {
 	case f.task.Data.Degree > 30:
 		return fmt.Errorf("--degree %d is past the limit of 30: use a lower degree", f.task.Data.Degree)
 	case f.task.Data.Degree == 0 && len(f.xColumns) > 1:
-		return fmt.Errorf("--degree 0 leaves the column %q out of the fit: take it out of --x-col instead", f.xColumns[0])
+		return fmt.Errorf("--degree 0 leaves the column %q out of the fit: take it out of --x-col instead",
+			f.xColumns[0])
 	}
-	return f.output.check()
+	return f.output.Check(path)
 }
 
-func (f *fitFlags) run(ctx context.Context, a *app, path string) error {
-	if err := refuseOverwrite(f.output.files, path); err != nil {
-		return err
-	}
-	f.file.Stdin, f.file.Warn, f.file.Coefficients = a.stdin, a.warn, f.coefficients()
+func (f *fitFlags) run(ctx context.Context, con *console.Console, path string) error {
+	f.file.Stdin, f.file.Warn = con.Stdin, con.Warn
+	f.file.Coefficients = f.coefficients()
 	data, err := untilDone(ctx, func() (*datafile.Data, error) { return f.file.ReadXY(path, f.xColumns, f.yColumn) })
 	if err != nil {
 		return err
 	}
 	task := f.task
 	task.SE = fit.SEType(strings.ToLower(string(task.SE)))
-	task.Data.X, task.Data.MoreX, task.Data.Y = data.X[0], data.X[1:], data.Y
-	task.XNames, task.YName, task.Dropped = data.XNames, data.YName, data.Dropped
-	task.Trials, task.Seed, task.Alpha = f.trial.trials, f.trial.seed, f.trial.alpha
+	task.Data.X, task.Data.MoreX = data.X[0], data.X[1:]
+	task.Data.Y = data.Y
+	task.XNames, task.YName = data.XNames, data.YName
+	task.Dropped = data.Dropped
+	task.Data.Level = f.study.Estimators.Level
+	task.Trials = f.study.Trials.Count
+	task.Seed, task.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha
 	if f.formula != "" {
-		if task.Data.Model, err = f.parseModel(data.XNames); err != nil {
+		task.Data.Model, err = f.parseModel(data.XNames)
+		if err != nil {
 			return err
 		}
 	}
-	options, wipe := a.runOptions(f.trial.workers)
+	options, wipe := con.RunOptions(f.study.Workers)
 	result, err := experiments.Fit(ctx, task, options)
 	wipe()
-	return f.output.deliver(a, result, err)
+	return f.output.Deliver(con, result, err)
 }
 
 // coefficients is p, as far as the flags tell it.
@@ -158,11 +181,13 @@ func (f *fitFlags) parseModel(variables []string) (*model.Formula, error) {
 	}
 	for k, name := range variables {
 		if !formula.Uses(k) && len(f.xColumns) > 0 {
-			return nil, fmt.Errorf("--model does not use the column %q: take it out of --x-col, or write it in the formula, between backquotes if it looks like a coefficient", name)
+			return nil, fmt.Errorf("--model does not use the column %q: take it out of --x-col, "+
+				"or write it in the formula, between backquotes if it looks like a coefficient", name)
 		}
 	}
 	if p, have := formula.NumCoefficients(), len(f.task.Data.Start); p != have && p > 0 {
-		return nil, fmt.Errorf("--start needs one value for each of the formula's coefficients: %d, not %d; rough guesses will do", p, have)
+		return nil, fmt.Errorf("--start needs one value for each of the formula's coefficients: "+
+			"%d, not %d; rough guesses will do", p, have)
 	}
 	return formula, nil
 }

@@ -12,22 +12,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-func init() { commands = append(commands, newGenerateCommand) }
-
 type generateFlags struct {
-	trial    int64
-	seed     uint64
-	engine   sim.Engine
-	scenario scenarioFlags
-	files    []string
+	trial int64
+	study study.Flags
+	files []string
 }
 
-func newGenerateCommand(a *app) *cobra.Command {
+func newGenerateCommand(con *console.Console) *cobra.Command {
 	var f generateFlags
 	c := &cobra.Command{
 		Use:   "generate",
@@ -36,53 +37,47 @@ func newGenerateCommand(a *app) *cobra.Command {
 		Example: `  mlesim generate --trial 137
   mlesim generate --n 50 --w 1,2 --sigma 0.5 --out data.csv`,
 		Args: noArgs,
-		RunE: func(*cobra.Command, []string) error { return f.run(a) },
+		RunE: func(c *cobra.Command, _ []string) error { return f.run(c, con) },
 	}
-	bindValue(c.Flags(), &f.trial, wholeFrom[int64](0), "trial", "0", "the `number` of the trial, counted from 0")
-	bindSeed(c, &f.seed)
-	f.scenario.bind(c)
-	bindEngine(c, &f.engine)
-	c.Flags().StringArrayVar(&f.files, "out", nil, "also write the CSV to a `file`")
-
+	flags.Bind(c, setting.Key{
+		Name: "trial", Value: setting.One(&f.trial, setting.WholeFrom[int64](0)), Default: "0",
+		Usage: "the `number` of the trial, counted from 0",
+	})
+	flags.Bind(c, slices.Concat(f.study.Pick("seed"), f.study.Curves.Keys(), f.study.Pick("engine"))...)
+	flags.Bind(c, setting.Key{
+		Name: "out", Value: setting.Each(&f.files, setting.Verbatim), Usage: "also write the CSV to a `file`",
+	})
 	// A run's command line can be pasted here whole. These flags change no data.
-	var ignored trialFlags
-	c.Flags().Var(&value[int64]{into: &ignored.trials, parse: wholeFrom[int64](2)}, "trials", "")
-	for _, name := range []string{"workers", "alpha", "level", "estimators"} {
-		c.Flags().String(name, "", "")
-	}
 	for _, name := range []string{"trials", "workers", "alpha", "level", "estimators"} {
-		c.Flags().Lookup(name).Hidden = true
-	}
-	c.PreRunE = func(c *cobra.Command, _ []string) error {
-		if ignored.trials > 0 && !c.Flags().Changed("trial") {
-			return errors.New("generate prints one trial: choose it with --trial, not --trials")
-		}
-		return nil
+		c.Flags().String(name, "", "")
+		flags.Hide(c, name)
 	}
 	return c
 }
 
-func (f *generateFlags) run(a *app) error {
+func (f *generateFlags) run(c *cobra.Command, con *console.Console) error {
+	if c.Flags().Changed("trials") && !c.Flags().Changed("trial") {
+		return errors.New("generate prints one trial: choose it with --trial, not --trials")
+	}
 	for _, path := range f.files {
 		// The command line of a run may name its saved result here.
-		if ext := strings.ToLower(filepath.Ext(path)); !slices.Contains([]string{"", ".csv", ".txt", ".dat"}, ext) {
+		ext := strings.ToLower(filepath.Ext(path))
+		if !slices.Contains([]string{"", ".csv", ".txt", ".dat"}, ext) {
 			return fmt.Errorf("--out %s: generate writes CSV only, so give a name that ends in .csv", path)
 		}
-		if err := atomicfile.Check(path); err != nil {
-			return fmt.Errorf("--out: %w", err)
+		if err := output.CheckFile("--out", path, f.study.Curves.XFile.Path); err != nil {
+			return err
 		}
 	}
-	if err := refuseOverwrite(f.files, f.scenario.xFile); err != nil {
-		return err
-	}
-	scenarios, skipped, err := f.scenario.scenarios(a)
+	s, err := f.study.Options(con, c, nil).Study()
 	if err != nil {
 		return err
 	}
-	if count := len(scenarios) + len(skipped); count > 1 {
-		return fmt.Errorf("the flags make a grid of %d scenarios, and generate prints one data set: give each flag one value", count)
+	if count := len(s.Scenarios) + len(s.Skipped); count > 1 {
+		return fmt.Errorf("the flags make a grid of %d scenarios, and generate prints one data set: "+
+			"give each flag one value", count)
 	}
-	sampler, err := sim.NewSampler(scenarios[0], f.seed, f.engine)
+	sampler, err := sim.NewSampler(s.Scenarios[0], s.Seed, f.study.Estimators.Engine)
 	if err != nil {
 		return err
 	}
@@ -92,10 +87,10 @@ func (f *generateFlags) run(a *app) error {
 	}
 	for _, path := range f.files {
 		if err := atomicfile.Write(path, func(w io.Writer) error { return writeData(w, data) }); err != nil {
-			return failed(err)
+			return console.Failed(err)
 		}
 	}
-	return failed(writeData(a.stdout, data))
+	return console.Failed(writeData(con.Stdout, data))
 }
 
 func writeData(w io.Writer, d fit.Data) error {

@@ -4,39 +4,39 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 func main() {
-	a := &app{args: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	os.Exit(a.execute(untilSignal()))
+	con := &console.Console{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	os.Exit(execute(untilSignal(), con))
 }
 
-// An app is one invocation of mlesim.
-type app struct {
-	args           []string
-	stdin          io.Reader
-	stdout, stderr io.Writer
-
-	warned sync.Map
-	// inputs lists the files that the study was read from, which no output may replace.
-	inputs []string
+// commands lists the commands. Each has a file of its name.
+var commands = []func(*console.Console) *cobra.Command{
+	newCompareCommand,
+	newFitCommand,
+	newGenerateCommand,
+	newMergeCommand,
+	newReportCommand,
+	newRunCommand,
+	newSequenceCommand,
+	newSubmitCommand,
+	newSummarizeCommand,
+	newTestCommand,
+	newVerifyCommand,
 }
-
-// commands has one entry for each command, added by that command's file.
-var commands []func(*app) *cobra.Command
 
 // execute runs the command line and returns the exit status.
-func (a *app) execute(ctx context.Context) int {
+func execute(ctx context.Context, con *console.Console) int {
 	root := &cobra.Command{
 		Use:   "mlesim",
 		Short: "Check estimators by simulation",
@@ -56,24 +56,17 @@ Exit status: 0 all is well, 1 a verdict failed, 2 bad usage or input, 3 the work
 		SilenceUsage:               true,
 	}
 	for _, newCommand := range commands {
-		c := newCommand(a)
+		c := newCommand(con)
 		c.Flags().SortFlags = false
 		root.AddCommand(c)
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 100"))
 	root.SetFlagErrorFunc(explainFlagError)
-	root.SetArgs(append([]string{}, a.args...))
-	root.SetIn(a.stdin)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	return a.exitStatus(ctx, root.ExecuteContext(ctx))
-}
-
-// warn prints a warning, but the same one only once. Any goroutine may call it.
-func (a *app) warn(message string) {
-	if _, again := a.warned.LoadOrStore(message, true); !again {
-		fmt.Fprintf(a.stderr, "mlesim: warning: %s\n", printable(message))
-	}
+	root.SetArgs(append([]string{}, con.Args...))
+	root.SetIn(con.Stdin)
+	root.SetOut(con.Stdout)
+	root.SetErr(con.Stderr)
+	return exitStatus(ctx, con, root.ExecuteContext(ctx))
 }
 
 func unknownCommand(c *cobra.Command, args []string) error {
@@ -89,7 +82,8 @@ func unknownCommand(c *cobra.Command, args []string) error {
 // noArgs refuses a stray word, which is most often part of a list with spaces in it.
 func noArgs(c *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return fmt.Errorf("%s takes flags only, and %q is none: write lists without spaces, as in --n 10,20", c.Name(), args[0])
+		return fmt.Errorf("%s takes flags only, and %q is none: write lists without spaces, as in --n 10,20",
+			c.Name(), args[0])
 	}
 	return nil
 }
@@ -118,4 +112,9 @@ func nearestFlag(c *cobra.Command, typed string) (name string, likely bool) {
 	var names []string
 	c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 	return suggest.Nearest(typed, names)
+}
+
+// filesEndingIn completes an argument with the files that have these extensions.
+func filesEndingIn(extensions ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 )
 
 // TestMain puts this test binary on PATH under the name mlesim.
@@ -27,8 +29,8 @@ type invocation struct {
 func mlesim(t *testing.T, args ...string) invocation {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	a := &app{args: args, stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr}
-	status := a.execute(t.Context())
+	con := &console.Console{Args: args, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr}
+	status := execute(t.Context(), con)
 	return invocation{stdout.String(), stderr.String(), status}
 }
 

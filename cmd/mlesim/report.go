@@ -2,18 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 )
 
-func init() { commands = append(commands, newReportCommand) }
-
-func newReportCommand(a *app) *cobra.Command {
-	var output outputFlags
+func newReportCommand(con *console.Console) *cobra.Command {
+	var out output.Flags
 	c := &cobra.Command{
 		Use:   "report RESULT.json",
 		Short: "Write a saved result in any format, with its plots",
@@ -28,42 +26,21 @@ simulated or run again. The exit status is that of the result's verdict.`,
 			}
 			return nil
 		},
-		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: filesEndingIn("json"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			result, err := a.readResult(args[0])
+			result, err := output.ReadResult(con, args[0])
 			if err != nil {
 				return err
 			}
-			if err := output.check(); err != nil {
+			if err := out.Check(); err != nil {
 				return err
 			}
 			if result.Run.Command == nil {
 				result.Run.Command = []string{} // this command did not make it
 			}
-			return output.deliver(a, result, nil)
+			return out.Deliver(con, result, nil)
 		},
 	}
-	output.bind(c)
+	flags.Bind(c, out.Keys()...)
 	return c
-}
-
-// readResult reads a saved result from a file, or from standard input for "-".
-func (a *app) readResult(path string) (*experiments.Result, error) {
-	in, name := a.stdin, "standard input"
-	if path != "-" {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s is a folder: name the result's file, or join shards with mlesim merge", path)
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf("%w; save a result with --out FILE.json", err)
-		}
-		defer file.Close()
-		in, name = file, path
-	}
-	result, err := experiments.ReadResult(in)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return result, nil
 }

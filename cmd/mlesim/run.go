@@ -1,19 +1,23 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/longrun"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 )
 
-func init() { commands = append(commands, newRunCommand) }
+// submitKeys are what a study file may hold for submit alone.
+var submitKeys = []string{"shards", "dir", "wait"}
 
-type runFlags struct {
-	study  studyFlags
-	long   longRunFlags
-	output outputFlags
-}
-
-func newRunCommand(a *app) *cobra.Command {
-	var f runFlags
+func newRunCommand(con *console.Console) *cobra.Command {
+	var settings study.Flags
+	var long longrun.Flags
+	longKeys := append(long.Keys(), long.EstimatesKey())
 	c := &cobra.Command{
 		Use:   "run [STUDY.toml | RESULT.json]",
 		Short: "Simulate, refit, and tabulate bias, spread and coverage",
@@ -28,18 +32,17 @@ run does its study again.`,
   mlesim run --noise laplace --n 100 --estimators unbiased,laplace
   mlesim run study.toml --trials 1e9 --checkpoint progress.json
   mlesim run study.toml --shard 3/8 --out shards/3.json`,
-		Args: atMostOneStudy,
+		Args:              study.AtMostOneFile,
+		ValidArgsFunction: filesEndingIn("toml", "json"),
 		RunE: func(c *cobra.Command, args []string) error {
-			study, err := f.study.load(a, c, args, submitKeys...)
+			options := settings.Options(con, c, slices.Concat(settings.RunnerKeys(), longKeys), submitKeys...)
+			s, err := settings.Load(con, options, args)
 			if err != nil {
 				return err
 			}
-			return f.long.run(c.Context(), a, study, f.study.trial.workers, f.study.estimator.timeout, &f.output)
+			return long.Run(c.Context(), con, s, settings.Workers, settings.Timeout)
 		},
 	}
-	f.study.bind(c)
-	f.long.bind(c)
-	f.output.bind(c)
-	f.long.estimates.bind(c)
+	flags.Bind(c, slices.Concat(settings.Keys(), longKeys)...)
 	return c
 }

@@ -8,14 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim"
-	"github.com/mlesim/mlesim/sim/schedule"
 )
 
 // rowsText returns the rows of a JSON result exactly as they were written.
@@ -145,33 +143,4 @@ func TestBadInputGetsOneLineWithCauseAndFix(t *testing.T) {
 			t.Errorf("%.60s: status %d, stderr %q; want 2 and one line with %q", line, got.status, got.stderr, want)
 		}
 	}
-}
-
-func TestProgressShowsOnlyAfterASecond(t *testing.T) {
-	var screen strings.Builder
-	p := progress{out: &screen}
-	at := schedule.Progress{Done: 25_000_000, Total: 100_000_000, Fraction: 0.25}
-	if p.show(at, 900*time.Millisecond); screen.Len() > 0 {
-		t.Errorf("a short run shows %q", screen.String())
-	}
-	if p.show(at, 2*time.Second); !strings.Contains(screen.String(), "25%") || !strings.Contains(screen.String(), "12.5M trials/s, 6s left") {
-		t.Errorf("a long run shows %q", screen.String())
-	}
-}
-
-func FuzzNumberFlags(f *testing.F) {
-	for _, seed := range []string{"1e8", "10_000", "−1,2", "0x10", "1,,2", "9007199254740993"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		numbers, _ := listOf(parseNumber)(text)
-		for _, v := range numbers {
-			if v-v != 0 {
-				t.Errorf("%q gave %v", text, v)
-			}
-		}
-		if n, err := wholeFrom[int64](2)(text); err == nil && (n < 2 || len(numbers) != 1 || float64(n) != numbers[0]) {
-			t.Errorf("%q gave %d as a count and %v as numbers", text, n, numbers)
-		}
-	})
 }

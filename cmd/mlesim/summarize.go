@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +10,14 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 )
-
-func init() { commands = append(commands, newSummarizeCommand) }
 
 type summarizeFlags struct {
 	estimate, truth, se, df, lower, upper, method, replicate string // columns
@@ -23,11 +25,12 @@ type summarizeFlags struct {
 
 	trueValue float64 // NaN unless given
 	summary   experiments.Summary
+	study     study.Flags
 	file      datafile.Options
-	output    outputFlags
+	output    output.Flags
 }
 
-func newSummarizeCommand(a *app) *cobra.Command {
+func newSummarizeCommand(con *console.Console) *cobra.Command {
 	f := summarizeFlags{trueValue: math.NaN()}
 	c := &cobra.Command{
 		Use:     "summarize FILE --estimate-col C (--true-value V | --true-col C)",
@@ -41,33 +44,46 @@ standard input.`,
       --method-col method --ref OLS --replicate-col rep --by-col n,rho`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("summarize takes one file of estimates, or - for standard input; write lists without spaces, as in --by-col n,rho")
+				return errors.New("summarize takes one file of estimates, or - for standard input; " +
+					"write lists without spaces, as in --by-col n,rho")
 			}
 			return nil
 		},
-		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), a, args[0]) },
+		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), con, args[0]) },
 	}
-	flags := c.Flags()
-	column := func(into *string, name, usage string) { bindValue(flags, into, parseWord, name, "", usage) }
-	column(&f.estimate, "estimate-col", "the `column` of estimates; an empty or NA cell is a failed fit")
-	bindValue(flags, &f.trueValue, parseNumber, "true-value", "", "the true `value` of what is estimated")
-	column(&f.truth, "true-col", "the `column` of true values, in place of --true-value")
-	column(&f.se, "se-col", "the `column` of standard errors")
-	column(&f.df, "df-col", "the `column` of degrees of freedom, for t intervals in place of z")
-	column(&f.lower, "lower-col", "the `column` of lower interval limits, used in place of the standard errors")
-	column(&f.upper, "upper-col", "the `column` of upper interval limits")
-	column(&f.method, "method-col", "the `column` that names the method")
-	column(&f.summary.Reference, "ref", "the `method` that relative precision compares with (default the first)")
-	bindList(flags, &f.by, parseWord, "by-col", "`list` of the columns that tell scenarios apart")
-	column(&f.replicate, "replicate-col", "the `column` that names the data set, by which methods are paired")
-	bindLevel(c, &f.summary.Level)
-	flags.BoolVar(&f.summary.NormalMCSE, "normal-mcse", false, "give the textbook Monte Carlo errors, which assume normal estimates, as rsimsum does")
-	f.file.AddFlags(flags)
-	f.output.bind(c)
+	word := func(into *string, name, usage string) setting.Key {
+		return setting.Key{Name: name, Value: setting.One(into, setting.Word), Usage: usage}
+	}
+	flags.Bind(c,
+		word(&f.estimate, "estimate-col", "the `column` of estimates; an empty or NA cell is a failed fit"),
+		setting.Key{
+			Name: "true-value", Value: setting.One(&f.trueValue, setting.Number),
+			Usage: "the true `value` of what is estimated",
+		},
+		word(&f.truth, "true-col", "the `column` of true values, in place of --true-value"),
+		word(&f.se, "se-col", "the `column` of standard errors"),
+		word(&f.df, "df-col", "the `column` of degrees of freedom, for t intervals in place of z"),
+		word(&f.lower, "lower-col", "the `column` of lower interval limits, used in place of the standard errors"),
+		word(&f.upper, "upper-col", "the `column` of upper interval limits"),
+		word(&f.method, "method-col", "the `column` that names the method"),
+		word(&f.summary.Reference, "ref", "the `method` that relative precision compares with (default the first)"),
+		setting.Key{
+			Name: "by-col", Value: setting.List(&f.by, setting.Word),
+			Usage: "`list` of the columns that tell scenarios apart",
+		},
+		word(&f.replicate, "replicate-col", "the `column` that names the data set, by which methods are paired"),
+		f.study.Pick("level")[0],
+		setting.Key{
+			Name: "normal-mcse", Value: setting.Bool(&f.summary.NormalMCSE),
+			Usage: "give the textbook Monte Carlo errors, which assume normal estimates, as rsimsum does",
+		},
+	)
+	f.file.AddFlags(c.Flags())
+	flags.Bind(c, f.output.Keys()...)
 	return c
 }
 
-func (f *summarizeFlags) check() error {
+func (f *summarizeFlags) check(path string) error {
 	switch hasValue := !math.IsNaN(f.trueValue); {
 	case f.estimate == "":
 		return errors.New("name the column of estimates with --estimate-col")
@@ -87,11 +103,11 @@ func (f *summarizeFlags) check() error {
 			return fmt.Errorf("--by-col: the column %q is named twice: give it one role", name)
 		}
 	}
-	return f.output.check()
+	return f.output.Check(path)
 }
 
-func (f *summarizeFlags) run(ctx context.Context, a *app, path string) error {
-	if err := cmp.Or(f.check(), refuseOverwrite(f.output.files, path)); err != nil {
+func (f *summarizeFlags) run(ctx context.Context, con *console.Console, path string) error {
+	if err := f.check(path); err != nil {
 		return err
 	}
 	r := f.newReader()
@@ -99,13 +115,14 @@ func (f *summarizeFlags) run(ctx context.Context, a *app, path string) error {
 	for _, c := range r.columns {
 		names = append(names, c.Name)
 	}
-	f.file.Stdin, f.file.Warn = a.stdin, a.warn
+	f.file.Stdin, f.file.Warn = con.Stdin, con.Warn
 	table, err := untilDone(ctx, func() (*datafile.Table, error) { return datafile.Open(path, names, f.file) })
 	if err != nil {
 		return err
 	}
 	defer table.Close()
 	f.summary.Source, f.summary.Reference = table.Name(), norm.NFC.String(f.summary.Reference)
+	f.summary.Level = f.study.Estimators.Level
 	result, err := experiments.Summarize(ctx, f.summary, func(visit func(*experiments.Estimate) error) error {
 		return table.Scan(r.columns, func(row *datafile.Row) error {
 			if err := visit(r.read(row)); err != nil {
@@ -114,7 +131,7 @@ func (f *summarizeFlags) run(ctx context.Context, a *app, path string) error {
 			return nil
 		})
 	})
-	return f.output.deliver(a, result, err)
+	return f.output.Deliver(con, result, err)
 }
 
 // untilDone stops waiting for a read when ctx ends: a pipe may never close.
@@ -152,7 +169,9 @@ func (f *summarizeFlags) newReader() *estimateReader {
 	}}
 	add := func(c datafile.Column, number *float64, label *string) {
 		if c.Name != "" {
-			r.columns, r.numbers, r.labels = append(r.columns, c), append(r.numbers, number), append(r.labels, label)
+			r.columns = append(r.columns, c)
+			r.numbers = append(r.numbers, number)
+			r.labels = append(r.labels, label)
 		}
 	}
 	e := &r.estimate

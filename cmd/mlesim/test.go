@@ -3,32 +3,31 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments/estimatortest"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/schedule"
 )
 
-func init() { commands = append(commands, newTestCommand) }
-
 type testFlags struct {
-	battery  estimatortest.Battery
-	builtIn  string
-	trial    trialFlags
-	scenario scenarioFlags
-	output   outputFlags
-	// ownCases holds the flags that replace the default cases.
-	ownCases *pflag.FlagSet
+	battery estimatortest.Battery
+	builtIn string
+	study   study.Flags
+	output  output.Flags
 }
 
-func newTestCommand(a *app) *cobra.Command {
+func newTestCommand(con *console.Console) *cobra.Command {
 	var f testFlags
 	c := &cobra.Command{
 		Use:   "test --expect NAME [flags] -- COMMAND...",
@@ -52,41 +51,44 @@ What to expect:
   mlesim test --expect unbiased --out junit.xml -- Rscript my_fit.R
   mlesim test --expect valid --degree 1 --n 15,50 -- ./theil-sen
   mlesim test --expect unbiased --estimator mle`,
-		RunE: func(c *cobra.Command, args []string) error { return f.run(c, a, args) },
+		RunE: func(c *cobra.Command, args []string) error { return f.run(c, con, args) },
 	}
 	f.bind(c)
 	return c
 }
 
 func (f *testFlags) bind(c *cobra.Command) {
-	flags, b := c.Flags(), &f.battery
-	bindValue(flags, &b.Expect, parseWord, "expect", "", "the `name` of what the estimator should be: mle, unbiased, laplace, t:NU or valid")
-	bindValue(flags, &f.builtIn, parseWord, "estimator", "", "test the built-in estimator of this `name`, in place of a command")
-	bindValue(flags, &b.MinDigits, parsePositive, "min-digits", "8", "the `number` of digits to which fits must agree with the built-in one")
-	flags.BoolVar(&b.Strict, "strict", false, "ask for --min-digits on ill-conditioned data too")
-	bindValue(flags, &b.MaxFailures, parseAllowance, "max-failures", "0", "the `number` of fits that may fail, or a share such as 0.01 or 1%")
-	bindTimeout(c, &b.Timeout)
-	bindLevel(c, &b.Level)
-	bindEngine(c, &b.Engine)
-	f.trial.bind(c, "")
-	flags.Lookup("trials").Usage = "the `number` of data sets in each statistical case (default 1000, or 4000 for valid)"
-	_ = flags.MarkHidden("workers") // a ceiling, which one process never reaches
-	f.output.bind(c)
-	completeWith(c, "expect", "mle", "unbiased", "laplace", "t:4", "valid")
-	completeWith(c, "estimator", fit.Names()...)
-
-	var scenario cobra.Command
-	f.scenario.bind(&scenario)
-	f.ownCases = scenario.Flags()
-	f.ownCases.SortFlags = false
-	flags.AddFlagSet(f.ownCases)
-	_ = flags.MarkHidden("model") // it stays, so as to be refused with a reason
+	b := &f.battery
+	flags.Bind(c, setting.Keys{{
+		Name: "expect", Value: setting.One(&b.Expect, setting.Word),
+		Usage:   "the `name` of what the estimator should be: mle, unbiased, laplace, t:NU or valid",
+		Choices: []string{"mle", "unbiased", "laplace", "t:4", "valid"},
+	}, {
+		Name: "estimator", Value: setting.One(&f.builtIn, setting.Word), Choices: fit.Names(),
+		Usage: "test the built-in estimator of this `name`, in place of a command",
+	}, {
+		Name: "min-digits", Value: setting.One(&b.MinDigits, setting.Positive), Default: "8",
+		Usage: "the `number` of digits to which fits must agree with the built-in one",
+	}, {
+		Name: "strict", Value: setting.Bool(&b.Strict),
+		Usage: "ask for --min-digits on ill-conditioned data too",
+	}, {
+		Name: "max-failures", Value: setting.One(&b.MaxFailures, parseAllowance), Default: "0",
+		Usage: "the `number` of fits that may fail, or a share such as 0.01 or 1%",
+	}}...)
+	shared := f.study.Pick("timeout", "level", "engine", "trials", "seed", "alpha", "workers")
+	trials := shared.Find("trials")
+	trials.Default = ""
+	trials.Usage = "the `number` of data sets in each statistical case (default 1000, or 4000 for valid)"
+	flags.Bind(c, slices.Concat(shared, f.output.Keys(), f.study.Curves.Keys())...)
+	// One process never reaches the ceiling of workers. The model stays so as to be refused with a reason.
+	flags.Hide(c, "workers", "model")
 }
 
 // parseAllowance reads a count, or a share below 1.
 func parseAllowance(text string) (float64, error) {
 	number, percent := strings.CutSuffix(text, "%")
-	v, err := parseNumber(number)
+	v, err := setting.Number(number)
 	if err != nil || v < 0 || percent && v >= 100 || !percent && v > 1 && v != float64(int64(v)) {
 		return 0, fmt.Errorf("%q is no allowance: give a count such as 5, or a share below 1 such as 0.01 or 1%%", text)
 	}
@@ -99,43 +101,48 @@ func parseAllowance(text string) (float64, error) {
 func (f *testFlags) subject(c *cobra.Command, args []string) (sim.Estimator, error) {
 	switch {
 	case f.battery.Expect == "":
-		return sim.Estimator{}, errors.New("say what the estimator should be, with --expect mle, unbiased, laplace, t:NU or valid")
+		return sim.Estimator{}, errors.New(
+			"say what the estimator should be, with --expect mle, unbiased, laplace, t:NU or valid")
 	case len(args) > 0 && f.builtIn != "":
 		return sim.Estimator{}, errors.New("both --estimator and a command name what to test: give only one of them")
 	case len(args) == 0 && f.builtIn == "":
-		return sim.Estimator{}, errors.New("there is nothing to test: end with -- and a command, as in -- python3 my_fit.py, or give --estimator")
+		return sim.Estimator{}, errors.New(
+			"there is nothing to test: end with -- and a command, as in -- python3 my_fit.py, or give --estimator")
 	case c.ArgsLenAtDash() > 0:
 		return sim.Estimator{}, fmt.Errorf("%q stands before --: put the whole command after it", args[0])
 	}
 	return sim.Estimator{Name: f.builtIn, Command: args}, nil
 }
 
-func (f *testFlags) run(c *cobra.Command, a *app, args []string) error {
+func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) error {
 	subject, err := f.subject(c, args)
 	if err != nil {
 		return err
 	}
-	if err := f.output.check(f.scenario.xFile); err != nil {
+	if err := f.output.Check(f.study.Curves.XFile.Path); err != nil {
 		return err
 	}
 	b := f.battery
-	b.Trials, b.Seed, b.Alpha = f.trial.trials, f.trial.seed, f.trial.alpha
-	var skipped []experiments.Label
-	own := false
-	f.ownCases.VisitAll(func(flag *pflag.Flag) { own = own || flag.Changed })
-	if own {
-		if b.Scenarios, skipped, err = f.scenario.scenarios(a); err != nil {
+	b.Trials = f.study.Trials.Count
+	b.Seed, b.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha
+	b.Level, b.Engine = f.study.Estimators.Level, f.study.Estimators.Engine
+	b.Timeout = f.study.Timeout
+	isGiven := func(key setting.Key) bool { return c.Flags().Changed(key.Name) }
+	if slices.ContainsFunc(f.study.Curves.Keys(), isGiven) {
+		own, err := f.study.Options(con, c, nil).Study()
+		if err != nil {
 			return err
 		}
+		b.Scenarios = own.Scenarios
+		for _, cell := range own.Skipped {
+			con.Warn(fmt.Sprintf("skipping %v, which has fewer points than coefficients", cell))
+		}
 	}
-	for _, cell := range skipped {
-		a.warn(fmt.Sprintf("skipping %v, which has fewer points than coefficients", cell))
-	}
-	options, wipe := a.runOptions(1)
+	options, wipe := con.RunOptions(1)
 	b.Progress = throttled(options.Progress)
 	result, err := b.Run(c.Context(), subject)
 	wipe()
-	return f.output.deliver(a, result, err)
+	return f.output.Deliver(con, result, err)
 }
 
 // throttled passes on news of single fits about ten times a second.

@@ -9,20 +9,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/claims"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim/suggest"
 )
 
-func init() { commands = append(commands, newVerifyCommand) }
-
 type verifyFlags struct {
-	trial  trialFlags
-	output outputFlags
+	study  study.Flags
+	output output.Flags
 	list   bool
 }
 
-func newVerifyCommand(a *app) *cobra.Command {
+func newVerifyCommand(con *console.Console) *cobra.Command {
 	var f verifyFlags
 	c := &cobra.Command{
 		Use:   "verify [CLAIM...]",
@@ -34,14 +37,14 @@ verdict. Name claims to see their full tables. The exit status is 1 if a claim f
   mlesim verify beta-bias coverage --trials 1e6
   mlesim verify overfitting --out overfitting.html`,
 		Args: func(_ *cobra.Command, names []string) error { return checkClaimNames(names) },
-		RunE: func(c *cobra.Command, names []string) error { return f.run(c.Context(), a, names) },
+		RunE: func(c *cobra.Command, names []string) error { return f.run(c.Context(), con, names) },
 	}
 	for _, claim := range claims.List() {
 		c.ValidArgs = append(c.ValidArgs, claim.Name)
 	}
-	c.Flags().BoolVar(&f.list, "list", false, "name the claims, and test none")
-	f.trial.bind(c, "10000")
-	f.output.bind(c)
+	flags.Bind(c, setting.Key{Name: "list", Value: setting.Bool(&f.list), Usage: "name the claims, and test none"})
+	flags.Bind(c, f.study.Pick("trials", "seed", "alpha", "workers")...)
+	flags.Bind(c, f.output.Keys()...)
 	return c
 }
 
@@ -62,35 +65,34 @@ func checkClaimNames(names []string) error {
 	return nil
 }
 
-func (f *verifyFlags) run(ctx context.Context, a *app, names []string) error {
-	if err := f.output.check(); err != nil {
+func (f *verifyFlags) run(ctx context.Context, con *console.Console, names []string) error {
+	if err := f.output.Check(); err != nil {
 		return err
 	}
 	if f.list {
-		return f.listClaims(a, names)
+		return f.listClaims(con, names)
 	}
-	study := f.trial.study()
-	study.Claims = names
-	options, wipe := a.runOptions(f.trial.workers)
-	result, err := claims.Verify(ctx, study, options)
+	trials := f.study.Trials
+	s := experiments.Study{Trials: trials.Count, Seed: trials.Seed, Alpha: trials.Alpha, Claims: names}
+	options, wipe := con.RunOptions(f.study.Workers)
+	result, err := claims.Verify(ctx, s, options)
 	wipe()
-	return f.output.deliver(a, result, err)
+	return f.output.Deliver(con, result, err)
 }
 
 // listClaims prints a line for each claim, or in another format a result without rows.
-func (f *verifyFlags) listClaims(a *app, names []string) error {
-	list := slices.DeleteFunc(claims.List(), func(c experiments.Claim) bool { return len(names) > 0 && !slices.Contains(names, c.Name) })
-	if f.output.format != "text" || len(f.output.files) > 0 || isTerminal(a.stdout) {
+func (f *verifyFlags) listClaims(con *console.Console, names []string) error {
+	list := slices.DeleteFunc(claims.List(), func(c experiments.Claim) bool {
+		return len(names) > 0 && !slices.Contains(names, c.Name)
+	})
+	if f.output.Format != "text" || len(f.output.Files) > 0 || console.IsTerminal(con.Stdout) {
 		result := experiments.NewResult("verify", experiments.Study{}, 0, time.Now())
 		result.Claims = list
-		return f.output.deliver(a, result, nil)
+		return f.output.Deliver(con, result, nil)
 	}
-	lines := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	lines := tabwriter.NewWriter(con.Stdout, 0, 0, 2, ' ', 0)
 	for _, claim := range list {
 		fmt.Fprintf(lines, "%s\t%s\n", claim.Name, claim.Statement)
 	}
-	if err := lines.Flush(); err != nil {
-		return failed(err)
-	}
-	return nil
+	return console.Failed(lines.Flush())
 }

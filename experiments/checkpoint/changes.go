@@ -15,8 +15,11 @@ import (
 type object map[string]json.RawMessage
 
 // Changes names the settings in which two studies differ, as in "n is 10, 20
-// there and 10, 30 here". It returns "" if there are none, but for the ignored.
-func Changes(there, here Header, ignored ...string) string {
+// there and 10, 30 here". It returns "" if there are none.
+func Changes(there, here Header) string { return changesBeyond(there, here, nil) }
+
+// changesBeyond is Changes that lets the ignored settings differ.
+func changesBeyond(there, here Header, ignored []string) string {
 	changes := compare("study", there.Study, here.Study, ignored)
 	if len(changes) > 4 {
 		changes = append(changes[:4], "and more")
@@ -87,7 +90,9 @@ func compareLists(name string, there, here []object) []string {
 	case len(there) != len(here):
 		return []string{change("the number of "+name, fmt.Sprint(len(there)), fmt.Sprint(len(here)))}
 	}
-	return []string{fmt.Sprintf("the %s combine their values of %s in another way", name, strings.Join(rearranged, ", "))}
+	return []string{
+		fmt.Sprintf("the %s combine their values of %s in another way", name, strings.Join(rearranged, ", ")),
+	}
 }
 
 // keys puts short names first, which brings n before what follows from it.
@@ -96,7 +101,9 @@ func keys(objects ...object) []string {
 	for _, o := range objects {
 		maps.Copy(all, o)
 	}
-	return slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(all), func(a, b string) int {
+		return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
+	})
 }
 
 func column(objects []object, key string) []string {
@@ -124,11 +131,4 @@ func plain(value json.RawMessage) string {
 		return string(value[1 : len(value)-1])
 	}
 	return string(value)
-}
-
-// trials returns the number of trials that the study asks for.
-func (h Header) trials() int64 {
-	var study struct{ Trials int64 }
-	_ = json.Unmarshal(h.Study, &study) // a study without the number compares as one of 0 trials
-	return study.Trials
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
@@ -35,7 +36,8 @@ const sampleStudy = `{"trials":6,"seed":1,"estimators":[{"name":"mle"}],"scenari
 
 func header(shard, shards int, edits ...string) Header {
 	study := strings.NewReplacer(edits...).Replace(sampleStudy)
-	return Header{Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Workers: 2, Seconds: 1.5, Study: json.RawMessage(study)}
+	return Header{Shard: shard, Shards: shards, Version: "v1", Platform: "linux/amd64", Workers: 2, Seconds: 1.5,
+		Study: json.RawMessage(study), format: 1}
 }
 
 func treesOf(first int64, values ...float64) []tally.Tree {
@@ -60,11 +62,11 @@ func sampleTrees() []tally.Tree {
 }
 
 func TestVersion1StaysReadable(t *testing.T) {
-	for _, file := range []string{studyFile, checkpointFile, shardFile} {
-		sample, fresh := filepath.Join("testdata", file+"-1.json"), filepath.Join(t.TempDir(), "fresh")
+	for _, file := range []Kind{Study, Checkpoint, Shard} {
+		sample, fresh := filepath.Join("testdata", string(file)+"-1.json"), filepath.Join(t.TempDir(), "fresh")
 		h, trees, err := read(sample, file)
 		must(t, err)
-		if !reflect.DeepEqual(h, header(2, 3)) || file != studyFile && !reflect.DeepEqual(trees, sampleTrees()) {
+		if !reflect.DeepEqual(h, header(2, 3)) || file != Study && !reflect.DeepEqual(trees, sampleTrees()) {
 			t.Errorf("%s reads as %+v, %+v", sample, h, trees)
 		}
 		must(t, write(fresh, file, h, trees))
@@ -98,7 +100,7 @@ func TestTheSampleSetsEveryField(t *testing.T) {
 func TestOddFloatsKeepTheirBits(t *testing.T) {
 	bits := []uint64{1 << 63, 0x7ff8000000000abc, 0xfff0000000000000}
 	for _, b := range bits {
-		tree, err := decodeTree(encodeTree(treesOf(0, math.Float64frombits(b))[0]))
+		tree, err := decodeTree(encodeTree(treesOf(0, math.Float64frombits(b))[0], 1), 1)
 		if must(t, err); math.Float64bits(tree[0].Quantities[0].Sample[0]) != b {
 			t.Errorf("%#x came back as %v", b, tree)
 		}
@@ -113,28 +115,32 @@ func TestEveryCutAndFlipIsRecognised(t *testing.T) {
 		flipped := slices.Clone(good)
 		flipped[i] ^= 1
 		for _, bad := range [][]byte{good[:i], flipped} {
-			if _, _, err := decode(bad); err == nil {
+			if _, _, err := decode(bad, 1); err == nil {
 				t.Fatalf("accepted %s", bad)
 			}
 		}
 	}
 	var indented bytes.Buffer
 	must(t, json.Indent(&indented, good, "\r", "  "))
-	if _, _, err := decode(indented.Bytes()); err != nil {
+	if _, _, err := decode(indented.Bytes(), 1); err != nil {
 		t.Errorf("white space alone is no damage: %v", err)
 	}
 }
 
 func FuzzDecodeTree(f *testing.F) {
-	f.Add(encodeTree(sampleTrees()[0]))
-	f.Add(encodeTree(slices.Concat(treesOf(0, 1, 2)[0], treesOf(2, 3)[0])))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		tree, err := decodeTree(data)
+	f.Add(encodeTree(sampleTrees()[0], 1), false)
+	f.Add(encodeTree(slices.Concat(treesOf(0, 1, 2)[0], treesOf(2, 3)[0]), 1), false)
+	f.Fuzz(func(t *testing.T, data []byte, detailed bool) {
+		format := 1
+		if detailed {
+			format = 2
+		}
+		tree, err := decodeTree(data, format)
 		if err != nil {
 			return
 		}
-		again, err := decodeTree(encodeTree(tree))
-		if must(t, err); !bytes.Equal(encodeTree(again), encodeTree(tree)) {
+		again, err := decodeTree(encodeTree(tree, format), format)
+		if must(t, err); !bytes.Equal(encodeTree(again, format), encodeTree(tree, format)) {
 			t.Error("the tree changed on its way through the format")
 		}
 	})
@@ -166,16 +172,16 @@ func TestCheckpoint(t *testing.T) {
 	lockPatience = 40 * time.Millisecond
 	path := filepath.Join(t.TempDir(), "c.json")
 	var warnings []string
-	open := func(h Header) (*Checkpoint, error) {
-		return OpenCheckpoint(path, h, func(w string) { warnings = append(warnings, w) })
+	open := func(h Header) (*progress, error) {
+		return openProgress(path, h, func(w string) { warnings = append(warnings, w) })
 	}
 	c, err := open(header(0, 0))
 	must(t, err)
-	must(t, c.Save(treesOf(0, 1, 2, 3, 4)))
-	must(t, c.Save(nil)) // a run that fails to start has nothing, which must not replace something
+	must(t, c.save(treesOf(0, 1, 2, 3, 4)))
+	must(t, c.save(nil)) // a run that fails to start has nothing, which must not replace something
 	_, err = open(header(0, 0))
 	wantError(t, err, "in use by another run")
-	c.Close()
+	c.unlock()
 
 	for want, h := range map[string]Header{
 		"n is 10, 20 there":   header(0, 0, `"n":20`, `"n":30`),
@@ -186,15 +192,14 @@ func TestCheckpoint(t *testing.T) {
 		wantError(t, err, want)
 	}
 	longer := header(0, 0, `"trials":6`, `"trials":60`)
-	longer.Version = "v2"
 	c, err = open(longer)
 	must(t, err)
-	must(t, c.Save(nil))
-	c.Close()
-	if c, err = open(longer); err != nil || !reflect.DeepEqual(c.Done, treesOf(0, 1, 2, 3, 4)) {
+	must(t, c.save(nil))
+	c.unlock()
+	if c, err = open(longer); err != nil || !reflect.DeepEqual(c.done, treesOf(0, 1, 2, 3, 4)) {
 		t.Fatalf("resumed from %v, %v", c, err)
 	}
-	c.Close()
+	c.unlock()
 	if len(warnings) == 0 || !strings.Contains(warnings[0], "to rounding") {
 		t.Errorf("another version warned of %q", warnings)
 	}
@@ -206,11 +211,11 @@ func TestAnUnreadableCheckpointIsLeftAlone(t *testing.T) {
 		"":                                     "is damaged",
 		"my thesis":                            "not a checkpoint",
 		`{"format":"mlesim-checkpoint/1","sha`: "is damaged (it is cut short",
-		`{"format":"mlesim-checkpoint/2"}`:     "upgrade",
+		`{"format":"mlesim-checkpoint/3"}`:     "upgrade",
 		`{"format": "mlesim-result/1"}`:        "is a result, not a checkpoint",
 	} {
 		must(t, os.WriteFile(path, []byte(text), 0o666))
-		_, err := OpenCheckpoint(path, header(0, 0), nil)
+		_, err := openProgress(path, header(0, 0), nil)
 		wantError(t, err, want)
 		after, _ := os.ReadFile(path)
 		if files, _ := os.ReadDir(filepath.Dir(path)); string(after) != text || len(files) != 1 {
@@ -223,27 +228,37 @@ func TestMergePoolsTrialsAndCountsEachShardOnce(t *testing.T) {
 	dir := t.TempDir()
 	at := func(name string) string { return filepath.Join(dir, name) }
 	var warnings []string
-	m := Merger{Own: header(0, 0), Warn: func(w string) { warnings = append(warnings, w) }}
-	must(t, WriteShard(at("2.json"), header(2, 2), treesOf(3, 11, 12, 13)))
-	must(t, WriteShard(at("copy.json"), header(2, 2), treesOf(3, 11, 12, 13)))
+	merge := func(paths ...string) (*Merged, error) {
+		return Merge(paths, MergeOptions{Warn: func(w string) { warnings = append(warnings, w) }})
+	}
+	writeShard := func(name string, h Header, trees []tally.Tree) {
+		h.Version, h.Platform = experiments.Version(), platform
+		must(t, write(at(name), Shard, h, trees))
+	}
+	writeShard("2.json", header(2, 2), treesOf(3, 11, 12, 13))
+	writeShard("copy.json", header(2, 2), treesOf(3, 11, 12, 13))
 	must(t, os.WriteFile(at("result.json"), []byte(`{"format":"mlesim-result/1"}`), 0o666))
-	must(t, m.Add(dir))
+	m, err := merge(dir)
+	must(t, err)
 	if fmt.Sprint(m.Missing()) != "[1]" || len(warnings) != 1 || !strings.Contains(warnings[0], "counted once") {
 		t.Errorf("missing %v, warnings %q", m.Missing(), warnings)
 	}
 
-	must(t, WriteShard(at("1.json"), header(1, 2, `"seed":1`, `"seed":2`), treesOf(0, 1, 2, 3)))
-	wantError(t, m.Add(at("1.json")), "seed is 1 there and 2 here")
-	must(t, WriteShard(at("1.json"), header(1, 3), treesOf(0, 1, 2, 3)))
-	wantError(t, m.Add(at("1.json")), "number of shards")
+	writeShard("1.json", header(1, 2, `"seed":1`, `"seed":2`), treesOf(0, 1, 2, 3))
+	_, err = merge(at("2.json"), at("1.json"))
+	wantError(t, err, "seed is 1 there and 2 here")
+	writeShard("1.json", header(1, 3), treesOf(0, 1, 2, 3))
+	_, err = merge(at("2.json"), at("1.json"))
+	wantError(t, err, "number of shards")
 	must(t, os.Truncate(at("1.json"), 100))
-	if err := m.Add(dir); !errors.Is(err, ErrDamaged) {
+	if _, err := merge(dir); !errors.Is(err, ErrDamagedShard) {
 		t.Errorf("a cut shard gave %v", err)
 	}
 
-	must(t, WriteShard(at("1.json"), header(1, 2), treesOf(0, 1, 2, 3)))
-	must(t, m.Add(dir))
-	total := m.Trees[0].Total().Quantities[0].Errors
+	writeShard("1.json", header(1, 2), treesOf(0, 1, 2, 3))
+	m, err = merge(dir)
+	must(t, err)
+	total := m.trees[0].Total().Quantities[0].Errors
 	if sd := math.Sqrt(total.M2 / 5); total.N != 6 || total.Mean != 7 || math.Abs(sd-5.5498) > 5e-5 || m.Missing() != nil {
 		t.Errorf("count %d, mean %g, SD %g, missing %v; want 6, 7, 5.5498 and none", total.N, total.Mean, sd, m.Missing())
 	}

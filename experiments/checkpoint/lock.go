@@ -29,7 +29,7 @@ func Lock(path string, warn func(string)) (unlock func(), err error) {
 			return nil, fmt.Errorf("cannot lock %s: %w", path, e.Err)
 		}
 		if err != nil {
-			warn(fmt.Sprintf("cannot lock %s (%v): see to it that no other run uses it", path, err))
+			warner(warn).printf("cannot lock %s (%v): see to it that no other run uses it", path, err)
 			return func() { os.Remove(name) }, nil
 		}
 		if locked && stillNamed(lock) {
@@ -37,7 +37,8 @@ func Lock(path string, warn func(string)) (unlock func(), err error) {
 		}
 		lock.Close()
 	}
-	return nil, fmt.Errorf("%s is in use by another run: wait for that to end, or give this one a file of its own", path)
+	return nil, fmt.Errorf(
+		"%s is in use by another run: wait for that to end, or give this one a file of its own", path)
 }
 
 // stillNamed reports whether the last holder has not removed the file between

@@ -13,18 +13,19 @@ import (
 // follows its length. Writing and reading share one walk, so they cannot differ.
 type coder struct {
 	data    []byte
+	format  int
 	reading bool
 	broken  bool
 }
 
-func encodeTree(t tally.Tree) []byte {
-	var c coder
+func encodeTree(t tally.Tree, format int) []byte {
+	c := coder{format: format}
 	list(&c, (*[]tally.Set)(&t), 3, c.set)
 	return c.data
 }
 
-func decodeTree(data []byte) (tally.Tree, error) {
-	c := coder{data: data, reading: true}
+func decodeTree(data []byte, format int) (tally.Tree, error) {
+	c := coder{data: data, format: format, reading: true}
 	var sets []tally.Set
 	list(&c, &sets, 3, c.set)
 	if c.broken || len(c.data) > 0 {
@@ -94,7 +95,8 @@ func list[T any](c *coder, items *[]T, size int, code func(*T)) {
 // is taken for it.
 func (c *coder) length(have, size int) int {
 	n := int64(have)
-	if c.ints(&n); c.reading && n > int64(len(c.data)/size) {
+	c.ints(&n)
+	if c.reading && n > int64(len(c.data)/size) {
 		c.fail()
 		return 0
 	}

@@ -7,47 +7,39 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 const (
 	backslashAdvice = "write a path with / or between single quotes"
-	// No command has this many flags. The bound keeps the search for a repeated key cheap.
+	// No study has this many keys. The bound keeps the search for a repeated key cheap.
 	maxKeys = 200
 )
 
-// A parser builds a File from go-toml's syntax tree. Its decoder would not do,
+// A parser builds a file from go-toml's syntax tree. Its decoder would not do,
 // since it forgets the line of each key.
 type parser struct {
-	*File
+	*file
 	toml unstable.Parser
 	// line is the number of the line that holds offset. Both only advance.
 	line, offset int
 }
 
-func (f *File) parse(data []byte) error {
-	data = toUTF8(data)
-	if bytes.IndexByte(data, 0) >= 0 {
-		return fmt.Errorf("%s is not a text file: a study is a TOML file, or a saved result in JSON", f.Path)
-	}
-	p := &parser{File: f, line: 1}
+func (f *file) parse(data []byte) error {
+	p := &parser{file: f, line: 1}
 	p.toml.Reset(data)
-	f.Top.Line = 1
-	for table := &f.Top; p.toml.NextExpression(); {
+	for current := &f.top; p.toml.NextExpression(); {
 		var err error
 		switch e := p.toml.Expression(); {
 		case e.Kind != unstable.KeyValue:
-			table, err = p.header(e)
-		case table == &f.Top && holdsTables(e.Value()):
+			current, err = p.header(e)
+		case current == &f.top && holdsTables(e.Value()):
 			err = p.inlineTables(e)
 		default:
-			err = p.setting(table, e)
+			err = p.entry(current, e)
 		}
 		if err != nil {
 			return err
@@ -56,25 +48,10 @@ func (f *File) parse(data []byte) error {
 	if err := p.toml.Error(); err != nil {
 		return p.syntaxError(err)
 	}
-	if len(f.Top.Settings)+len(f.Scenarios)+len(f.Estimators) == 0 {
-		return fmt.Errorf("%s has no settings: write lines such as trials = 10000", f.Path)
+	if len(f.top.entries)+len(f.scenarios)+len(f.estimators) == 0 {
+		return fmt.Errorf("%s has no settings: write lines such as trials = 10000", f.path)
 	}
 	return nil
-}
-
-// toUTF8 undoes what editors on Windows and old Macs do to text.
-func toUTF8(data []byte) []byte {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		data, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	case !utf8.Valid(data):
-		data, _ = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	data = bytes.TrimRight(bytes.TrimLeft(data, "\ufeff"), "\x1a")
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
 // key returns the name and line of a key or header.
@@ -94,26 +71,27 @@ func (p *parser) advance(offset int) {
 	}
 }
 
-func (p *parser) header(e *unstable.Node) (*Table, error) {
+func (p *parser) header(e *unstable.Node) (*table, error) {
 	name, line := p.key(e)
-	table, err := p.newTable(name, line)
+	t, err := p.newTable(name, line)
 	if err == nil && e.Kind == unstable.Table {
-		err = p.Errorf(line, "write [[%s]], with two pairs of brackets", name)
+		err = p.errorf(line, "write [[%s]], with two pairs of brackets", name)
 	}
-	return table, err
+	return t, err
 }
 
-func (p *parser) newTable(name string, line int) (*Table, error) {
-	tables := &p.Scenarios
+func (p *parser) newTable(name string, line int) (*table, error) {
+	tables := &p.scenarios
 	switch name {
 	case "scenario":
 	case "estimator":
-		tables = &p.Estimators
+		tables = &p.estimators
 	default:
 		near, _ := suggest.Nearest(name, []string{"scenario", "estimator"})
-		return nil, p.Errorf(line, "unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header", name, near)
+		return nil, p.errorf(line,
+			"unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header", name, near)
 	}
-	*tables = append(*tables, Table{Line: line})
+	*tables = append(*tables, table{line: line})
 	return &(*tables)[len(*tables)-1], nil
 }
 
@@ -127,12 +105,12 @@ func (p *parser) inlineTables(e *unstable.Node) error {
 	name, _ := p.key(e)
 	for items := e.Value().Children(); items.Next(); {
 		if items.Node().Kind != unstable.InlineTable {
-			return p.Errorf(p.line, "%.60q mixes tables with other values", name)
+			return p.errorf(p.line, "%.60q mixes tables with other values", name)
 		}
 		p.advance(int(items.Node().Raw.Offset))
-		table, err := p.newTable(name, p.line)
+		t, err := p.newTable(name, p.line)
 		for pairs := items.Node().Children(); err == nil && pairs.Next(); {
-			err = p.setting(table, pairs.Node())
+			err = p.entry(t, pairs.Node())
 		}
 		if err != nil {
 			return err
@@ -141,23 +119,25 @@ func (p *parser) inlineTables(e *unstable.Node) error {
 	return nil
 }
 
-func (p *parser) setting(table *Table, e *unstable.Node) error {
-	s := Setting{List: e.Value().Kind == unstable.Array}
-	s.Key, s.Line = p.key(e)
-	if earlier := table.Find(s.Key); earlier != nil {
-		return p.Errorf(s.Line, "%.60q is already set on line %d: keep one, or write a list such as [10, 20]", s.Key, earlier.Line)
+func (p *parser) entry(t *table, pair *unstable.Node) error {
+	e := entry{isList: pair.Value().Kind == unstable.Array}
+	e.key, e.line = p.key(pair)
+	if earlier := t.find(e.key); earlier != nil {
+		return p.errorf(e.line,
+			"%.60q is already set on line %d: keep one, or write a list such as [10, 20]", e.key, earlier.line)
 	}
-	if len(table.Settings) == maxKeys {
-		return p.Errorf(s.Line, "a table has at most %d keys", maxKeys)
+	if len(t.entries) == maxKeys {
+		return p.errorf(e.line, "a table has at most %d keys", maxKeys)
 	}
-	for node := range items(e.Value()) {
+	for node := range items(pair.Value()) {
 		value, ok := scalar(node)
 		if !ok {
-			return p.Errorf(s.Line, "%.60q must be a number, text in quotes, or one list of them; give each further list a [[scenario]] of its own", s.Key)
+			return p.errorf(e.line, "%.60q must be a number, text in quotes, or one list of them; "+
+				"give each further list a [[scenario]] of its own", e.key)
 		}
-		s.Values = append(s.Values, value)
+		e.values = append(e.values, value)
 	}
-	table.Settings = append(table.Settings, s)
+	t.entries = append(t.entries, e)
 	return nil
 }
 
@@ -174,7 +154,7 @@ func items(value *unstable.Node) func(yield func(*unstable.Node) bool) {
 }
 
 // scalar spells a value as on a command line. A number keeps its digits, so it
-// is rounded once, by the flag.
+// is rounded once, by its key.
 func scalar(node *unstable.Node) (string, bool) {
 	text := string(node.Data)
 	switch node.Kind {
@@ -193,7 +173,7 @@ func scalar(node *unstable.Node) (string, bool) {
 func (p *parser) syntaxError(err error) error {
 	e, ok := errors.AsType[*unstable.ParserError](err)
 	if !ok {
-		return fmt.Errorf("%s: %w", p.Path, err)
+		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	data := p.toml.Data()
 	offset := len(data)
@@ -204,11 +184,11 @@ func (p *parser) syntaxError(err error) error {
 	number := 1 + bytes.Count(data[:offset], []byte("\n"))
 	for _, slip := range slips {
 		if slip.pattern.Match(line) {
-			return p.Errorf(number, "cannot read %.60q: %s", line, slip.advice)
+			return p.errorf(number, "cannot read %.60q: %s", line, slip.advice)
 		}
 	}
 	message := strconv.Quote(e.Message) // it may quote a control character
-	return p.Errorf(number, "cannot read %.60q: %s", line, strings.ReplaceAll(message[1:len(message)-1], `\"`, `"`))
+	return p.errorf(number, "cannot read %.60q: %s", line, strings.ReplaceAll(message[1:len(message)-1], `\"`, `"`))
 }
 
 // slips are the usual reasons for a line not to be TOML, most specific first.

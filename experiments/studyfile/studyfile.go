@@ -1,162 +1,129 @@
-// Package studyfile reads studies written in TOML. It does not know the
-// settings: keys are matched with a command's flags, and values are parsed by
-// those flags, so a file and a command line cannot come to mean different things.
+// Package studyfile reads studies that are written in TOML.
+//
+// [Load] returns the study in a file. A file's keys decode into [Settings]. The
+// flags of the mlesim command are made from the same tables of keys and overlay the
+// file, so the two cannot come to mean different things. To add a setting, give it
+// a field in its group and an entry in that group's Keys.
 package studyfile
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/mlesim/mlesim/sim/suggest"
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// MaxSize is the size of the largest study file, in bytes.
-const MaxSize = 16 << 20
-
-// Repeated is the annotation of a flag that is given once for each item of a
-// list, and not once with commas between them.
-const Repeated = "studyfile_repeated"
-
-// A File is a parsed study file.
-type File struct {
-	Path string
-	// Top holds the keys before the first table.
-	Top Table
-	// Scenarios and Estimators hold the [[scenario]] and [[estimator]] tables.
-	Scenarios, Estimators []Table
+// Settings is a study as people write it: lists that multiply into a grid, and
+// names of files that are not read yet.
+type Settings struct {
+	Trials     Trials
+	Estimators Estimators
+	Curves     Curves
+	Sequences  Sequences
 }
 
-// A Table is a group of settings that starts at Line.
-type Table struct {
-	Line     int
-	Settings []Setting
+// keys returns the keys of every kind of study.
+func (s *Settings) keys() setting.Keys {
+	return slices.Concat(s.Trials.Keys(), s.Estimators.Keys(), s.Curves.Keys(), s.Sequences.Keys())
 }
 
-// A Setting is a key and its value, as a command line would spell them.
-type Setting struct {
-	Key    string
-	Line   int
-	Values []string
-	// List says that the value was written in brackets.
-	List bool
+// Options say what overlays a study file, and how to read the files that it names.
+// The zero value is what [Load] uses.
+type Options struct {
+	// Overlay overrides the file in the keys for which Given returns true, and in
+	// those that they replace. Its other fields do not count.
+	Overlay Settings
+	Given   func(key string) bool
+
+	// Extra holds keys that are the caller's own, and no part of a study. The top
+	// of the file sets them, unless they are Given.
+	Extra setting.Keys
+	// Ignored names keys that the top of the file may hold to no effect. Nil stands
+	// for those that tell the mlesim command how to run, such as workers and out.
+	Ignored []string
+	// Sequences asks for a study of sequences, even if no key shows it to be one.
+	Sequences bool
+
+	// ReadData returns the column that x-file and x-col name. Without it, a study
+	// that has x-file is an error.
+	ReadData func(DataFile) (trial.Data, error)
+	// Open opens a source of sequences. The default is [os.Open].
+	Open func(path string) (io.ReadCloser, error)
+	// Warn hears of oddities that leave the study usable.
+	Warn func(string)
 }
 
-// Find returns the setting with the given key, or nil.
-func (t Table) Find(key string) *Setting {
-	if i := slices.IndexFunc(t.Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
-		return &t.Settings[i]
-	}
-	return nil
+// commandKeys are the keys that say how a study is run, and not what it is.
+var commandKeys = []string{
+	"workers", "timeout", "allow-exec", "dry-run", "help",
+	"checkpoint", "checkpoint-every", "shard", "shards", "dir", "wait",
+	"format", "out", "plots", "plot-format", "save-estimates",
 }
 
-// Read parses the study file that r holds. Path names it in errors, and is what
-// paths in it are relative to.
-func Read(path string, r io.Reader) (*File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+// Load returns the study in a file, ready for [experiments.Run]. Paths in it are
+// relative to the file. Running it starts the programs that it names, so trust a
+// study file as you would a script.
+func Load(path string) (experiments.Study, error) { return Options{}.Load(path) }
+
+// Load is [Load] with options.
+func (o Options) Load(path string) (experiments.Study, error) {
+	in, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return experiments.Study{}, inFile(path, err)
 	}
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for a study file: use lists in place of tables", path, MaxSize>>20)
-	}
-	f := &File{Path: path}
-	if err := f.parse(data); err != nil {
-		return nil, err
-	}
-	return f, nil
+	defer in.Close()
+	return o.Read(path, in)
 }
 
-// Errorf returns an error that points at a line of the file.
-func (f *File) Errorf(line int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %w", f.Path, line, fmt.Errorf(format, args...))
+// Read is Load for a file that is open. Path names it in errors, and is what paths
+// in it are relative to.
+func (o Options) Read(path string, in io.Reader) (experiments.Study, error) {
+	l := newLoader(o)
+	l.file.path = path
+	if err := l.file.read(in, l.Warn); err != nil {
+		return experiments.Study{}, err
+	}
+	return l.study()
 }
 
-// Apply sets the flags that t names, but for those that skip picks out. A flag
-// marked as a file or folder name for cobra takes paths relative to the file.
-func (f *File) Apply(t Table, flags *pflag.FlagSet, skip func(key string) bool) error {
-	for _, s := range t.Settings {
-		flag := flags.Lookup(s.Key)
-		if flag == nil {
-			var names []string
-			flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-			return f.unknown(s, names)
-		}
-		if skip(s.Key) {
-			continue
-		}
-		values, err := f.spell(s, flag)
-		if err != nil {
-			return err
-		}
-		for _, value := range values {
-			if err := flag.Value.Set(value); err != nil && flag.Value.Type() == "bool" {
-				return f.Errorf(s.Line, "%s is true or false", s.Key)
-			} else if err != nil {
-				return f.Errorf(s.Line, "%s: %w", s.Key, err)
-			}
-		}
-		flag.Changed = true
-	}
-	return nil
-}
+// Study returns the study that Overlay describes alone, with no file.
+func (o Options) Study() (experiments.Study, error) { return newLoader(o).study() }
 
-// spell returns the arguments with which the flag would be given, once for each.
-func (f *File) spell(s Setting, flag *pflag.Flag) ([]string, error) {
-	if len(s.Values) == 0 || slices.Contains(s.Values, "") {
-		return nil, f.Errorf(s.Line, "%s is empty, or has an empty item: give a value, or leave the line out", s.Key)
-	}
-	values := slices.Clone(s.Values)
-	_, isPath := flag.Annotations[cobra.BashCompFilenameExt]
-	_, isFolder := flag.Annotations[cobra.BashCompSubdirsInDir]
-	if isPath = isPath || isFolder; isPath {
-		for i := range values {
-			if err := f.checkEscapes(s, values[i]); err != nil {
-				return nil, err
-			}
-			values[i] = f.resolve(values[i])
+// Change returns a study that is complete already, such as that of a saved result,
+// under Overlay. Its scenarios cannot change.
+func (o Options) Change(study experiments.Study) (experiments.Study, error) {
+	l := newLoader(o)
+	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Sequences.Keys()) {
+		if l.Given(key.Name) {
+			return study, &setting.Conflict{Format: "%s cannot change the scenarios", Keys: []string{key.Name}}
 		}
 	}
-	switch kind := flag.Value.Type(); {
-	case kind == "stringArray", flag.Annotations[Repeated] != nil:
-		return values, nil
-	case (isPath || kind == "string") && len(values) > 1:
-		return nil, f.Errorf(s.Line, "%s takes one value, not a list", s.Key)
+	trials, estimators := l.settings.Trials, l.settings.Estimators
+	if l.Given("seed") {
+		study.Seed = trials.Seed
 	}
-	return []string{strings.Join(values, ",")}, nil
+	study.Trials = cmp.Or(trials.Count, study.Trials)
+	study.Alpha = cmp.Or(trials.Alpha, study.Alpha)
+	study.Level = cmp.Or(estimators.Level, study.Level)
+	study.Engine = cmp.Or(estimators.Engine, study.Engine)
+	if len(estimators.Names) > 0 {
+		study.Estimators = pick(estimators.Names, study.Estimators)
+	}
+	study.Estimators = slices.Concat(study.Estimators, estimators.Programs)
+	return study, nil
 }
 
-// checkEscapes catches "data\trial.csv", in which TOML reads \t as a tab.
-func (f *File) checkEscapes(s Setting, path string) error {
-	if strings.ContainsAny(path, "\b\t\n\f\r\x1b") {
-		return f.Errorf(s.Line, "%s holds the control character in %.60q: %s", s.Key, path, backslashAdvice)
+// inFile puts the name of a file before an error about it, once.
+func inFile(path string, err error) error {
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read %s: %w", path, unread.Err)
 	}
-	return nil
-}
-
-// resolve makes a path relative to the file. One written on Windows works
-// elsewhere too.
-func (f *File) resolve(path string) string {
-	if path == "" || path == "-" || filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
-		return path
-	}
-	dir := filepath.Dir(f.Path)
-	if _, err := os.Stat(filepath.Join(dir, path)); err != nil {
-		path = strings.ReplaceAll(path, `\`, "/")
-	}
-	return filepath.Join(dir, path)
-}
-
-func (f *File) unknown(s Setting, names []string) error {
-	near, likely := suggest.Nearest(s.Key, names)
-	if !likely {
-		return f.Errorf(s.Line, "unknown key %.60q: the nearest right name is %q", s.Key, near)
-	}
-	return f.Errorf(s.Line, "unknown key %.60q: did you mean %q?", s.Key, near)
+	return fmt.Errorf("%s: %w", path, err)
 }

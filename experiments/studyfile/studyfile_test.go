@@ -1,16 +1,22 @@
 package studyfile
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 const sample = `# café
@@ -21,11 +27,11 @@ n = [
   +20,
 ]
 noise = ["normal", 't:5']
-x-file = 'data\x.csv'
 out = ["a,b.json", "/tmp/c.csv"]
 
 [[scenario]]
-n = 5
+x-file = 'data\x.csv'
+noise = "normal"
 
 [[estimator]]
 name = "mine"
@@ -33,61 +39,136 @@ command = ["python3", "my fit.py", 3]
 expect = "mle"
 `
 
-// load reads a file as a command would, and returns every flag's value.
-func load(text string, args ...string) (string, error) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.Int("trials", 0, "")
-	flags.Uint64("seed", 0, "")
-	flags.IntSlice("n", nil, "")
-	flags.StringSlice("noise", nil, "")
-	flags.String("x-file", "", "")
-	flags.StringArray("out", nil, "")
-	cobra.MarkFlagFilename(flags, "x-file")
-	cobra.MarkFlagFilename(flags, "out")
-	flags.Parse(args)
-
-	f, err := Read("dir/s.toml", strings.NewReader(text))
-	if err == nil {
-		err = f.Apply(f.Top, flags, flags.Changed)
+// load reads a file as a command would, under flags of the form KEY=VALUE, and
+// describes what it made of it.
+func load(text string, flags ...string) (string, error) {
+	var out []string
+	var xFile string
+	o := overlay(flags...)
+	o.Ignored = []string{}
+	o.Extra = setting.Keys{{Name: "out", Value: setting.Each(&out, setting.Verbatim), Path: setting.File}}
+	o.ReadData = func(file DataFile) (trial.Data, error) {
+		xFile = file.Path
+		return trial.Data{Columns: [][]float64{{1, 2, 3, 4, 5}}}, nil
 	}
-	if err == nil {
-		_, err = f.Programs()
+	study, err := o.Read("dir/s.toml", strings.NewReader(text))
+	var cells []string
+	for _, s := range study.Scenarios {
+		cells = append(cells, fmt.Sprint(s.N, " ", s.Noise))
 	}
-	var values []string
-	flags.VisitAll(func(flag *pflag.Flag) { values = append(values, flag.Value.String()) })
-	return filepath.ToSlash(strings.Join(values, " ")), err
+	return filepath.ToSlash(fmt.Sprint(cells, out, study.Seed, study.Trials, " ", xFile)), err
 }
 
-func TestEveryWayToSaveGivesTheSameFlags(t *testing.T) {
+func overlay(flags ...string) Options {
+	var o Options
+	given := map[string]bool{}
+	for _, flag := range flags {
+		key, value, _ := strings.Cut(flag, "=")
+		if err := o.Overlay.keys().Find(key).Value.Set(value); err != nil {
+			panic(err)
+		}
+		given[key] = true
+	}
+	o.Given = func(key string) bool { return given[key] }
+	return o
+}
+
+func TestEveryWayToSaveGivesTheSameStudy(t *testing.T) {
 	crlf := strings.ReplaceAll(sample, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(crlf)
 	ansi, _ := charmap.Windows1252.NewEncoder().String(crlf)
 	for i, text := range []string{sample, "\ufeff" + crlf + "\x1a", little, big, ansi, strings.ReplaceAll(sample, "\n", "\r")} {
 		got, err := load(text)
-		if want := `[10,20] [normal,t:5] ["dir/a,b.json",/tmp/c.csv] 16 10000 dir/data/x.csv`; err != nil || got != want {
+		want := "[10 normal 20 normal 10 t:5 20 t:5 5 normal] [dir/a,b.json /tmp/c.csv] 16 10000 dir/data/x.csv"
+		if err != nil || got != want {
 			t.Errorf("form %d: got %s, %v; want %s", i, got, err, want)
 		}
 	}
 }
 
 func TestFlagsOverride(t *testing.T) {
-	if got, err := load(sample, "--n=7"); err != nil || !strings.HasPrefix(got, "[7] ") {
-		t.Errorf("got %s, %v", got, err)
+	for _, c := range []struct{ file, flag, want string }{
+		{sample, "n=7", "[7 normal 7 t:5] "}, // it replaces x-file too, which makes the table a repeat
+		{"seed = 5", "seed=0", "[20 normal] [] 0 "},
+		{"trials = 'many'", "trials=5", "[20 normal] [] 1 5 "},
+	} {
+		if got, err := load(c.file, c.flag); err != nil || !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %s, %v; want %s", c.flag, got, err, c.want)
+		}
+	}
+}
+
+func TestOnlyGivenKeysOfTheOverlayCount(t *testing.T) {
+	o := overlay("n=5,6", "trials=7")
+	o.Given = nil
+	study, err := o.Read("s.toml", strings.NewReader("n = 9"))
+	if err != nil || len(study.Scenarios) != 1 || study.Scenarios[0].N != 9 || study.Trials != 0 {
+		t.Errorf("got %+v, %v", study, err)
 	}
 }
 
 func TestTables(t *testing.T) {
-	f, err := Read("s.toml", strings.NewReader("scenario = [\n{n = 3},\n{n = [4]}]\n"+sample))
+	f := file{path: "s.toml"}
+	if err := f.parse([]byte("scenario = [\n{n = 3},\n{n = [4]}]\n\n[[scenario]]\nn = 5")); err != nil {
+		t.Fatal(err)
+	}
+	want := "[{2 [{n 2 [3] false}]} {3 [{n 3 [4] true}]} {5 [{n 6 [5] false}]}]"
+	if got := fmt.Sprint(f.scenarios); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestProgramsStartInTheFilesFolder(t *testing.T) {
+	dir := t.TempDir()
+	study, err := overlay("n=7", "exec=flag=ls").Read(filepath.Join(dir, "s.toml"), strings.NewReader(sample))
+	want := []sim.Estimator{
+		{Name: "mle"}, {Name: "unbiased"}, {Name: "flag", Command: []string{"ls"}},
+		{Name: "mine", Command: []string{"python3", "my fit.py", "3"}, Dir: dir, Expect: "mle"},
+	}
+	if err != nil || !reflect.DeepEqual(study.Estimators, want) {
+		t.Errorf("got %v, %v; want %v", study.Estimators, err, want)
+	}
+}
+
+func TestLoadWithoutOptions(t *testing.T) {
+	dir := t.TempDir()
+	loadText := func(text string) (experiments.Study, error) {
+		path := filepath.Join(dir, "s.toml")
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return Load(path)
+	}
+	const coin = `{"kind": "markov", "length": 3, "initial": [0.5, 0.5], "transition": [[0.9, 0.1], [0.2, 0.8]]}`
+	if err := os.WriteFile(filepath.Join(dir, "coin.json"), []byte(coin), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	study, err := loadText("source = 'coin.json'\nsequences = [5, 6]\ntrials = 1\nworkers = 2\nout = 'r.json'")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(f.Scenarios), "[{2 [{n 2 [3] false}]} {3 [{n 3 [4] true}]} {15 [{n 16 [5] false}]}]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
+	result, err := experiments.Run(t.Context(), study, experiments.Options{})
+	if err != nil || len(result.Study.Sequence.Scenarios) != 2 || result.Rows[0].Scenario.Get("source") != "coin.json" {
+		t.Errorf("got %+v, %v", result, err)
 	}
-	want := []Program{{"mine", []string{"python3", "my fit.py", "3"}, "mle"}}
-	if got, err := f.Programs(); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, %v; want %v", got, err, want)
+	if _, err := loadText("x-file = 'x.csv'"); !errors.Is(err, errNoReader) {
+		t.Errorf("x-file without a reader gave %v", err)
+	}
+}
+
+// A mistyped name in Replaces would quietly replace nothing.
+func TestKeysAreDistinctAndReplaceRealOnes(t *testing.T) {
+	keys := new(Settings).keys()
+	for i, key := range keys {
+		if keys.Find(key.Name) != &keys[i] || slices.Contains(commandKeys, key.Name) {
+			t.Errorf("there are two keys named %s", key.Name)
+		}
+		for _, replaced := range key.Replaces {
+			if keys.Find(replaced) == nil {
+				t.Errorf("%s replaces %s, which is no key", key.Name, replaced)
+			}
+		}
 	}
 }
 
@@ -113,6 +194,9 @@ var mistakes = map[string]string{
 	"[[estimator]]\ncommand = 'sh a.sh'":  "list of arguments",
 	"[[estimator]]\ncomand = ['a']":       `"command"?`,
 	"[[estimator]]\nname = ['a']":         "one value",
+	"[[scenario]]\nseed = 2":              "line 2: seed holds for the whole study",
+	"beta = 1\nsigma = 2":                 "s.toml: beta, sigma and precision are three ways",
+	"mask = 1\nn = 5":                     `line 2: unknown key "n"`,
 	"# nothing":                           "no settings",
 	"PK\x03\x04\x00\x00":                  "not a text file",
 	"n = " + strings.Repeat("[", 1000000): "line 1",
@@ -124,7 +208,7 @@ func TestMistakesAreNamed(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
 	}
-	if _, err := load(strings.Repeat("\n", MaxSize+1)); err == nil || !strings.Contains(err.Error(), "16 MiB") {
+	if _, err := load(strings.Repeat("\n", maxSize+1)); err == nil || !strings.Contains(err.Error(), "16 MiB") {
 		t.Errorf("got %v, want the limit", err)
 	}
 }

@@ -264,3 +264,11 @@ func Ranges(numbers []int) string {
 	}
 	return strings.Join(parts, ",")
 }
+
+// Missing says in words that some of a study's shards are missing.
+func Missing(missing []int, shards int) string {
+	if len(missing) == 1 {
+		return fmt.Sprintf("shard %d of %d is missing", missing[0], shards)
+	}
+	return fmt.Sprintf("shards %s of %d are missing", Ranges(missing), shards)
+}

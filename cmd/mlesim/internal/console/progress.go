@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -14,14 +14,14 @@ import (
 // A run that ends sooner than this shows no bar.
 const quietTime = time.Second
 
-// runOptions returns the options for a run, with a progress bar if standard
+// RunOptions returns the options for a run, with a progress bar if standard
 // error is a terminal, and a function that wipes the bar afterwards.
-func (a *app) runOptions(workers int) (o experiments.Options, wipe func()) {
-	o = experiments.Options{Workers: workers, Warn: a.warn}
-	if !isTerminal(a.stderr) {
+func (c *Console) RunOptions(workers int) (o experiments.Options, wipe func()) {
+	o = experiments.Options{Workers: workers, Warn: c.Warn}
+	if !IsTerminal(c.Stderr) {
 		return o, func() {}
 	}
-	p := &progress{out: a.stderr, started: time.Now()}
+	p := &progress{out: c.Stderr, started: time.Now()}
 	o.Progress = func(at schedule.Progress) { p.show(at, time.Since(p.started)) }
 	return o, p.wipe
 }
@@ -40,8 +40,9 @@ func (p *progress) show(at schedule.Progress, elapsed time.Duration) {
 	}
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(steps,
-			progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(30),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	p.bar.Describe(describeProgress(at, elapsed))
 	_ = p.bar.Set(min(int(at.Fraction*steps), steps-1))

@@ -1,4 +1,4 @@
-package main
+package longrun
 
 import (
 	"bufio"
@@ -8,14 +8,21 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/pilot"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim/schedule"
 )
 
 // dryRun lists a study's scenarios, and estimates its time.
-func (a *app) dryRun(ctx context.Context, p *experiments.Prepared, workers int, shard schedule.Shard) error {
-	study, out := p.Study(), bufio.NewWriter(a.stdout) // it keeps the first error for Flush
+func dryRun(ctx context.Context, con *console.Console, study experiments.Study, o experiments.Options,
+	shard schedule.Shard) error {
+	p, err := experiments.Prepare(study, o)
+	if err != nil {
+		return err
+	}
+	study = p.Study()
+	out := bufio.NewWriter(con.Stdout) // it keeps the first error for Flush
 	labels := labelsOf(study)
 	for i, label := range labels {
 		fmt.Fprintf(out, "%*d  %v\n", len(fmt.Sprint(len(labels))), i+1, label)
@@ -25,22 +32,24 @@ func (a *app) dryRun(ctx context.Context, p *experiments.Prepared, workers int, 
 	}
 	fmt.Fprintf(out, "\n%s of %s.\n", counted(int64(len(labels)), "scenario"), counted(study.Trials, "trial"))
 	if err := out.Flush(); err != nil {
-		return failed(err)
+		return console.Failed(err)
 	}
 
 	seconds, err := pilot.Seconds(ctx, p.Jobs(), pilot.Run)
 	if errors.Is(err, pilot.ErrTooSlow) {
 		fmt.Fprintf(out, "Estimated time: unknown, since %v.\n", err)
-		return failed(out.Flush())
-	} else if err != nil {
-		return failed(err)
+		return console.Failed(out.Flush())
 	}
-	workers = min(cmp.Or(workers, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
-	fmt.Fprintf(out, "Estimated time: %s with %s, or %s of one CPU.\n", roughly(seconds/float64(workers)), counted(int64(workers), "worker"), roughly(seconds))
+	if err != nil {
+		return console.Failed(err)
+	}
+	workers := min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
+	fmt.Fprintf(out, "Estimated time: %s with %s, or %s of one CPU.\n",
+		roughly(seconds/float64(workers)), counted(int64(workers), "worker"), roughly(seconds))
 	if shard.Count > 1 {
 		fmt.Fprintf(out, "One of %d shards: %s.\n", shard.Count, roughly(seconds/float64(workers*shard.Count)))
 	}
-	return failed(out.Flush())
+	return console.Failed(out.Flush())
 }
 
 func labelsOf(study experiments.Study) []experiments.Label {

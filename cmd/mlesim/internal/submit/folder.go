@@ -1,14 +1,14 @@
-package main
+package submit
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
@@ -16,7 +16,7 @@ import (
 
 // A submission is a study and its folder.
 type submission struct {
-	*app
+	*console.Console
 	batch  slurm.Batch
 	header checkpoint.Header
 	dir    string // as the user wrote it
@@ -32,19 +32,18 @@ func (s submission) finished(shard int) (bool, error) {
 
 // checkFolder refuses a folder that holds other work.
 func (s submission) checkFolder() error {
-	old, isStudy, err := checkpoint.ReadStudy(s.path(submittedStudy))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		for _, name := range []string{submittedResult, "merge.sh"} {
+	if checkpoint.KindOf(s.path(submittedStudy)) != checkpoint.Study {
+		for _, name := range []string{submittedStudy, submittedResult, "merge.sh"} {
 			if _, err := os.Stat(s.path(name)); err == nil {
 				return fmt.Errorf("%s would be overwritten: move it away, or use another --dir", s.path(name))
 			}
 		}
 		return nil
+	}
+	old, err := checkpoint.ReadStudy(s.path(submittedStudy))
+	switch {
 	case err != nil:
 		return err
-	case !isStudy:
-		return fmt.Errorf("%s would be overwritten: move it away, or use another --dir", s.path(submittedStudy))
 	case old.Shards != s.header.Shards:
 		return fmt.Errorf("%s holds a study in %d shards: give --shards %[2]d, or use another --dir", s.dir, old.Shards)
 	}
@@ -54,17 +53,17 @@ func (s submission) checkFolder() error {
 	return nil
 }
 
-func (s submission) submit(ctx context.Context, out *outputFlags) error {
+func (s submission) submit(ctx context.Context, out *output.Flags) error {
 	if err := slurm.Present(); err != nil {
-		return failed(err)
+		return console.Failed(err)
 	}
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return fmt.Errorf("--dir: %w", err)
 	}
-	if err := out.check(s.inputs...); err != nil {
+	if err := out.Check(s.Inputs...); err != nil {
 		return err
 	}
-	unlock, err := checkpoint.Lock(s.path(submittedStudy), s.warn)
+	unlock, err := checkpoint.Lock(s.path(submittedStudy), s.Warn)
 	if err != nil {
 		return err
 	}
@@ -73,38 +72,39 @@ func (s submission) submit(ctx context.Context, out *outputFlags) error {
 		return err
 	}
 	if err := checkpoint.WriteStudy(s.path(submittedStudy), s.header); err != nil {
-		return failed(err)
+		return console.Failed(err)
 	}
 	var folderErr error
 	done, err := s.batch.Submit(ctx, func(shard int) (finished bool, _ error) {
 		finished, folderErr = s.finished(shard)
 		return finished, folderErr
 	}, func() bool {
-		result, err := s.readResult(s.path(submittedResult))
-		return err == nil && !result.Partial && len(out.files) == 0 && out.plots.dir == ""
+		result, err := output.ReadResult(s.Console, s.path(submittedResult))
+		return err == nil && !result.Partial && len(out.Files) == 0 && out.PlotFolder == ""
 	})
 	if folderErr != nil {
 		return folderErr
 	}
 	s.describe(done)
 	if err == nil && done.MergeJob == "" {
-		s.inform("nothing is left to do: the result is in %s", s.path(submittedResult))
+		s.Inform("nothing is left to do: the result is in %s", s.path(submittedResult))
 	}
-	return failed(err)
+	return console.Failed(err)
 }
 
 func (s submission) describe(done slurm.Submission) {
 	if len(done.Finished) > 0 {
-		s.inform("finished already: %s", shardList(done.Finished))
+		s.Inform("finished already: %s", shardList(done.Finished))
 	}
 	if len(done.Queued) > 0 {
-		s.inform("in the queue already: %s", shardList(done.Queued))
+		s.Inform("in the queue already: %s", shardList(done.Queued))
 	}
 	if len(done.Arrays) > 0 {
-		s.inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", job "))
+		s.Inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", job "))
 	}
 	if done.MergeJob != "" {
-		s.inform("job %s will merge the shards into %s; the logs are in %s", done.MergeJob, s.path(submittedResult), s.path(slurm.LogFolder))
+		s.Inform("job %s will merge the shards into %s; the logs are in %s",
+			done.MergeJob, s.path(submittedResult), s.path(slurm.LogFolder))
 	}
 }
 
@@ -117,24 +117,29 @@ func shardList(shards []int) string {
 
 // await returns the result once the jobs have left the queue.
 func (s submission) await(ctx context.Context) (*experiments.Result, error) {
-	err := s.batch.Wait(ctx, func(running, pending int) { s.inform("shards: %d running, %d pending", running, pending) })
+	err := s.batch.Wait(ctx, func(running, pending int) {
+		s.Inform("shards: %d running, %d pending", running, pending)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%w; the jobs go on, and the same command waits for them again", err)
 	}
 	var missing []int
 	for shard := 1; shard <= s.batch.Shards; shard++ {
-		if finished, err := s.finished(shard); err != nil {
+		finished, err := s.finished(shard)
+		if err != nil {
 			return nil, err
-		} else if !finished {
+		}
+		if !finished {
 			missing = append(missing, shard)
 		}
 	}
 	if len(missing) > 0 {
 		return nil, fmt.Errorf("the jobs have ended, and %s: see why in %s, and submit again to go on",
-			describeMissing(missing, s.batch.Shards), s.path(slurm.LogFolder))
+			slurm.Missing(missing, s.batch.Shards), s.path(slurm.LogFolder))
 	}
 	if _, err := os.Stat(s.path(submittedResult)); err != nil {
-		return nil, fmt.Errorf("the shards are finished but not merged: see why in %s, or run mlesim merge on %s", s.path(slurm.LogFolder), s.dir)
+		return nil, fmt.Errorf("the shards are finished but not merged: see why in %s, or run mlesim merge on %s",
+			s.path(slurm.LogFolder), s.dir)
 	}
-	return s.readResult(s.path(submittedResult))
+	return output.ReadResult(s.Console, s.path(submittedResult))
 }

@@ -1,0 +1,67 @@
+// Package flags makes a command's flags out of tables of keys.
+package flags
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+)
+
+// Bind gives the command a flag for each key, and each key its default. Help lists
+// them in this order.
+func Bind(c *cobra.Command, keys ...setting.Key) {
+	for _, key := range keys {
+		if key.Default != "" {
+			if err := key.Value.Set(key.Default); err != nil {
+				panic(fmt.Sprintf("the default of --%s: %v", key.Name, err))
+			}
+		}
+		flag := c.Flags().VarPF(value{key}, key.Name, "", key.Usage)
+		// Cobra fails here only for a flag that is missing, or has its completion already.
+		switch {
+		case key.Value.Form == setting.Switch:
+			flag.NoOptDefVal = "true"
+		case key.Path == setting.File:
+			_ = c.MarkFlagFilename(key.Name)
+		case key.Path == setting.Folder:
+			_ = c.MarkFlagDirname(key.Name)
+		case key.Choices != nil:
+			choices := cobra.FixedCompletions(key.Choices, cobra.ShellCompDirectiveNoFileComp)
+			_ = c.RegisterFlagCompletionFunc(key.Name, choices)
+		}
+	}
+}
+
+// Hide keeps flags out of help.
+func Hide(c *cobra.Command, names ...string) {
+	for _, name := range names {
+		c.Flags().Lookup(name).Hidden = true
+	}
+}
+
+// A value is a key as pflag sees it.
+type value struct{ key setting.Key }
+
+// typeNames are the names by which pflag and cobra know how to show and complete a flag.
+var typeNames = map[setting.Form]string{
+	setting.Joined: "value", setting.Repeated: "stringArray", setting.Single: "string", setting.Switch: "bool",
+}
+
+func (v value) Set(text string) error { return v.key.Value.Set(text) }
+func (v value) Type() string          { return typeNames[v.key.Value.Form] }
+func (v value) String() string        { return v.key.Default }
+
+// Duration reads a length of time, and takes a bare number as seconds.
+func Duration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		d, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("%q is no length of time: write one like 30, 90s or 5m", text)
+	}
+	return d, nil
+}

@@ -1,0 +1,126 @@
+package longrun
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
+)
+
+func (f *Flags) checkEstimates(study experiments.Study, inputs []string) error {
+	switch extension := strings.ToLower(filepath.Ext(f.estimates)); {
+	case f.checkpoint != "" || f.sharded():
+		return errors.New("--save-estimates needs every trial in one run: leave out --checkpoint and --shard")
+	case study.Sequence != nil:
+		return errors.New("--save-estimates is for curves, and this is a study of sequences: leave the flag out")
+	case f.estimates == "-":
+		return errors.New("--save-estimates cannot share standard output with the report: give a file name")
+	case !slices.Contains([]string{".csv", ".txt", ""}, extension):
+		return fmt.Errorf("--save-estimates writes CSV, not %s: give a name that ends in .csv", extension)
+	}
+	return output.CheckFile("--save-estimates", f.estimates, inputs...)
+}
+
+// runSavingEstimates runs the study, and writes every trial's estimates to path. The
+// file is put in place if the run gives a result, even a partial one.
+func runSavingEstimates(ctx context.Context, path string, study experiments.Study,
+	o experiments.Options) (*experiments.Result, error) {
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return nil, &experiments.InputError{Err: fmt.Errorf("--save-estimates: %w", err)}
+	}
+	defer file.Abort()
+	w := estimatesWriter{out: csv.NewWriter(file), scenarios: map[string]int{}}
+	if err := w.number(study); err != nil {
+		return nil, &experiments.InputError{Err: err}
+	}
+	// The file keeps the first error in writing, for Commit to return.
+	_ = w.out.Write(slices.Concat([]string{"scenario"}, w.settings, estimateColumns))
+	o.Observe = study.EachEstimate(w.write)
+	result, runErr := experiments.Run(ctx, study, o)
+	if result == nil {
+		return nil, runErr
+	}
+	w.out.Flush()
+	if err := file.Commit(); err != nil {
+		return result, fmt.Errorf("--save-estimates: %w", err)
+	}
+	return result, runErr
+}
+
+// estimateColumns follow the scenario's number and its settings.
+var estimateColumns = []string{"trial", "estimator", "target", "true", "estimate", "se", "df", "lower", "upper"}
+
+// An estimatesWriter writes estimates as CSV, in long form.
+type estimatesWriter struct {
+	out       *csv.Writer
+	settings  []string
+	scenarios map[string]int // their numbers, by label
+	label     experiments.Label
+	record    []string // starts with the cells of label
+}
+
+// number gives each scenario its number, and each setting that any of them has a column.
+func (w *estimatesWriter) number(study experiments.Study) error {
+	for i, scenario := range study.Scenarios {
+		resolved, err := scenario.Resolve()
+		if err != nil {
+			return err
+		}
+		label := experiments.LabelOf(resolved)
+		w.scenarios[label.String()] = i + 1
+		for _, s := range label {
+			if !slices.Contains(w.settings, s.Name) {
+				w.settings = append(w.settings, s.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (w *estimatesWriter) write(e *experiments.Estimate) error {
+	if !slices.Equal(e.Scenario, w.label) {
+		w.label = e.Scenario
+		w.record = []string{strconv.Itoa(w.scenarios[e.Scenario.String()])}
+		for _, name := range w.settings {
+			value := e.Scenario.Get(name)
+			if value == "" {
+				value = "default" // an empty cell would drop the row from a summary
+			}
+			w.record = append(w.record, asText(value))
+		}
+	}
+	w.record = append(w.record[:1+len(w.settings)], e.Trial, asText(e.Estimator), e.Target)
+	for _, v := range [...]float64{e.Truth, e.Value, e.SE, e.DF, e.Lower, e.Upper} {
+		w.record = append(w.record, asNumber(v))
+	}
+	if err := w.out.Write(w.record); err != nil {
+		return fmt.Errorf("--save-estimates: %w", err)
+	}
+	return nil
+}
+
+// asNumber writes every digit, and R's words for the rest.
+func asNumber(v float64) string {
+	if math.IsNaN(v) {
+		return "NA"
+	}
+	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
+}
+
+// asText puts an apostrophe before what a spreadsheet would run as a formula.
+func asText(s string) string {
+	if start := strings.TrimLeft(s, " \t\r"); start != "" && strings.ContainsAny(start[:1], "=+-@") {
+		return "'" + s
+	}
+	return s
+}

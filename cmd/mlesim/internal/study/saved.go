@@ -1,0 +1,130 @@
+package study
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/checkpoint"
+	"github.com/mlesim/mlesim/experiments/studyfile"
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/fit"
+)
+
+// loadSaved returns the study of a result, or the one that submit stored, under the flags.
+func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (experiments.Study, error) {
+	saved, err := readSaved(path, in)
+	if err != nil {
+		return saved, err
+	}
+	study, err := o.Change(saved)
+	if err != nil {
+		return study, fmt.Errorf("%w of the saved result %s: give all the flags, or a study file, in its place", err, path)
+	}
+	if names := f.Estimators.Names; len(names) > 0 {
+		isLeftOut := func(e sim.Estimator) bool { return !slices.Contains(names, e.Name) }
+		saved.Estimators = slices.DeleteFunc(saved.Estimators, isLeftOut)
+	}
+	var programs []string
+	for _, e := range saved.Estimators {
+		if len(e.Command) > 0 {
+			programs = append(programs, strconv.Quote(shellquote.Join(e.Command...)))
+		}
+	}
+	if len(programs) > 0 && !f.allowExec {
+		return study, fmt.Errorf("%s would run %s: add --allow-exec if you trust the file",
+			path, strings.Join(programs, " and "))
+	}
+	return study, refuseGoCode(saved, path)
+}
+
+func readSaved(path string, in io.Reader) (experiments.Study, error) {
+	var none experiments.Study
+	switch checkpoint.KindOf(path) {
+	case checkpoint.Shard:
+		return none, fmt.Errorf("%s is a shard: join it with the others with mlesim merge", path)
+	case checkpoint.Checkpoint:
+		return none, fmt.Errorf(
+			"%s is a checkpoint: to go on from it, repeat the command that had --checkpoint %[1]s", path)
+	case checkpoint.Study:
+		header, err := checkpoint.ReadStudy(path)
+		if err != nil {
+			return none, err
+		}
+		return decode(header.Study, path, header.Version)
+	}
+	var start bytes.Buffer
+	text := findStudy(io.TeeReader(in, &start))
+	result, err := experiments.ReadResult(io.MultiReader(&start, in))
+	if err != nil {
+		return none, fmt.Errorf("%s: %w", path, err)
+	}
+	s := result.Study
+	hasScenarios := len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Sequence != nil
+	if !hasScenarios || !slices.Contains([]string{"run", "sequence", "fit"}, result.Kind) {
+		return none, fmt.Errorf("%s, a result of %s, holds no study for run: "+
+			"repeat that command, or show the result with mlesim report", path, result.Kind)
+	}
+	return decode(text, path, result.Run.Version)
+}
+
+// findStudy returns the text of a result's study. It reads no further, since the rows
+// can run to hundreds of megabytes, and leaves it to ReadResult to describe any damage.
+func findStudy(in io.Reader) json.RawMessage {
+	decoder := json.NewDecoder(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	_, err := decoder.Token() // the opening brace
+	for err == nil {
+		var value json.RawMessage
+		key, _ := decoder.Token()
+		err = decoder.Decode(&value)
+		if key == "study" {
+			return value
+		}
+	}
+	return nil
+}
+
+// OfShards returns the study that merged shards are of.
+func OfShards(header checkpoint.Header) (experiments.Study, error) {
+	study, err := decode(header.Study, "the shards", header.Version)
+	if err != nil {
+		return study, err
+	}
+	return study, refuseGoCode(study, "the shards")
+}
+
+// decode refuses a key that it does not know, since leaving it out would make another study.
+func decode(text json.RawMessage, where, version string) (experiments.Study, error) {
+	var study experiments.Study
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&study); err != nil {
+		return study, fmt.Errorf("cannot read the study in %s (%v): use mlesim %s, which made it", where, err, version)
+	}
+	return study, nil
+}
+
+// refuseGoCode refuses a study that a Go program supplied a part of. A file keeps
+// only the name of such a part.
+func refuseGoCode(study experiments.Study, where string) error {
+	const fix = "which no file can hold: use the Go program that made the study"
+	if len(study.Sources) > 0 {
+		return fmt.Errorf("the study in %s draws its data with Go code, %s", where, fix)
+	}
+	for _, e := range study.Estimators {
+		if _, unknown := fit.ByName(e.Name); unknown != nil && len(e.Command) == 0 {
+			return fmt.Errorf("the estimator %q in %s is neither built in nor a command, so it is Go code, %s",
+				e.Name, where, fix)
+		}
+	}
+	return nil
+}

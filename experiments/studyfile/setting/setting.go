@@ -1,0 +1,144 @@
+// Package setting describes a setting once, for both a key of a study file and
+// the flag of the same name: where its value goes, how its text is read, and what
+// help says about it.
+package setting
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Key is one setting, bound to the variable that holds its value.
+type Key struct {
+	Name  string
+	Value Value
+	// Usage is a line of help. A `word` in it names the value.
+	Usage string
+	// Default is written as a user would write it. With "" there is none to show.
+	Default string
+	// Choices are offered by a shell's completion. Other values may be right too.
+	Choices []string
+	Path    Path
+	// Vector says that a list is one value, and makes no grid of scenarios.
+	Vector bool
+	// Replaces names the keys that say the same thing in another way. Where this
+	// key overrides a file, or the top of one, they give way too.
+	Replaces []string
+}
+
+// A Path says what a key's value names. In a study file, a path is relative to the file.
+type Path int
+
+const (
+	NoPath Path = iota
+	File
+	Folder
+)
+
+// Keys is a table of settings.
+type Keys []Key
+
+// Find returns the key of that name, or nil.
+func (keys Keys) Find(name string) *Key {
+	i := slices.IndexFunc(keys, func(key Key) bool { return key.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &keys[i]
+}
+
+// A Value reads text into a variable.
+type Value struct {
+	Form Form
+	Set  func(text string) error
+	// Clear puts the variable back to zero.
+	Clear func()
+}
+
+// A Form says how a value in a study file is spelled for Set.
+type Form int
+
+const (
+	// Joined takes the items of a list at once, with commas between them.
+	Joined Form = iota
+	// Repeated takes them one at a time, since an item may hold a comma.
+	Repeated
+	// Single takes no list.
+	Single
+	// Switch is true or false. As a flag it needs no value.
+	Switch
+)
+
+func newValue[T any](form Form, into *T, parse func(string) (T, error)) Value {
+	set := func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*into = value
+		}
+		return err
+	}
+	return Value{Form: form, Set: set, Clear: func() { *into = *new(T) }}
+}
+
+// One returns a value that parse reads, without the spaces around it. Setting it
+// again replaces it.
+func One[T any](into *T, parse func(string) (T, error)) Value {
+	return newValue(Joined, into, func(text string) (T, error) { return parse(strings.TrimSpace(text)) })
+}
+
+// List returns a value of items that are separated by commas. Setting it again adds to it.
+func List[T any](into *[]T, parseItem func(string) (T, error)) Value {
+	return Items(into, ListOf(parseItem))
+}
+
+// Items is List for items that parse tells apart in a way of its own.
+func Items[T any](into *[]T, parse func(string) ([]T, error)) Value {
+	return One(into, func(text string) ([]T, error) {
+		items, err := parse(text)
+		return append(*into, items...), err
+	})
+}
+
+// Each returns a value that gains one item each time that it is set.
+func Each[T any](into *[]T, parseItem func(string) (T, error)) Value {
+	return newValue(Repeated, into, func(text string) ([]T, error) {
+		item, err := parseItem(text)
+		return append(*into, item), err
+	})
+}
+
+// Text returns a value that is kept as it is written.
+func Text[T ~string](into *T) Value { return newValue(Single, into, Verbatim[T]) }
+
+// Bool returns a value that is true or false.
+func Bool(into *bool) Value {
+	return newValue(Switch, into, func(text string) (bool, error) {
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return false, errors.New("it is true or false")
+		}
+		return on, nil
+	})
+}
+
+// A Conflict is an error about keys that do not go together. It keeps their names
+// apart from its words, so that a command can show them as flags.
+type Conflict struct {
+	// Format has a %s for each of Keys.
+	Format string
+	Keys   []string
+}
+
+func (c *Conflict) Error() string { return c.Spell("") }
+
+// Spell returns the message with a prefix before the name of each key.
+func (c *Conflict) Spell(prefix string) string {
+	var names []any
+	for _, key := range c.Keys {
+		names = append(names, prefix+key)
+	}
+	return fmt.Sprintf(c.Format, names...)
+}
