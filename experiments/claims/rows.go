@@ -11,6 +11,7 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/internal/rows"
 )
 
 // exactValue is the measure of a figure that is computed, and has no Monte Carlo error.
@@ -23,9 +24,9 @@ const wholeW = "w"
 // an absolute tolerance.
 func exact(row experiments.Row, trials int64, value, theory, tolerance float64) experiments.Row {
 	row.Value, row.Theory = experiments.Number(value), experiments.Number(theory)
-	row.Trials, row.Verdict = trials, experiments.Pass
-	if gap := math.Abs(value - theory); !(gap <= tolerance) {
-		row.Verdict = experiments.Fail
+	gap := math.Abs(value - theory)
+	row.Trials, row.Verdict = trials, rows.PassIf(gap <= tolerance)
+	if row.Verdict == experiments.Fail {
 		row.Note = fmt.Sprintf("it is %.2g from theory, and may be at most %.2g", gap, tolerance)
 	}
 	return row
@@ -34,12 +35,9 @@ func exact(row experiments.Row, trials int64, value, theory, tolerance float64) 
 // tested completes a row with a figure from so many trials, and its test. The
 // verdict comes later, when it is known how many tests share alpha.
 func tested(row experiments.Row, f measure.Figure, trials int64, theory float64, test check.Test) experiments.Row {
-	row.Value, row.MCSE, row.Theory = experiments.Number(f.Value), experiments.Number(f.MCSE), experiments.Number(theory)
-	row.Trials, row.PValue, row.Note = trials, experiments.Number(test.P), test.Note
-	row.Reason = test.Reason
-	if test.Method != "" {
-		row.Test = fmt.Sprintf("%s %s %s: %s", row.Estimator, row.Target, row.Measure, test.Method)
-	}
+	row.Trials, row.Theory = trials, experiments.Number(theory)
+	rows.SetFigure(&row, f)
+	rows.SetTest(&row, fmt.Sprintf("%s %s %s", row.Estimator, row.Target, row.Measure), test)
 	return row
 }
 

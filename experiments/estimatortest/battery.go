@@ -68,7 +68,7 @@ type Battery struct {
 // panic in f counts as a failed fit. A battery that could judge nothing is an
 // error too.
 func (b Battery) Check(f fit.Func) error {
-	result, err := b.Run(context.Background(), sim.Estimator{Name: "your estimator", New: func() fit.Estimator { return f }})
+	result, err := b.run(context.Background(), sim.Estimator{New: func() fit.Estimator { return f }}, asFields)
 	if err != nil || result.Verdict == experiments.Pass {
 		return err
 	}
@@ -80,8 +80,12 @@ func (b Battery) Check(f fit.Func) error {
 // the Battery is an [*experiments.InputError]; any other error means that the
 // estimator crashed, hung or broke the protocol, or that ctx ended.
 func (b Battery) Run(ctx context.Context, e sim.Estimator) (*experiments.Result, error) {
+	return b.run(ctx, e, asFlags)
+}
+
+func (b Battery) run(ctx context.Context, e sim.Estimator, names spelling) (*experiments.Result, error) {
 	started := time.Now()
-	s, err := b.newSession(e)
+	s, err := b.newSession(e, names)
 	if err != nil {
 		return nil, &experiments.InputError{Err: err}
 	}

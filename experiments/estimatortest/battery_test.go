@@ -246,3 +246,15 @@ func TestAGapDoesNotHideABias(t *testing.T) {
 		}
 	}
 }
+
+// The error of a Check names fields, and leaves the estimator's own words alone.
+func TestCheckNamesNoFlags(t *testing.T) {
+	err := battery{Expect: "mle", Scenarios: years}.Check(after(from(mle), func(e *fit.Estimate) { e.W[0]++ }))
+	wantError(t, err, "which only Strict judges")
+	if strings.Contains(fmt.Sprint(err), "--") {
+		t.Errorf("a flag is named in %v", err)
+	}
+	refusing := func(fit.Data) (fit.Estimate, error) { return fit.Estimate{}, errors.New("try --strict") }
+	b := battery{Expect: "mle", Scenarios: line, Trials: 2}
+	wantError(t, b.Check(refusing), "try --strict. Seen in all")
+}

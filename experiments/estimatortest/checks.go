@@ -5,6 +5,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // checks sums up each kind of check that applies to the estimator.
@@ -16,7 +17,7 @@ func (s *session) checks(failures experiments.Row, studied []experiments.Row) (c
 		}
 		checks = append(checks, c)
 	}
-	nothing := "All the data are ill-conditioned, which only --strict judges."
+	nothing := "All the data are ill-conditioned, which only " + s.names.strict + " judges."
 	if fits := s.parts[standard.Fit]; fits.made == fits.wrong {
 		nothing = "There was no estimate to judge."
 	}
@@ -86,7 +87,7 @@ var statisticalChecks = []statisticalCheck{
 }
 
 func (k statisticalCheck) has(r experiments.Row) bool {
-	return r.Measure == k.measure && (r.Target == "beta") == k.ofBeta
+	return r.Measure == k.measure && (r.Target == sim.Beta) == k.ofBeta
 }
 
 // score also returns the first reason that a row gave for having no verdict.

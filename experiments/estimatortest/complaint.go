@@ -7,9 +7,14 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 )
 
-// inGo gives the fields of a Battery in place of the flags that findings name.
-var inGo = strings.NewReplacer(
-	"--expect ", "expect ", "--max-failures", "MaxFailures", "--min-digits", "MinDigits", "--strict", "Strict",
+// A spelling gives the names by which findings and notes refer to settings.
+type spelling struct{ expect, maxFailures, strict string }
+
+var (
+	// A Result is saved and shown as that of `mlesim test`, so it speaks of flags.
+	asFlags = spelling{"--expect", "--max-failures", "--strict"}
+	// The error of a Check is for the author of a Go test.
+	asFields = spelling{"expect", "MaxFailures", "Strict"}
 )
 
 // complaint is the error of a battery that did not pass.
@@ -26,7 +31,7 @@ func complaint(r *experiments.Result) string {
 		fmt.Fprintf(&b, "the estimator is not what %q expects:", r.Test.Expect)
 	}
 	for _, finding := range r.Test.Findings {
-		b.WriteString("\n  - " + inGo.Replace(finding))
+		b.WriteString("\n  - " + finding)
 	}
 	if e := r.Test.Example; e != nil {
 		b.WriteString("\nthe smallest failing request:")
@@ -39,7 +44,7 @@ func complaint(r *experiments.Result) string {
 		}
 	}
 	for _, warning := range r.Warnings {
-		b.WriteString("\nnote: " + inGo.Replace(warning))
+		b.WriteString("\nnote: " + warning)
 	}
 	return b.String()
 }

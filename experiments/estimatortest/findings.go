@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -12,6 +11,7 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // english prints counts with their thousands apart.
@@ -20,7 +20,7 @@ var english = message.NewPrinter(language.English)
 // diagnosis explains the trials that got a part wrong, of which there must be some.
 func (s *session) diagnosis(part standard.Part) diagnose.Diagnosis {
 	if s.diagnoses[part].Text == "" {
-		s.diagnoses[part] = diagnose.Explain(s.standard, part, s.samples[part])
+		s.diagnoses[part] = diagnose.Explain(s.standard, part, s.samples[part], s.names.expect)
 	}
 	return s.diagnoses[part]
 }
@@ -74,7 +74,7 @@ func (s *session) extent(part standard.Part) string {
 		text += ", and " + when
 	}
 	if part == standard.Fit {
-		text += fmt.Sprintf("; --max-failures is %g", s.MaxFailures)
+		text += fmt.Sprintf("; %s is %g", s.names.maxFailures, s.MaxFailures)
 	}
 	return text + "."
 }
@@ -86,7 +86,7 @@ func (s *session) propertyFindings() (findings []string) {
 			continue
 		}
 		findings = append(findings, english.Sprintf("%s. Seen in %d of %d data sets.", p.broken, p.wrong, p.made))
-		if p.target == "repeat" {
+		if p.target == repeatTarget {
 			break // an answer that wanders breaks them all
 		}
 	}
@@ -117,7 +117,10 @@ func (s *session) statisticalFindings(studied []experiments.Row) (findings []str
 
 func (s *session) describeRow(r *experiments.Row) string {
 	name := s.cases[slices.IndexFunc(s.cases, func(c *testCase) bool { return slices.Equal(c.label, r.Scenario) })].name
-	target := strings.Replace(r.Target, "beta", "β", 1)
+	target := r.Target
+	if target == sim.Beta {
+		target = "β"
+	}
 	switch {
 	case r.Measure == experiments.Coverage:
 		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f%% of the time, where %.1f%% is expected, in the case %q.", target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
@@ -132,7 +135,7 @@ func (s *session) describeRow(r *experiments.Row) string {
 func (s *session) causeOf(r *experiments.Row) (standard.Part, bool) {
 	suspects := []standard.Part{standard.W}
 	switch {
-	case r.Target == "beta":
+	case r.Target == sim.Beta:
 		suspects = []standard.Part{standard.Beta}
 	case r.Measure == experiments.Coverage:
 		suspects = []standard.Part{standard.SE, standard.DF, standard.Interval}
@@ -164,7 +167,8 @@ func (s *session) caveats() (caveats []string) {
 		}
 	}
 	if failed := s.parts[standard.Fit].wrong; failed > 0 && !s.tooManyFailures() {
-		caveats = append(caveats, english.Sprintf("%d fits failed, which --max-failures allows. Statistics on the rest are conditional, and have no verdict.", failed))
+		caveats = append(caveats, english.Sprintf("%d fits failed, which %s allows. "+
+			"Statistics on the rest are conditional, and have no verdict.", failed, s.names.maxFailures))
 	}
 	if s.local > 0 {
 		caveats = append(caveats, english.Sprintf("In %d fits w was a maximum of the t likelihood, but not the highest. That counts as right.", s.local))

@@ -28,17 +28,32 @@ type property struct {
 	score
 }
 
+const repeatTarget = "repeat"
+
 func newProperties(std *standard.Standard) []*property {
 	if std.Expect == standard.Valid {
 		return nil
 	}
 	properties := []*property{
-		{check: "order of rows is irrelevant", target: "order", broken: "your answer depends on the order of the rows", factor: 1, reorder: true},
-		{check: "shifting y shifts w0", target: "shift", broken: "adding a constant to y does more than add it to w0", factor: 1, shift: -2},
-		{check: "scaling y up scales the fit", target: "scale_up", broken: "multiplying y by −1000 does not scale your answer to match", factor: -1000},
-		{check: "scaling y down scales the fit", target: "scale_down", broken: "dividing y by 1000 does not scale your answer to match", factor: 0.001},
-		{check: "noise-free data give the true w", target: "noise_free", broken: "data without noise do not give the true w, with β = 0", factor: 1, noiseFree: true},
-		{check: "the same data, the same answer", target: "repeat", broken: "the same request twice gets different answers", factor: 1},
+		{
+			check: "order of rows is irrelevant", target: "order", factor: 1, reorder: true,
+			broken: "your answer depends on the order of the rows",
+		}, {
+			check: "shifting y shifts w0", target: "shift", factor: 1, shift: -2,
+			broken: "adding a constant to y does more than add it to w0",
+		}, {
+			check: "scaling y up scales the fit", target: "scale_up", factor: -1000,
+			broken: "multiplying y by −1000 does not scale your answer to match",
+		}, {
+			check: "scaling y down scales the fit", target: "scale_down", factor: 0.001,
+			broken: "dividing y by 1000 does not scale your answer to match",
+		}, {
+			check: "noise-free data give the true w", target: "noise_free", factor: 1, noiseFree: true,
+			broken: "data without noise do not give the true w, with β = 0",
+		}, {
+			check: "the same data, the same answer", target: repeatTarget, factor: 1,
+			broken: "the same request twice gets different answers",
+		},
 	}
 	// Without noise the t likelihood has no maximum.
 	return slices.DeleteFunc(properties, func(p *property) bool { return p.noiseFree && std.Nu > 0 })

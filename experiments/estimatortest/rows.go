@@ -2,11 +2,12 @@ package estimatortest
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/internal/rows"
 )
 
 // everyCase labels the rows that sum over all cases.
@@ -16,15 +17,16 @@ var everyCase = experiments.Label{{Name: "cases", Value: "all"}}
 func (s *session) conclude(result *experiments.Result) {
 	s.withholdVerdicts(result)
 	studied := result.Rows
-	rows := slices.Concat(s.agreementRows(), s.propertyRows(), studied)
-	failures := s.failureRow(slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Verdict != experiments.None }))
-	result.Kind, result.Rows = "test", append([]experiments.Row{failures}, rows...)
+	others := slices.Concat(s.agreementRows(), s.propertyRows(), studied)
+	failures := s.failureRow(experiments.Overall(others) != experiments.None)
+	result.Kind, result.Rows = "test", append([]experiments.Row{failures}, others...)
 	result.Judge()
 	studied = result.Rows[len(result.Rows)-len(studied):]
 	result.Test = &experiments.TestReport{
 		Subject: s.estimator.Name, Command: s.estimator.Command, Expect: s.Expect,
 		MinDigits: s.MinDigits, Strict: s.Strict, MaxFailures: s.MaxFailures, Requests: s.answered,
-		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied), Unsent: s.unsent(), Findings: s.findings(studied),
+		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied),
+		Unsent: s.unsent(), Findings: s.findings(studied),
 	}
 	s.annotate(result)
 	result.Warnings = slices.Concat(result.Warnings, s.caveats(), s.warnings)
@@ -39,34 +41,33 @@ func (s *session) withholdVerdicts(result *experiments.Result) {
 		result.Outcomes[i].Verdict = experiments.None
 		for k := range result.Rows {
 			if r := &result.Rows[k]; r.PValue.Defined() && slices.Equal(r.Scenario, c.label) {
-				r.PValue, r.Test, r.Verdict = experiments.Number(math.NaN()), "", experiments.None
-				r.Note = "digits were lost to ill-conditioned data, which only --strict holds against the estimator"
+				r.PValue, r.Test = rows.Undefined, ""
+				r.Verdict = experiments.None
+				r.Note = "digits were lost to ill-conditioned data, which only " + s.names.strict +
+					" holds against the estimator"
 			}
 		}
 	}
 }
 
 func (s score) verdict() experiments.Verdict {
-	switch {
-	case s.wrong > 0:
-		return experiments.Fail
-	case s.made > 0:
-		return experiments.Pass
+	if s.made == 0 && s.wrong == 0 {
+		return experiments.None
 	}
-	return experiments.None
+	return rows.PassIf(s.wrong == 0)
 }
 
 // row gives the share of an exact check that failed. It has no p-value, and
 // takes no part of alpha, since a correct estimator never fails it.
 func (s score) row(label experiments.Label, target string, m experiments.Measure) experiments.Row {
 	r := experiments.NewRow(label, rowName, target, m)
-	r.Trials, r.Theory, r.Verdict = s.made, 0, s.verdict()
+	r.Trials, r.Theory = s.made, 0
+	r.Verdict = s.verdict()
 	if s.made == 0 {
 		r.Note = "there was no estimate from well-conditioned data to judge"
 		return r
 	}
-	share := float64(s.wrong) / float64(s.made)
-	r.Value, r.MCSE = experiments.Number(share), experiments.Number(math.Sqrt(share*(1-share)/float64(s.made)))
+	rows.SetFigure(&r, measure.Share(s.wrong, s.made))
 	return r
 }
 
@@ -135,7 +136,7 @@ func (s *session) caseSummaries(studied []experiments.Row) (summaries []experime
 	}
 	for _, c := range s.cases {
 		summary := experiments.TestCase{
-			Name: c.name, Scenario: c.label, Requests: c.requests, Failed: c.failed, Digits: experiments.Number(math.NaN()),
+			Name: c.name, Scenario: c.label, Requests: c.requests, Failed: c.failed, Digits: rows.Undefined,
 			Condition: experiments.Number(c.condition), IllConditioned: c.illConditioned || c.role == accuracy,
 		}
 		all := judged[c.label.String()]
@@ -143,7 +144,8 @@ func (s *session) caseSummaries(studied []experiments.Row) (summaries []experime
 			for _, part := range c.parts[standard.W:] {
 				all.made, all.wrong = all.made+part.made, all.wrong+part.wrong
 			}
-			if summary.Wrong = c.mismatched; c.requests > c.failed {
+			summary.Wrong = c.mismatched
+			if c.requests > c.failed {
 				summary.Digits = experiments.Number(c.digits)
 			}
 		}

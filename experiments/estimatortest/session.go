@@ -21,6 +21,7 @@ type session struct {
 	Battery
 	estimator  sim.Estimator
 	subject    subject
+	names      spelling
 	standard   *standard.Standard
 	cases      []*testCase
 	properties []*property
@@ -32,11 +33,11 @@ type session struct {
 	err             error // the first that stops the work
 }
 
-func (b Battery) newSession(e sim.Estimator) (s *session, err error) {
+func (b Battery) newSession(e sim.Estimator, names spelling) (s *session, err error) {
 	if err := b.resolve(); err != nil {
 		return nil, err
 	}
-	s = &session{Battery: b, estimator: e}
+	s = &session{Battery: b, estimator: e, names: names}
 	s.estimator.Name = cmp.Or(e.Name, strings.Join(e.Command, " "), "your estimator")
 	if s.standard, err = standard.New(b.Expect, b.MinDigits); err != nil {
 		return nil, err
@@ -74,7 +75,8 @@ func (s *session) run(ctx context.Context) (*experiments.Result, error) {
 			return nil, err
 		}
 		if err != nil {
-			s.warn("Ill-conditioned data stopped the estimator, which only --strict holds against it: " + err.Error())
+			s.warn("Ill-conditioned data stopped the estimator, which only " + s.names.strict +
+				" holds against it: " + err.Error())
 		}
 	}
 	s.conclude(result)

@@ -150,9 +150,9 @@ func otherEstimator(q inquiry) string {
 			continue
 		}
 		if name == standard.MLE {
-			return "your w is the least-squares solution, which --expect mle and unbiased check"
+			return "your w is the least-squares solution, which " + q.setting + " mle and unbiased check"
 		}
-		return fmt.Sprintf("your w maximises the %s likelihood, which --expect %[1]s checks", name)
+		return fmt.Sprintf("your w maximises the %s likelihood, which %s %[1]s checks", name, q.setting)
 	}
 	return ""
 }

@@ -23,6 +23,8 @@ type inquiry struct {
 	*standard.Standard
 	part  standard.Part
 	wrong []*trial // those with the tightest tolerance first
+	// setting is the name under which the reader chooses an expectation.
+	setting string
 }
 
 // A hypothesis returns the bug's description, or "" if it does not fit.
@@ -53,9 +55,10 @@ type Diagnosis struct {
 	Stateful bool
 }
 
-// Explain diagnoses trials that got the part wrong.
-func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial) Diagnosis {
-	q := inquiry{s, part, slices.Clone(wrong)}
+// Explain diagnoses trials that got the part wrong. Where another expectation
+// would suit, it calls the choice of one by the name in setting.
+func Explain(s *standard.Standard, part standard.Part, wrong []*standard.Trial, setting string) Diagnosis {
+	q := inquiry{s, part, slices.Clone(wrong), setting}
 	slices.SortStableFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Vagueness(), b.Vagueness()) })
 	if part == standard.W {
 		if text := stale(q); text != "" {

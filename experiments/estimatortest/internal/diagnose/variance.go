@@ -22,9 +22,9 @@ func (q inquiry) divisor() count {
 func (q inquiry) otherExpectation(c count) string {
 	switch {
 	case c == observations && q.Expect != standard.MLE:
-		return " (if you mean it, use --expect mle)"
+		return " (if you mean it, use " + q.setting + " mle)"
 	case c == residualDF && q.Expect != standard.Unbiased:
-		return " (if you mean it, use --expect unbiased)"
+		return " (if you mean it, use " + q.setting + " unbiased)"
 	}
 	return ""
 }
@@ -41,31 +41,30 @@ var powers = []struct {
 	{2, "(%s)², the square of a variance"},
 }
 
-func rss(t *trial) float64 { return t.RSS }
-
 // betaFormula solves β = (sum/divisor)^exponent for the divisor.
 func betaFormula(q inquiry) string {
 	if q.ByObjective() {
 		return ""
 	}
 	for _, sum := range []struct {
-		name string
-		of   func(*trial) float64
+		name  string
+		isRSS bool
+		of    func(*trial) float64
 	}{
-		{"RSS", rss},
-		{"Σ(y − mean y)²", totalSquares},
-		{"Σy²", func(t *trial) float64 { return floats.Dot(t.Data.Y, t.Data.Y) }},
-		{"Σ|residual|", func(t *trial) float64 { return floats.Norm(t.Residuals(t.Want.W), 1) }},
+		{"RSS", true, func(t *trial) float64 { return t.RSS }},
+		{"Σ(y − mean y)²", false, totalSquares},
+		{"Σy²", false, func(t *trial) float64 { return floats.Dot(t.Data.Y, t.Data.Y) }},
+		{"Σ|residual|", false, func(t *trial) float64 { return floats.Norm(t.Residuals(t.Want.W), 1) }},
 	} {
 		for _, power := range powers {
 			t := q.wrong[0]
 			for _, c := range solveCount(t, sum.of(t)/math.Pow(*t.Got.Beta, 1/power.exponent)) {
-				right := sum.name == "RSS" && power.exponent == 1 && c == q.divisor()
+				right := sum.isRSS && power.exponent == 1 && c == q.divisor()
 				if right || !q.predicts(func(t *trial) []float64 { return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)} }) {
 					continue
 				}
 				text := "your β is " + fmt.Sprintf(power.format, c.under(sum.name)) + "; expected " + q.divisor().under("RSS")
-				if sum.name == "RSS" && power.exponent == 1 {
+				if sum.isRSS && power.exponent == 1 {
 					text += q.otherExpectation(c)
 				}
 				return text
@@ -187,7 +186,7 @@ func otherCovariance(q inquiry) string {
 	}{
 		{"have the right proportions but the wrong size", func(t *trial) []float64 { return t.Want.SE }},
 		{"invert only the diagonal of XᵀX; expected the diagonal of its inverse", inverseColumnNorms},
-		{"are robust (sandwich) ones, which --expect valid checks; expected √(β·diag (XᵀX)⁻¹)", sandwich},
+		{"are robust (sandwich) ones, which " + q.setting + " valid checks; expected √(β·diag (XᵀX)⁻¹)", sandwich},
 	} {
 		if q.predicts(func(t *trial) []float64 {
 			shape := h.shape(t)
