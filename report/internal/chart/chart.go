@@ -51,13 +51,19 @@ type Layer interface {
 	sample() Layer
 }
 
+// is reports whether a layer is of type L.
+func is[L Layer](l Layer) bool {
+	_, ok := l.(L)
+	return ok
+}
+
 // Add appends layers to the panel.
 func (p *Panel) Add(layers ...Layer) { p.Layers = append(p.Layers, layers...) }
 
 // WithoutEmptyPanels returns the chart less the panels that have nothing to show.
 func (c Chart) WithoutEmptyPanels() Chart {
 	c.Panels = slices.DeleteFunc(slices.Clone(c.Panels), func(p Panel) bool {
-		p.Layers = slices.DeleteFunc(slices.Clone(p.Layers), func(l Layer) bool { _, rule := l.(Rule); return rule })
+		p.Layers = slices.DeleteFunc(slices.Clone(p.Layers), is[Rule])
 		x, y := p.extents()
 		return x.empty() || y.empty()
 	})

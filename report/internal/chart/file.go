@@ -78,7 +78,8 @@ func newSheet(c Chart, t typesetter) *sheet {
 		s.keys = append(s.keys, placedKey{key, left, top})
 		left += width + 12
 	}
-	if s.panelsTop = top; len(s.keys) > 0 {
+	s.panelsTop = top
+	if len(s.keys) > 0 {
 		s.panelsTop += lineHeight
 	}
 	for _, p := range c.Panels {

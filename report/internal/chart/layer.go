@@ -1,6 +1,10 @@
 package chart
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/plot/plotter"
+)
 
 // A Line joins the points (X[i], Y[i]), and breaks where one is undefined.
 type Line struct {
@@ -68,7 +72,8 @@ func (l Line) sample() Layer             { return Line{l.Style, unit, middle} }
 
 func (p Points) extent(x, y func(float64)) {
 	for i, px := range p.X {
-		py, dx, dy := at(p.Y, i), at(p.XErr, i), at(p.YErr, i)
+		py := at(p.Y, i)
+		dx, dy := at(p.XErr, i), at(p.YErr, i)
 		each(x, []float64{px, px - dx, px + dx})
 		each(y, []float64{py, py - dy, py + dy})
 	}
@@ -79,12 +84,22 @@ func (p Points) draw(s *surface) {
 		s.stroke(p.line(), p.X, p.Y)
 	}
 	for i, x := range p.X {
-		y, dx, dy := at(p.Y, i), at(p.XErr, i), at(p.YErr, i)
-		s.bar(p.solid(0.9), x-dx, y, x+dx, y)
-		s.bar(p.solid(0.9), x, y-dy, x, y+dy)
-		if pt, ok := s.place(x, y); ok {
-			s.DrawGlyph(p.marker(), pt)
+		point := plotter.XYs{{X: x, Y: at(p.Y, i)}}
+		if !s.x.shows(x) || !s.y.shows(point[0].Y) {
+			continue
 		}
+		line := p.solid(0.9)
+		if dx := at(p.XErr, i); dx > 0 {
+			s.plot(&plotter.XErrorBars{
+				XYs: point, XErrors: plotter.XErrors{{Low: dx, High: dx}}, LineStyle: line, CapWidth: 5,
+			})
+		}
+		if dy := at(p.YErr, i); dy > 0 {
+			s.plot(&plotter.YErrorBars{
+				XYs: point, YErrors: plotter.YErrors{{Low: dy, High: dy}}, LineStyle: line, CapWidth: 4,
+			})
+		}
+		s.plot(&plotter.Scatter{XYs: point, GlyphStyle: p.marker()})
 	}
 }
 

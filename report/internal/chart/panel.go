@@ -38,7 +38,7 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	xData, yData := p.extents()
 	x, y := newScale(p.X, xData), newScale(p.Y, yData)
 	y.reversed = len(p.Y.Categories) > 0
-	if yData.lo == 0 && p.Y.Min == p.Y.Max && slices.ContainsFunc(p.Layers, func(l Layer) bool { _, ok := l.(Histogram); return ok }) {
+	if yData.lo == 0 && p.Y.Min == p.Y.Max && slices.ContainsFunc(p.Layers, is[Histogram]) {
 		y.lo = 0
 	}
 	c = draw.Crop(c, 2, -6, 2, -4)
@@ -55,7 +55,8 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	t.setAxis(&frame.X, xTicks, xLabel, room)
 	if len(p.X.Categories) > 0 && t.crowded(xTicks, room) {
 		label := &frame.X.Tick.Label
-		label.Rotation, label.XAlign, label.YAlign = 0.7, draw.XRight, draw.YCenter
+		label.Rotation = 0.7
+		label.XAlign, label.YAlign = draw.XRight, draw.YCenter
 	}
 	frame.Add(content{p.Layers, x, y, xTicks, yTicks})
 	frame.Draw(c)
@@ -65,7 +66,8 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 func (t typesetter) fitTicks(s scale, room vg.Length) ([]plot.Tick, string) {
 	for count := 7; ; count-- {
 		ticks, label := s.ticks(count)
-		if t.nameTicks(ticks, 1); count == 3 || !t.crowded(ticks, room) {
+		t.nameTicks(ticks, 1)
+		if count == 3 || !t.crowded(ticks, room) {
 			return ticks, label
 		}
 	}
@@ -97,10 +99,12 @@ func (t typesetter) nameTicks(ticks []plot.Tick, lines int) {
 }
 
 func (t typesetter) setAxis(a *plot.Axis, ticks []plot.Tick, label string, room vg.Length) {
-	a.Min, a.Max, a.Padding = 0, 1, 0
+	a.Min, a.Max = 0, 1
+	a.Padding = 0
 	a.Label.Text = strings.Join(t.wrap(label, labelSize, room), "\n")
 	a.Label.TextStyle.Font, a.Label.Padding = sans(labelSize), 3
-	a.Tick.Marker, a.Tick.Label.Font, a.Tick.Length = plot.ConstantTicks(ticks), sans(tickSize), 3
+	a.Tick.Marker = plot.ConstantTicks(ticks)
+	a.Tick.Label.Font, a.Tick.Length = sans(tickSize), 3
 	a.Color, a.Tick.Color = color.Gray{90}, color.Gray{90}
 }
 

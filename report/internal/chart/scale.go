@@ -38,7 +38,8 @@ func newScale(a Axis, data span) scale {
 	}
 	pad := margin * (data.hi - data.lo)
 	if data.flat() {
-		if pad = math.Abs(data.hi) / 10; pad < 1e-290 {
+		pad = math.Abs(data.hi) / 10
+		if pad < 1e-290 {
 			pad = 1
 		}
 	}
@@ -60,6 +61,9 @@ func (s scale) fraction(v float64) float64 {
 	}
 	return min(max(f, -1e4), 1e4)
 }
+
+// Normalize makes a scale a plot.Normalizer. It has its own range.
+func (s scale) Normalize(_, _, v float64) float64 { return s.fraction(s.floor(v)) }
 
 // floor moves what lies below a log axis to its foot.
 func (s scale) floor(v float64) float64 {
@@ -93,7 +97,9 @@ func (s scale) ticks(count int) (marks []plot.Tick, label string) {
 		} else if v < 0.01 {
 			size = values[0]
 		}
-		marks = append(marks, plot.Tick{Value: s.fraction(v + offset), Label: tickText(factor*v, factor*size, 8) + unit})
+		marks = append(marks, plot.Tick{
+			Value: s.fraction(v + offset), Label: tickText(factor*v, factor*size, 8) + unit,
+		})
 	}
 	if offset == 0 {
 		return marks, s.Label

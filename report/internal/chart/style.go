@@ -38,8 +38,14 @@ func Series(i int) Ink { return firstSeries + Ink(i) }
 // The colours are Okabe and Ito's, which colour-blind readers tell apart. The
 // lists differ in length, so that no pairing returns soon.
 var (
-	seriesColors = []color.NRGBA{{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {86, 180, 233, 255}, {213, 94, 0, 255}}
-	seriesShapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.PlusGlyph{}}
+	seriesColors = []color.NRGBA{
+		{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {86, 180, 233, 255},
+		{213, 94, 0, 255},
+	}
+	seriesShapes = []draw.GlyphDrawer{
+		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{},
+		draw.TriangleGlyph{}, draw.PlusGlyph{},
+	}
 	seriesDashes = [][]vg.Length{nil, {6, 2}, {1.5, 2}, {6, 2, 1.5, 2}, {10, 3}}
 )
 
