@@ -39,7 +39,9 @@ func (p Plot) Write(w io.Writer, format string) error { return p.chart.Write(w, 
 
 // fileStem keeps the letters and digits of a name, which may have come from a user.
 func fileStem(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	if len(words) == 0 {
 		return "plot"
 	}

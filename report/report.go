@@ -13,7 +13,6 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/export"
 	"github.com/mlesim/mlesim/report/internal/layout"
-	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // A Format is a way to write a result.
@@ -77,19 +76,13 @@ func Write(w io.Writer, r *experiments.Result, f Format, o Options) error {
 	case JSON:
 		return export.JSON(w, r)
 	case CSV:
-		if r.Fit != nil {
-			return export.FitCSV(w, r.Fit)
-		}
-		if query.IsClaimList(r) {
-			return export.ClaimsCSV(w, r.Claims)
-		}
-		return export.RowsCSV(w, r.Rows)
+		return export.CSV(w, r)
 	case Markdown:
 		return layout.Document(r).WriteMarkdown(w)
 	case LaTeX:
 		return layout.Document(r).WriteLaTeX(w)
 	case JUnit:
-		return export.JUnit(w, export.TestedPart(r))
+		return export.JUnit(w, r)
 	case HTML:
 		return layout.Document(r).WriteHTML(w)
 	}

@@ -110,6 +110,14 @@ func (c Cell) Note(text string) Cell {
 	return c
 }
 
+// If returns the cell if it is wanted, and else a blank.
+func (c Cell) If(wanted bool) Cell {
+	if !wanted {
+		return Cell{}
+	}
+	return c
+}
+
 func (c Cell) String() string {
 	if c.err != "" {
 		return c.text + " ± " + c.err

@@ -100,7 +100,8 @@ func (d *Document) Table(caption string, headers ...string) *Table {
 
 // Chart adds a figure, which only HTML shows. One with nothing to draw is left out.
 func (d *Document) Chart(c chart.Chart) {
-	if c = c.WithoutEmptyPanels(); len(c.Panels) > 0 {
+	c = c.WithoutEmptyPanels()
+	if len(c.Panels) > 0 {
 		d.blocks = append(d.blocks, figure(c))
 	}
 }
@@ -130,4 +131,11 @@ func (d *Document) reason() string {
 		return ""
 	}
 	return " (" + d.Reason + ")"
+}
+
+// Finding adds a paragraph of findings, unless it is empty.
+func (d *Document) Finding(text string) {
+	if text != "" {
+		d.Findings = append(d.Findings, text)
+	}
 }

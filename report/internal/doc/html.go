@@ -83,7 +83,8 @@ func (p *page) summary(d *Document) {
 	word := verdictWord(d.Verdict)
 	fmt.Fprintf(p.out, "<section class=\"summary %s\">\n", verdictClass(word))
 	if word != "" {
-		fmt.Fprintf(p.out, "<p class=\"verdict\"><strong>Verdict: %s</strong>%s</p>\n", htmlText(word), htmlText(d.reason()))
+		fmt.Fprintf(p.out, "<p class=\"verdict\"><strong>Verdict: %s</strong>%s</p>\n", htmlText(word),
+			htmlText(d.reason()))
 	}
 	for _, finding := range d.Findings {
 		p.paragraph(finding)

@@ -104,11 +104,13 @@ func (l latex) tabular(columns []*column, first, end int) {
 	spec, row := "", make([]string, len(columns))
 	for j, c := range columns {
 		spec += c.latexSpec()
-		if row[j] = latexText(c.header); c.numeric {
+		row[j] = latexText(c.header)
+		if c.numeric {
 			row[j] = latexSpan(row[j])
 		}
 	}
-	fmt.Fprintf(l.out, "\n\\fitwidth{\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", spec, strings.Join(row, " & "))
+	fmt.Fprintf(l.out, "\n\\fitwidth{\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", spec,
+		strings.Join(row, " & "))
 	for i := first; i < end; i++ {
 		for j, c := range columns {
 			row[j] = c.latexCell(i)

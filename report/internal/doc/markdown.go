@@ -100,7 +100,8 @@ func (m *markdown) table(t *Table) {
 	for i := range t.rows {
 		row := make([]string, len(columns))
 		for j, c := range columns {
-			row[j] = markdownText(strings.TrimLeft(c.aligned(i, figureSpace), figureSpace)) + c.bracketed(i, figureSpace)
+			row[j] = markdownText(strings.TrimLeft(c.aligned(i, figureSpace), figureSpace)) +
+				c.bracketed(i, figureSpace)
 		}
 		m.err = cmp.Or(m.err, table.Append(row))
 	}

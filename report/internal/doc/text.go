@@ -83,7 +83,8 @@ func (t *terminal) verdict(word string) string {
 // hang writes text after a lead of the given width, and indents its further lines as far.
 func (t *terminal) hang(lead string, width int, text string) {
 	if rest, spaced := strings.CutPrefix(text, " "); spaced {
-		lead, width, text = lead+" ", width+1, rest
+		lead, width = lead+" ", width+1
+		text = rest
 	}
 	for _, line := range plain.Wrap(plain.Line(text), textWidth-width) {
 		t.out.WriteString(strings.TrimRight(lead+line, " ") + "\n")

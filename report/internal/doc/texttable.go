@@ -52,7 +52,8 @@ func (t *terminal) table(table *Table) {
 	}
 	if kept, left := table.withoutOptional(columns); len(left) > 0 {
 		columns = kept
-		notes = append(notes, footnote{text: "Too wide for this screen, but in every other format: " + strings.Join(left, ", ") + "."})
+		notes = append(notes, footnote{text: "Too wide for this screen, but in every other format: " +
+			strings.Join(left, ", ") + "."})
 	}
 	if table.caption != "" {
 		t.heading(table.caption)
@@ -186,7 +187,8 @@ func newGrid(out *strings.Builder, columns []*textColumn) *tablewriter.Table {
 			Lines:      tw.Lines{ShowHeaderLine: tw.On},
 		},
 	})
-	return tablewriter.NewTable(out, append(verbatim(align), tablewriter.WithRenderer(blueprint), tablewriter.WithPadding(tw.PaddingNone))...)
+	return tablewriter.NewTable(out, append(verbatim(align), tablewriter.WithRenderer(blueprint),
+		tablewriter.WithPadding(tw.PaddingNone))...)
 }
 
 func (c *column) alignment() tw.Align {
@@ -201,6 +203,7 @@ func (c *column) alignment() tw.Align {
 func verbatim(align tw.Alignment) []tablewriter.Option {
 	return []tablewriter.Option{
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithEastAsian(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithAlignment(align),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithAlignment(align),
 	}
 }

@@ -2,82 +2,79 @@ package export
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"io"
-	"reflect"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/report/internal/plain"
 )
 
-// RowsCSV writes the rows with one column for each setting of their scenarios.
-// What is undefined is an empty cell.
-func RowsCSV(w io.Writer, rows []experiments.Row) error {
-	var row experiments.Row
-	fields, settings := fieldsOf(&row), query.SettingNames(query.Labels(rows))
-	fields = slices.DeleteFunc(fields, func(f field) bool { return f.name == "reason" }) // the columns are fixed
-	out := csv.NewWriter(w)
-	record := csvHeader(fields, settings)
-	if err := out.Write(record); err != nil {
-		return err
+// CSV writes the rows of a result. A fit and a list of claims have columns of their own.
+func CSV(w io.Writer, r *result.Result) error {
+	switch {
+	case r.Fit != nil:
+		return fitCSV(w, r.Fit)
+	case query.IsClaimList(r):
+		return claimsCSV(w, r.Claims)
 	}
-	for _, row = range rows {
-		record = record[:0]
-		for _, f := range fields {
-			if f.name != "scenario" {
-				record = append(record, csvCell(f))
-				continue
-			}
-			for _, name := range settings {
-				record = append(record, csvText(row.Scenario.Get(name)))
-			}
+	return rowsCSV(w, r.Rows)
+}
+
+// rowColumns follow the claim and the settings. Users' scripts may count on their order.
+var rowColumns = []string{
+	"estimator", "target", "measure", "trials", "truth", "value", "mcse", "theory",
+	"approximate", "test", "p_value", "verdict", "note",
+}
+
+// rowsCSV writes the rows with one column for each setting of their scenarios.
+// What is undefined is an empty cell.
+func rowsCSV(w io.Writer, rows []result.Row) error {
+	settings := query.SettingNames(query.Labels(rows)...)
+	record := []string{"claim"}
+	for _, setting := range settings {
+		record = append(record, settingColumn(setting, settings))
+	}
+	out := csv.NewWriter(w)
+	out.Write(append(record, rowColumns...)) // out.Error reports every failed write
+	for _, r := range rows {
+		record = append(record[:0], csvText(r.Claim))
+		for _, setting := range settings {
+			record = append(record, csvText(r.Scenario.Get(setting)))
 		}
-		if err := out.Write(record); err != nil {
-			return err
-		}
+		record = append(record,
+			csvText(r.Estimator), csvText(r.Target), csvText(string(r.Measure)), strconv.FormatInt(r.Trials, 10),
+			rowNumber(r.Truth), rowNumber(r.Value), rowNumber(r.MCSE), rowNumber(r.Theory),
+			strconv.FormatBool(r.Approximate), csvText(r.Test), rowNumber(r.PValue), csvText(string(r.Verdict)),
+			csvText(r.Note))
+		out.Write(record)
 	}
 	out.Flush()
 	return out.Error()
 }
 
-// csvHeader puts "scenario_" before a setting whose name another column has.
-func csvHeader(fields []field, settings []string) []string {
-	var header []string
-	isField := func(name string) bool {
-		return slices.ContainsFunc(fields, func(f field) bool { return f.name == name })
+// settingColumn puts "scenario_" before a setting whose name another column has.
+func settingColumn(setting string, settings []string) string {
+	name := setting
+	for name == "claim" || name == "scenario" || slices.Contains(rowColumns, name) ||
+		name != setting && slices.Contains(settings, name) {
+		name = "scenario_" + name
 	}
-	for _, f := range fields {
-		if f.name != "scenario" {
-			header = append(header, f.name)
-			continue
-		}
-		for _, setting := range settings {
-			name := setting
-			for isField(name) || name != setting && slices.Contains(settings, name) {
-				name = "scenario_" + name
-			}
-			header = append(header, csvText(name))
-		}
-	}
-	return header
+	return csvText(name)
 }
 
-func csvCell(f field) string {
-	var buffer [32]byte
-	if text, ok := f.appendScalar(buffer[:0], ""); ok {
-		return string(text)
+// rowNumber spells a number in full, with an exponent where JSON would have one.
+func rowNumber(n result.Number) string {
+	if !n.Defined() {
+		return ""
 	}
-	if f.value.Kind() == reflect.String {
-		return csvText(f.value.String())
+	if size := math.Abs(float64(n)); size != 0 && size < 1e-6 || size >= 1e21 {
+		return strconv.FormatFloat(float64(n), 'e', -1, 64)
 	}
-	if text, err := json.Marshal(f.value.Interface()); err == nil && !f.omitted() && string(text) != "null" {
-		return csvText(string(text))
-	}
-	return ""
+	return strconv.FormatFloat(float64(n), 'f', -1, 64)
 }
 
 // csvText puts an apostrophe before what a spreadsheet would run as a formula.
@@ -86,13 +83,13 @@ func csvText(s string) string {
 	if start := strings.TrimLeft(s, " "); start == "" || !strings.ContainsAny(start[:1], "=+-@") {
 		return s
 	}
-	if v, err := strconv.ParseFloat(s, 64); err == nil && experiments.Number(v).Defined() {
+	if v, err := strconv.ParseFloat(s, 64); err == nil && result.Number(v).Defined() {
 		return s
 	}
 	return "'" + s
 }
 
-func ClaimsCSV(w io.Writer, claims []experiments.Claim) error {
+func claimsCSV(w io.Writer, claims []result.Claim) error {
 	records := [][]string{{"claim", "statement", "formula"}}
 	for _, c := range claims {
 		records = append(records, []string{csvText(c.Name), csvText(c.Statement), csvText(c.Formula)})

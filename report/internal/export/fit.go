@@ -2,34 +2,31 @@ package export
 
 import (
 	"encoding/csv"
-	"fmt"
 	"io"
 	"math"
 	"strconv"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // simulatedMeasures have a column each, and one for their Monte Carlo error.
-var simulatedMeasures = []experiments.Measure{experiments.Bias, experiments.SD, experiments.RMSE, experiments.Coverage, experiments.Failures}
+var simulatedMeasures = []result.Measure{result.Bias, result.SD, result.RMSE, result.Coverage, result.Failures}
 
-// FitCSV writes a line for each coefficient and each figure of the whole fit.
-func FitCSV(w io.Writer, c *experiments.CurveFit) error {
+// fitCSV writes a line for each coefficient and each figure of the whole fit.
+func fitCSV(w io.Writer, c *result.CurveFit) error {
 	records := [][]string{{"target", "term", "estimate", "se", "lower", "upper"}}
 	add := func(target, term string, figures ...float64) {
 		record := []string{target, csvText(term)}
 		for i := range 4 {
-			record = append(record, csvNumber(query.At(figures, i)))
+			record = append(record, fitNumber(query.At(figures, i)))
 		}
 		records = append(records, record)
 	}
 	for j, estimate := range c.W {
-		term := ""
-		if j < len(c.Terms) {
-			term = c.Terms[j]
-		}
-		add(fmt.Sprint("w", j), term, estimate, query.At(c.SE, j), query.At(c.Lower, j), query.At(c.Upper, j))
+		add(sim.Coefficient(j), query.Term(c, j), estimate, query.At(c.SE, j), query.At(c.Lower, j),
+			query.At(c.Upper, j))
 	}
 	add("beta_mle", "", float64(c.BetaMLE))
 	add("beta_unbiased", "", float64(c.BetaUnbiased))
@@ -51,7 +48,7 @@ func FitCSV(w io.Writer, c *experiments.CurveFit) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-func addSimulatedColumns(records [][]string, c *experiments.CurveFit) {
+func addSimulatedColumns(records [][]string, c *result.CurveFit) {
 	rows, simulatedBeta := c.Simulation.Rows, "beta_"+c.Estimator
 	if c.Scale != nil {
 		simulatedBeta = "beta_mle"
@@ -61,17 +58,17 @@ func addSimulatedColumns(records [][]string, c *experiments.CurveFit) {
 		for i := 1; i < len(records); i++ {
 			target := records[i][0]
 			if target == simulatedBeta && c.BetaMLE.Defined() {
-				target = "beta"
+				target = sim.Beta
 			}
 			row := query.Find(rows, rows[0].Estimator, target, m)
-			records[i] = append(records[i], csvNumber(float64(row.Value)), csvNumber(float64(row.MCSE)))
+			records[i] = append(records[i], fitNumber(float64(row.Value)), fitNumber(float64(row.MCSE)))
 		}
 	}
 }
 
-func csvNumber(v float64) string {
+func fitNumber(v float64) string {
 	switch {
-	case !experiments.Number(v).Defined():
+	case !result.Number(v).Defined():
 		return ""
 	case v == math.Trunc(v) && math.Abs(v) < 1e15:
 		return strconv.FormatFloat(v, 'f', 0, 64)

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
@@ -40,13 +39,14 @@ type junitMessage struct {
 }
 
 // JUnit writes a suite for each claim and scenario, with a case for each
-// fact that was tested, and a skipped case for each reason not to test.
-func JUnit(w io.Writer, r *experiments.Result) error {
-	suites, class := check.Suites(r.Rows), "mlesim."+plain.Line(r.Kind)
-	var tests, failures int
-	for _, s := range suites {
-		tests, failures = tests+len(s.Checks)+len(s.Untested), failures+s.Failed()
+// check, and a skipped case for each reason not to test.
+func JUnit(w io.Writer, r *result.Result) error {
+	if r.Fit != nil && r.Fit.Simulation != nil {
+		r = r.Fit.Simulation // it holds the rows
 	}
+	suites, class := check.Suites(r.Rows), "mlesim."+plain.Line(r.Kind)
+	tally := check.Count(suites)
+	tests, failures := tally.Checks+tally.Untested, tally.Failed
 	whole := wholeResultSuite(r, class, tests, failures)
 	attribute := func(name, value string) xml.Attr { return xml.Attr{Name: xml.Name{Local: name}, Value: value} }
 	root := xml.StartElement{Name: xml.Name{Local: "testsuites"}, Attr: []xml.Attr{
@@ -69,7 +69,8 @@ func JUnit(w io.Writer, r *experiments.Result) error {
 			err = out.Encode(s)
 		}
 	}
-	if err = cmp.Or(err, out.EncodeToken(root.End()), out.Close()); err != nil {
+	err = cmp.Or(err, out.EncodeToken(root.End()), out.Close())
+	if err != nil {
 		return err
 	}
 	_, err = io.WriteString(w, "\n")
@@ -78,11 +79,16 @@ func JUnit(w io.Writer, r *experiments.Result) error {
 
 func junitSuiteOf(s *check.Suite, class string) junitSuite {
 	name := plain.Line(s.Name)
-	out := junitSuite{Name: cmp.Or(name, class), Tests: len(s.Checks) + len(s.Untested), Failures: s.Failed(), Skipped: len(s.Untested)}
+	out := junitSuite{
+		Name:     cmp.Or(name, class),
+		Tests:    len(s.Checks) + len(s.Untested),
+		Failures: len(s.Failed()),
+		Skipped:  len(s.Untested),
+	}
 	class = strings.TrimSpace(class + " " + name)
 	for _, f := range s.Checks {
 		c := junitCase{Class: class, Name: plain.Line(f.Name())}
-		if f.Verdict == experiments.Fail {
+		if f.Verdict == result.Fail {
 			why := cell.Failure(*f.Row)
 			first, _, _ := strings.Cut(why, "\n")
 			c.Failure = &junitMessage{plain.Line(first), plain.Lines(why)}
@@ -90,7 +96,9 @@ func junitSuiteOf(s *check.Suite, class string) junitSuite {
 		out.Cases = append(out.Cases, c)
 	}
 	for _, row := range s.Untested {
-		out.Cases = append(out.Cases, junitCase{Class: class, Name: plain.Line(check.RowName(*row)), Skipped: &junitMessage{Message: plain.Line(row.Note)}})
+		out.Cases = append(out.Cases, junitCase{
+			Class: class, Name: plain.Line(check.RowName(*row)), Skipped: &junitMessage{Message: plain.Line(row.Note)},
+		})
 	}
 	return out
 }
@@ -98,7 +106,7 @@ func junitSuiteOf(s *check.Suite, class string) junitSuite {
 // wholeResultSuite holds what no row says: that the result is partial, that it
 // fails as a whole, or that it tested nothing. A server must not show those as
 // a clean pass. With a failure it carries the report, where the cause is named.
-func wholeResultSuite(r *experiments.Result, class string, tests, failures int) junitSuite {
+func wholeResultSuite(r *result.Result, class string, tests, failures int) junitSuite {
 	s := junitSuite{Name: class, Warnings: plain.Lines(strings.Join(r.Warnings, "\n"))}
 	add := func(c junitCase, tally *int) {
 		c.Class = class
@@ -111,27 +119,20 @@ func wholeResultSuite(r *experiments.Result, class string, tests, failures int) 
 		add(junitCase{Name: "all trials were run", Error: &junitMessage{Message: check.PartialWarning(r)}}, &s.Errors)
 	}
 	switch {
-	case r.Verdict == experiments.Fail && (failures == 0 || r.Kind == "test"):
+	case r.Verdict == result.Fail && (failures == 0 || r.Kind == "test"):
 		add(junitCase{Name: "verdict", Failure: reportAsMessage(r)}, &s.Failures)
-	case r.Verdict == experiments.None && (tests == 0 || s.Warnings != ""):
+	case r.Verdict == result.None && (tests == 0 || s.Warnings != ""):
 		add(junitCase{Name: "verdict", Skipped: &junitMessage{Message: check.VerdictReason(r)}}, &s.Skipped)
-	case r.Verdict == experiments.Pass && (tests == 0 || s.Warnings != ""):
+	case r.Verdict == result.Pass && (tests == 0 || s.Warnings != ""):
 		add(junitCase{Name: "verdict"}, nil)
 	}
 	return s
 }
 
-func reportAsMessage(r *experiments.Result) *junitMessage {
+func reportAsMessage(r *result.Result) *junitMessage {
 	d := layout.Document(r)
 	var text strings.Builder
 	_ = d.WriteText(&text, false) // the text so far is all that there is to show
-	return &junitMessage{plain.Line(cmp.Or(slices.Concat(d.Findings, []string{d.Reason, "the verdict is fail"})...)), text.String()}
-}
-
-// TestedPart returns the result that holds the rows: for a fit, its simulation.
-func TestedPart(r *experiments.Result) *experiments.Result {
-	if r.Fit != nil && r.Fit.Simulation != nil {
-		return r.Fit.Simulation
-	}
-	return r
+	headline := cmp.Or(append(d.Findings, d.Reason, "the verdict is fail")...)
+	return &junitMessage{plain.Line(headline), text.String()}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 )
 
@@ -13,7 +13,7 @@ import (
 var outputFlags = []string{"--out", "-o", "--format", "--plots", "--plot-format", "--save-estimates"}
 
 // reproduction returns the command line that gave a result, and a sentence to go before it.
-func reproduction(run experiments.RunInfo) (command, note string) {
+func reproduction(run result.RunInfo) (command, note string) {
 	var words []string
 	for i := 0; i < len(run.Command); i++ {
 		word := run.Command[i]
@@ -28,5 +28,6 @@ func reproduction(run experiments.RunInfo) (command, note string) {
 			i++
 		}
 	}
-	return phrase.ShellLine(words), fmt.Sprintf("This command reproduces the result (mlesim %s, %s):", run.Version, run.Platform)
+	return phrase.ShellLine(words), fmt.Sprintf("This command reproduces the result (mlesim %s, %s):", run.Version,
+		run.Platform)
 }

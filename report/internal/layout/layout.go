@@ -1,20 +1,21 @@
 // Package layout turns a result into a document for people.
 //
-// The page of each command has a package of the command's name. Pages never
-// import each other. They share query (rows), phrase (words), check (what was
-// tested), cell (tables) and plots (charts), which suit any study, and curve,
-// which alone knows the targets and estimators of a study of curve fitting.
+// The page of each command has a package of the command's name. The pages share
+// query (rows), phrase (words), check (what was tested), cell (tables) and plots
+// (charts), which give no name a meaning. Over those stand general, for any
+// targets and estimators, and curve, for those of a study of curve fitting.
 package layout
 
 import (
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/compare"
 	"github.com/mlesim/mlesim/report/internal/layout/fit"
+	"github.com/mlesim/mlesim/report/internal/layout/general"
 	"github.com/mlesim/mlesim/report/internal/layout/run"
 	"github.com/mlesim/mlesim/report/internal/layout/sequence"
 	"github.com/mlesim/mlesim/report/internal/layout/summarize"
@@ -23,8 +24,8 @@ import (
 )
 
 // pages holds the layout of each Kind of result.
-var pages = map[string]func(*doc.Document, *experiments.Result){
-	"run":       run.Page,
+var pages = map[string]func(*doc.Document, *result.Result){
+	"run":       simulationPage,
 	"fit":       fit.Page,
 	"summarize": summarize.Page,
 	"compare":   compare.Page,
@@ -33,10 +34,22 @@ var pages = map[string]func(*doc.Document, *experiments.Result){
 	"sequence":  sequence.Page,
 }
 
+// simulationPage tells a study of the user's own sources from one of curves.
+func simulationPage(d *doc.Document, r *result.Result) {
+	if len(r.Study.Sources) > 0 {
+		general.Page(d, r)
+	} else {
+		run.Page(d, r)
+	}
+}
+
 // Document lays the result out for people.
-func Document(r *experiments.Result) *doc.Document {
+func Document(r *result.Result) *doc.Document {
 	d := &doc.Document{
-		Title: "mlesim " + r.Kind, Verdict: string(r.Verdict), Reason: check.VerdictReason(r), Warnings: slices.Clone(r.Warnings),
+		Title:    "mlesim " + r.Kind,
+		Verdict:  string(r.Verdict),
+		Reason:   check.VerdictReason(r),
+		Warnings: slices.Clone(r.Warnings),
 	}
 	if r.Partial {
 		d.Warnings = slices.Insert(d.Warnings, 0, check.PartialWarning(r))
@@ -45,7 +58,7 @@ func Document(r *experiments.Result) *doc.Document {
 	if page, ok := pages[r.Kind]; ok {
 		page(d, r)
 	} else {
-		cell.RowTable(d, "", r.Rows)
+		cell.RowTable(d, r.Rows)
 	}
 	return d
 }

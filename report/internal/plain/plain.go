@@ -97,7 +97,8 @@ func Cut(s string, width int) []string {
 	for i, r := range s {
 		w := displaywidth.Rune(r)
 		if used+w > width && i > start {
-			pieces, start, used = append(pieces, s[start:i]), i, 0
+			pieces = append(pieces, s[start:i])
+			start, used = i, 0
 		}
 		used += w
 	}

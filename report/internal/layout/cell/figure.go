@@ -2,13 +2,13 @@
 package cell
 
 import (
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // Estimate shows a row's value ± its Monte Carlo error.
-func Estimate(r experiments.Row) doc.Cell {
+func Estimate(r result.Row) doc.Cell {
 	if query.IsFraction(r.Measure) {
 		return doc.PercentEstimate(r.Value, r.MCSE)
 	}
@@ -16,24 +16,26 @@ func Estimate(r experiments.Row) doc.Cell {
 }
 
 // Value shows a row's value alone.
-func Value(r experiments.Row) doc.Cell { return Figure(r, r.Value) }
+func Value(r result.Row) doc.Cell { return Figure(r, r.Value) }
 
 // Theory shows a row's theory to the same digits as its value.
-func Theory(r experiments.Row) doc.Cell {
+func Theory(r result.Row) doc.Cell {
 	if r.Approximate {
 		return Figure(r, r.Theory).Note("An approximation for large n, which is not tested.")
 	}
 	return Figure(r, r.Theory)
 }
 
-func Figure(r experiments.Row, v experiments.Number) doc.Cell {
+// Figure shows v in the units and to the digits of the row.
+func Figure(r result.Row, v result.Number) doc.Cell {
 	if query.IsFraction(r.Measure) {
 		return doc.Percent(v, r.MCSE)
 	}
 	return doc.Rounded(v, r.MCSE)
 }
 
-func Range(rows []experiments.Row) string {
+// Range spells the least and greatest value of the rows.
+func Range(rows []result.Row) string {
 	least, greatest := query.Extremes(rows)
 	if from, to := Value(least).String(), Value(greatest).String(); from != to {
 		return from + " to " + to

@@ -1,12 +1,12 @@
 package cell
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
@@ -16,84 +16,63 @@ import (
 // maxFailureNotes bounds the footnotes of one cell.
 const maxFailureNotes = 3
 
-// oneCoefficient ends a note that would otherwise be repeated for each coefficient.
-var oneCoefficient = regexp.MustCompile(` w[0-9]+$`)
+// Verdict shows the worst verdict of the rows. Its footnotes say what failed,
+// and what was not tested and why.
+func Verdict(rows ...result.Row) doc.Cell { return VerdictSinglingOut("", rows) }
 
-// Verdict shows the worst verdict of the rows. Its footnotes say what
-// failed, and what was not tested and why.
-func Verdict(rows ...experiments.Row) doc.Cell {
+// VerdictSinglingOut is Verdict for rows of several targets. Its footnotes name
+// the given target where that alone lacks a verdict.
+func VerdictSinglingOut(target string, rows []result.Row) doc.Cell {
 	var s check.Suite
 	for i := range rows {
 		s.Add(&rows[i])
 	}
-	entry := doc.Verdict(experiments.None)
-	if s.Failed() > 0 {
-		entry = doc.Verdict(experiments.Fail)
+	verdict, failed := doc.Verdict(result.None), s.Failed()
+	if len(failed) > 0 {
+		verdict = doc.Verdict(result.Fail)
 	} else if len(s.Checks) > 0 {
-		entry = doc.Verdict(experiments.Pass)
+		verdict = doc.Verdict(result.Pass)
 	}
-	failed := slices.DeleteFunc(slices.Clone(s.Checks), func(f check.Check) bool { return f.Verdict != experiments.Fail })
-	for _, f := range failed[:min(len(failed), maxFailureNotes)] {
-		entry = entry.Note(Failure(*f.Row))
+	for _, c := range failed[:min(len(failed), maxFailureNotes)] {
+		verdict = verdict.Note(Failure(*c.Row))
 	}
 	for _, row := range s.Untested {
 		subject := ""
 		if len(s.Checks) > 0 || len(s.Untested) > 1 {
-			subject = " on " + untestedSubject(rows, row.Note) + untestedEstimators(rows, row.Note)
+			subject = " on " + untestedSubject(rows, row.Note, target)
 		}
-		entry = entry.Note("No verdict" + subject + ": " + oneCoefficient.ReplaceAllString(row.Note, " w") + ".")
+		verdict = verdict.Note("No verdict" + subject + ": " + row.Note + ".")
 	}
-	return entry
+	return verdict
 }
 
-// untestedSubject names the measures that have no verdict for the given reason.
-func untestedSubject(rows []experiments.Row, note string) string {
-	var measures []string
-	var ofBeta, ofOthers, several bool
-	for _, r := range rows {
-		several = several || r.Target != rows[0].Target
-		if !query.LacksVerdict(r) || r.Note != note {
-			continue
-		}
-		ofBeta, ofOthers = ofBeta || r.Target == "beta", ofOthers || r.Target != "beta"
-		switch r.Measure {
-		case experiments.Mean:
-			r.Measure = experiments.Bias
-		case experiments.MSE:
-			r.Measure = experiments.RMSE
-		}
-		measures = phrase.AppendNew(measures, phrase.Measure(r.Measure))
+// untestedSubject names the measures that have no verdict and the given note,
+// and their estimators unless those are all.
+func untestedSubject(rows []result.Row, note, target string) string {
+	untested := query.Where(rows, func(r result.Row) bool { return query.LacksVerdict(r) && r.Note == note })
+	subject := phrase.List(query.Distinct(untested, testedMeasure))
+	alone := slices.Equal(query.Distinct(untested, query.Target), []string{target})
+	if alone && len(query.Distinct(rows, query.Target)) > 1 {
+		subject += " of " + phrase.Symbol(target)
 	}
-	if several && ofBeta && !ofOthers {
-		return phrase.List(measures) + " of β"
+	if some := query.Distinct(untested, query.Estimator); len(some) < len(query.Distinct(rows, query.Estimator)) {
+		subject += " for " + phrase.List(some)
 	}
-	return phrase.List(measures)
+	return subject
 }
 
-// untestedEstimators names those that the reason applies to, unless it applies to all.
-func untestedEstimators(rows []experiments.Row, note string) string {
-	var some, all []string
-	for i := range rows {
-		if all = phrase.AppendNew(all, rows[i].Estimator); rows[i].Note == note && query.LacksVerdict(rows[i]) {
-			some = phrase.AppendNew(some, rows[i].Estimator)
-		}
-	}
-	if len(some) == len(all) {
-		return ""
-	}
-	return " for " + phrase.List(some)
+// sharedTest maps a measure to the one that has the same test, and names it.
+var sharedTest = map[result.Measure]result.Measure{result.Mean: result.Bias, result.MSE: result.RMSE}
+
+func testedMeasure(r result.Row) string {
+	return phrase.Measure(cmp.Or(sharedTest[r.Measure], r.Measure))
 }
 
 // Failure says how a failed row differs from theory.
-func Failure(r experiments.Row) string {
+func Failure(r result.Row) string {
 	var b strings.Builder
-	if r.Estimator != "" {
-		b.WriteString(r.Estimator + ": ")
-	}
-	b.WriteString(phrase.Measure(r.Measure))
-	if r.Target != "" {
-		b.WriteString(" of " + phrase.Symbol(r.Target))
-	}
+	figure := phrase.Join(" of ", phrase.Measure(r.Measure), phrase.Symbol(r.Target))
+	b.WriteString(phrase.Join(": ", r.Estimator, figure))
 	if r.Value.Defined() {
 		fmt.Fprintf(&b, " is %s", Estimate(r))
 	}
@@ -105,8 +84,5 @@ func Failure(r experiments.Row) string {
 	} else if r.PValue.Defined() {
 		fmt.Fprintf(&b, " (p = %s)", doc.Digits(r.PValue, 2))
 	}
-	if r.Note != "" {
-		b.WriteString("; " + strings.TrimSuffix(r.Note, "."))
-	}
-	return b.String() + "."
+	return phrase.Join("; ", b.String(), strings.TrimSuffix(r.Note, ".")) + "."
 }

@@ -2,10 +2,11 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
@@ -14,21 +15,20 @@ type Suite struct {
 	Name   string
 	Checks []Check
 	// Untested holds a row for each reason that was given for having no verdict.
-	Untested []*experiments.Row
+	Untested []*result.Row
 }
 
-// A Check is one thing that was tested. Rows that share a Test are one fact, and
+// A Check is one thing that was tested. Rows that share a Test are one check, and
 // the first with the worst verdict stands for them.
-type Check struct{ *experiments.Row }
+type Check struct{ *result.Row }
 
-func (f Check) Name() string {
-	if f.Test != "" {
-		return f.Test
-	}
-	return RowName(*f.Row)
+// Name tells the check from the others of its suite.
+func (c Check) Name() string {
+	return cmp.Or(c.Test, RowName(*c.Row))
 }
 
-func Suites(rows []experiments.Row) []*Suite {
+// Suites gathers the rows of each claim and scenario.
+func Suites(rows []result.Row) []*Suite {
 	var suites []*Suite
 	var current *Suite
 	byName := map[string]*Suite{}
@@ -36,7 +36,8 @@ func Suites(rows []experiments.Row) []*Suite {
 		row := &rows[i]
 		if i == 0 || row.Claim != rows[i-1].Claim || !slices.Equal(row.Scenario, rows[i-1].Scenario) {
 			name := strings.TrimSpace(row.Claim + " " + row.Scenario.String())
-			if current = byName[name]; current == nil {
+			current = byName[name]
+			if current == nil {
 				current = &Suite{Name: name}
 				suites, byName[name] = append(suites, current), current
 			}
@@ -46,35 +47,47 @@ func Suites(rows []experiments.Row) []*Suite {
 	return suites
 }
 
-func (s *Suite) Add(row *experiments.Row) {
-	if row.Verdict == experiments.None {
-		if query.LacksVerdict(*row) && !slices.ContainsFunc(s.Untested, func(r *experiments.Row) bool { return r.Note == row.Note }) {
+// Add enters a row, to which the suite may keep the pointer.
+func (s *Suite) Add(row *result.Row) {
+	if row.Verdict == result.None {
+		sameNote := func(r *result.Row) bool { return r.Note == row.Note }
+		if query.LacksVerdict(*row) && !slices.ContainsFunc(s.Untested, sameNote) {
 			s.Untested = append(s.Untested, row)
 		}
 		return
 	}
 	i := -1
 	if row.Test != "" {
-		i = slices.IndexFunc(s.Checks, func(f Check) bool { return f.Test == row.Test })
+		i = slices.IndexFunc(s.Checks, func(c Check) bool { return c.Test == row.Test })
 	}
 	switch {
 	case i < 0:
 		s.Checks = append(s.Checks, Check{row})
-	case row.Verdict == experiments.Fail && s.Checks[i].Verdict != experiments.Fail:
+	case row.Verdict == result.Fail && s.Checks[i].Verdict != result.Fail:
 		s.Checks[i] = Check{row}
 	}
 }
 
-func (s *Suite) Failed() (n int) {
-	for _, f := range s.Checks {
-		if f.Verdict == experiments.Fail {
-			n++
-		}
+// Failed returns the checks that disagree with theory.
+func (s *Suite) Failed() []Check {
+	return query.Where(s.Checks, func(c Check) bool { return c.Verdict == result.Fail })
+}
+
+// A Tally counts the checks of some suites, and their reasons for making none.
+type Tally struct{ Checks, Failed, Untested int }
+
+// Count adds up the suites.
+func Count(suites []*Suite) Tally {
+	var t Tally
+	for _, s := range suites {
+		t.Checks += len(s.Checks)
+		t.Failed += len(s.Failed())
+		t.Untested += len(s.Untested)
 	}
-	return n
+	return t
 }
 
 // RowName names a row within its scenario, as in "mle beta bias".
-func RowName(r experiments.Row) string {
+func RowName(r result.Row) string {
 	return strings.Join(strings.Fields(r.Estimator+" "+r.Target+" "+string(r.Measure)), " ")
 }

@@ -2,39 +2,38 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-func VerdictReason(r *experiments.Result) string {
-	var all, failed, approximate int
-	for _, s := range Suites(r.Rows) {
-		all, failed = all+len(s.Checks), failed+s.Failed()
-		for _, f := range s.Checks {
-			if strings.Contains(f.Test, "approximate") {
-				approximate++
-			}
-		}
+// VerdictReason says how many checks stand behind the verdict of a result.
+func VerdictReason(r *result.Result) string {
+	suites := Suites(r.Rows)
+	tally, approximate := Count(suites), 0
+	for _, s := range suites {
+		approximate += len(query.Where(s.Checks, isApproximate))
 	}
-	reason := agreement(r.Verdict, all, failed)
-	if r.Verdict == experiments.Pass && approximate > 0 {
+	reason := agreement(r.Verdict, tally.Checks, tally.Failed)
+	if r.Verdict == result.Pass && approximate > 0 {
 		reason += fmt.Sprintf(", %s by an approximate test", doc.Int(approximate))
 	}
 	return reason
 }
 
-func agreement(verdict experiments.Verdict, all, failed int) string {
+func isApproximate(c Check) bool { return c.Reason == result.ReasonApproximateTest }
+
+func agreement(verdict result.Verdict, all, failed int) string {
 	switch {
-	case verdict == experiments.None:
+	case verdict == result.None:
 		return "no figure could be tested against theory"
 	case failed == 1:
 		return fmt.Sprintf("1 of %s disagrees with theory", phrase.Count(all, "check"))
 	case failed > 1:
 		return fmt.Sprintf("%s of %s disagree with theory", doc.Int(failed), phrase.Count(all, "check"))
-	case verdict == experiments.Fail || all == 0:
+	case verdict == result.Fail || all == 0:
 		return ""
 	case all == 1:
 		return "the one check agrees with theory"
@@ -42,21 +41,25 @@ func agreement(verdict experiments.Verdict, all, failed int) string {
 	return fmt.Sprintf("all %s agree with theory", phrase.Count(all, "check"))
 }
 
-func PartialWarning(r *experiments.Result) string {
+// PartialWarning says how much of its study a partial result covers.
+func PartialWarning(r *result.Result) string {
 	var done int64
 	for _, o := range r.Outcomes {
 		done += o.Trials
 	}
 	if planned := r.Study.Trials * int64(len(r.Outcomes)); done < planned {
-		return fmt.Sprintf("This result is partial: it covers %s of the %s planned.", doc.Int(done), phrase.Count(planned, "trial"))
+		return fmt.Sprintf("This result is partial: it covers %s of the %s planned.", doc.Int(done),
+			phrase.Count(planned, "trial"))
 	}
 	return "This result is partial: it covers only the trials that were finished."
 }
 
-func Method(r *experiments.Result) string {
+// Method ends a methods paragraph with how figures were tested, if any were.
+func Method(r *result.Result) string {
 	if r.Tests == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" Figures that have exact theory are tested against it; by Bonferroni's bound, correct methods fail any of the %s "+
-		"with probability at most %s.", phrase.Count(r.Tests, "check"), doc.Exact(r.Study.Alpha))
+	return fmt.Sprintf(" Figures that have exact theory are tested against it; by Bonferroni's bound, "+
+		"correct methods fail any of the %s with probability at most %s.", phrase.Count(r.Tests, "check"),
+		doc.Exact(r.Study.Alpha))
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
@@ -20,53 +20,59 @@ const maxChanges = 60
 
 // A change is a row of a comparison with what became of it.
 type change struct {
-	row experiments.Row
-	experiments.Change
+	row result.Row
+	result.Change
 }
 
-func Page(d *doc.Document, r *experiments.Result) {
+// Page lists the figures that moved, came or went.
+func Page(d *doc.Document, r *result.Result) {
 	c := r.Comparison
 	if c == nil || len(c.Changes) != len(r.Rows) {
-		cell.RowTable(d, "", r.Rows)
+		cell.RowTable(d, r.Rows)
 		return
 	}
-	by := map[experiments.ChangeStatus][]change{}
+	by := map[result.ChangeStatus][]change{}
 	for i, what := range c.Changes {
 		by[what.Status] = append(by[what.Status], change{r.Rows[i], what})
 	}
-	moved, lost, added := by[experiments.Moved], by[experiments.Lost], by[experiments.Added]
-	compared := slices.Concat(moved, by[experiments.Unmoved])
+	moved := by[result.Moved]
+	lost, added := by[result.Lost], by[result.Added]
+	compared := slices.Concat(moved, by[result.Unmoved])
 	rule := ruleText(compared, r.Study.Alpha)
 
 	d.Title = "Comparison with the baseline"
 	d.Reason = reason(len(compared), len(moved), len(lost), len(added))
-	d.Facts(doc.Fact{Name: "old", Text: sideText(c.Old)}, doc.Fact{Name: "new", Text: sideText(c.New)}, doc.Fact{Name: "rule", Text: rule})
-	d.Methods = []doc.Fact{
-		{Name: "Aims", Text: "To find whether any figure has moved since the baseline."},
-		{Name: "Data", Text: "Two saved results. Old: " + sideText(c.Old) + ". New: " + sideText(c.New) + "."},
-		{Name: "Estimands", Text: "The change in each figure that both results hold."},
-		{Name: "Methods", Text: "The rule: " + rule + "."},
-		{Name: "Performance measures", Text: "Those of the two results."},
-	}
+	d.Facts(doc.Fact{Name: "old", Text: sideText(c.Old)}, doc.Fact{Name: "new", Text: sideText(c.New)},
+		doc.Fact{Name: "rule", Text: rule})
+	d.Methods = phrase.ADEMP{
+		Aims:        "To find whether any figure has moved since the baseline.",
+		Data:        "Two saved results. Old: " + sideText(c.Old) + ". New: " + sideText(c.New) + ".",
+		Estimands:   "The change in each figure that both results hold.",
+		Methods:     "The rule: " + rule + ".",
+		Performance: "Those of the two results.",
+	}.Facts()
 
-	names := query.Varying(query.Labels(r.Rows))
+	names := query.Varying(r.Rows)
 	movedTable(d, moved, names)
 	presenceTable(d, "Lost since the baseline", lost, r.Rows, names)
 	presenceTable(d, "New since the baseline", added, r.Rows, names)
-	unjudged := slices.DeleteFunc(by[experiments.Unjudged], func(c change) bool { return !c.Difference.Defined() })
+	unjudged := query.Where(by[result.Unjudged], func(c change) bool { return c.Difference.Defined() })
 	if len(unjudged) > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, starting with %s. Use the same seed and trials to compare those too.",
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, "+
+			"starting with %s. Use the same seed and trials to compare those too.",
 			phrase.Count(len(unjudged), "figure"), unjudged[0].name(names)))
 	}
 
-	if tested := slices.DeleteFunc(compared, func(c change) bool { return !c.row.PValue.Defined() }); len(tested) > 0 {
+	tested := query.Where(compared, func(c change) bool { return c.row.PValue.Defined() })
+	if len(tested) > 0 {
 		most := slices.MinFunc(tested, func(a, b change) int {
 			return cmp.Or(cmp.Compare(a.row.PValue, b.row.PValue), cmp.Compare(b.size(), a.size()))
 		})
-		d.Findings = append(d.Findings, fmt.Sprintf("The clearest change is in %s: %s Monte Carlo errors.", most.name(names), doc.Digits(most.size(), 2)))
+		d.Finding(fmt.Sprintf("The clearest change is in %s: %s Monte Carlo errors.", most.name(names),
+			doc.Digits(most.size(), 2)))
 	}
 	if len(moved)+len(lost) > 0 {
-		d.Findings = append(d.Findings, "If the change is meant, make the new result the baseline.")
+		d.Finding("If the change is meant, make the new result the baseline.")
 	}
 }
 
@@ -79,14 +85,15 @@ func (c change) size() float64 {
 }
 
 func (c change) name(settings []string) string {
-	text := fmt.Sprintf("the %s of %s by %s", phrase.Measure(c.row.Measure), phrase.Symbol(c.row.Target), c.row.Estimator)
-	if place := strings.Trim(c.row.Claim+": "+phrase.Settings(c.row.Scenario, settings), ": "); place != "" {
+	text := fmt.Sprintf("the %s of %s by %s", phrase.Measure(c.row.Measure), phrase.Symbol(c.row.Target),
+		c.row.Estimator)
+	if place := phrase.Join(": ", c.row.Claim, phrase.Settings(c.row.Scenario, settings)); place != "" {
 		text += " (" + place + ")"
 	}
 	return text
 }
 
-func sideText(s experiments.ComparedResult) string {
+func sideText(s result.ComparedResult) string {
 	parts := []string{s.Kind}
 	if s.Trials > 0 {
 		parts = append(parts, phrase.Count(s.Trials, "trial"))
@@ -97,11 +104,11 @@ func sideText(s experiments.ComparedResult) string {
 	if s.Engine != "" {
 		parts = append(parts, s.Engine+" engine")
 	}
-	return strings.TrimPrefix(s.Name+": "+strings.Join(append(parts, "version "+s.Version), ", "), ": ")
+	return phrase.Join(": ", s.Name, strings.Join(append(parts, "version "+s.Version), ", "))
 }
 
 func ruleText(compared []change, alpha float64) string {
-	exact := len(slices.DeleteFunc(slices.Clone(compared), func(c change) bool { return !c.Exact }))
+	exact := len(query.Where(compared, func(c change) bool { return c.Exact }))
 	statistical := fmt.Sprintf("must agree within Monte Carlo error, at alpha = %s over all of them", doc.Exact(alpha))
 	switch exact {
 	case 0:
@@ -109,7 +116,8 @@ func ruleText(compared []change, alpha float64) string {
 	case len(compared):
 		return "figures from the same draws, or not random, must agree to rounding"
 	}
-	return fmt.Sprintf("%s from the same draws, or not random, must agree to rounding; the rest %s", phrase.Count(exact, "figure"), statistical)
+	return fmt.Sprintf("%s from the same draws, or not random, must agree to rounding; the rest %s",
+		phrase.Count(exact, "figure"), statistical)
 }
 
 func reason(compared, moved, lost, added int) string {
@@ -136,8 +144,8 @@ type places struct {
 }
 
 func placesOf(changes []change, settings []string) places {
-	settings = slices.DeleteFunc(slices.Clone(settings), func(name string) bool {
-		return !slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
+	settings = query.Where(settings, func(name string) bool {
+		return slices.ContainsFunc(changes, func(c change) bool { return c.row.Scenario.Get(name) != "" })
 	})
 	return places{settings, len(settings) > 3}
 }
@@ -152,12 +160,13 @@ func (p places) table(d *doc.Document, caption string, headers ...string) *doc.T
 	return t
 }
 
-func (p places) cells(r experiments.Row) []doc.Cell {
+func (p places) cells(r result.Row) []doc.Cell {
 	scenario := cell.Settings(r.Scenario, p.settings)
 	if p.joined {
 		scenario = []doc.Cell{doc.Text(strings.ReplaceAll(phrase.Settings(r.Scenario, p.settings), " = ", "="))}
 	}
-	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, scenario, []doc.Cell{doc.Text(r.Estimator), doc.Text(phrase.Symbol(r.Target))})
+	return slices.Concat([]doc.Cell{doc.Text(r.Claim)}, scenario,
+		[]doc.Cell{doc.Text(r.Estimator), doc.Text(phrase.Symbol(r.Target))})
 }
 
 func movedTable(d *doc.Document, changes []change, settings []string) {
@@ -168,20 +177,21 @@ func movedTable(d *doc.Document, changes []change, settings []string) {
 		old, difference := c.row, c.row
 		old.Value, old.MCSE = c.row.Theory, c.OldMCSE
 		difference.Value, difference.MCSE = c.Difference, c.MCSE
-		t.Row(append(p.cells(c.row), doc.Text(phrase.Measure(c.row.Measure)), cell.Value(old), cell.Value(c.row), cell.Estimate(difference))...)
+		t.Row(append(p.cells(c.row), doc.Text(phrase.Measure(c.row.Measure)), cell.Value(old), cell.Value(c.row),
+			cell.Estimate(difference))...)
 	}
 	remarkOnRest(t, len(changes)-len(shown))
 }
 
 // presenceTable names rows that came or went, with one line for each target.
-func presenceTable(d *doc.Document, caption string, changes []change, all []experiments.Row, settings []string) {
+func presenceTable(d *doc.Document, caption string, changes []change, all []result.Row, settings []string) {
 	if len(changes) == 0 {
 		return
 	}
-	place := func(r experiments.Row) [4]string {
+	place := func(r result.Row) [4]string {
 		return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target}
 	}
-	var rows []experiments.Row
+	var rows []result.Row
 	for _, c := range changes {
 		rows = append(rows, c.row)
 	}
@@ -193,14 +203,15 @@ func presenceTable(d *doc.Document, caption string, changes []change, all []expe
 	p := placesOf(changes, settings)
 	t := p.table(d, caption, "measures")
 	for _, group := range groups[:min(len(groups), maxChanges)] {
-		entry := doc.Text(strings.Join(query.Distinct(group, func(r experiments.Row) string { return phrase.Measure(r.Measure) }), ", "))
+		names := query.Distinct(group, func(r result.Row) string { return phrase.Measure(r.Measure) })
+		measures := doc.Text(strings.Join(names, ", "))
 		if len(group) > 1 && len(group) == sizes[place(group[0])] {
-			entry = doc.Text(fmt.Sprint("all ", len(group)))
+			measures = doc.Text(fmt.Sprint("all ", len(group)))
 		}
-		if note := group[0].Note; strings.HasPrefix(note, "undefined") {
-			entry = entry.Note("U" + note[1:] + ".")
+		if group[0].Reason == result.ReasonUndefined {
+			measures = measures.Note(phrase.Capital(group[0].Note) + ".")
 		}
-		t.Row(append(p.cells(group[0]), entry)...)
+		t.Row(append(p.cells(group[0]), measures)...)
 	}
 	remarkOnRest(t, len(groups)-maxChanges)
 }

@@ -5,29 +5,35 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // A plotData is one scenario's data for plots, with the rows that go with them.
 type plotData struct {
-	experiments.Picture
-	rows []experiments.Row
+	result.Picture
+	rows []result.Row
 	// name tells the scenario from the others of a grid.
 	name       string
 	estimators []string
 }
 
-func plotDataOf(r *experiments.Result) []plotData {
-	groups, settings := query.ByScenario(r.Rows), query.Varying(query.Labels(r.Rows))
+func plotDataOf(r *result.Result) []plotData {
+	groups, settings := query.ByScenario(r.Rows), query.Varying(r.Rows)
 	var all []plotData
 	for _, p := range r.Pictures {
-		if i := slices.IndexFunc(groups, func(rows []experiments.Row) bool { return slices.Equal(rows[0].Scenario, p.Scenario) }); i >= 0 {
-			all = append(all, plotData{p, groups[i], phrase.Settings(p.Scenario, settings), query.Distinct(groups[i], query.Estimator)})
+		i := slices.IndexFunc(groups, func(rows []result.Row) bool {
+			return slices.Equal(rows[0].Scenario, p.Scenario)
+		})
+		if i >= 0 {
+			all = append(all, plotData{
+				p, groups[i], phrase.Settings(p.Scenario, settings), query.Distinct(groups[i], query.Estimator),
+			})
 		}
 	}
 	return all
@@ -46,82 +52,91 @@ func (p plotData) title(what string) string {
 	return what + " (" + p.name + ")"
 }
 
-func ScenarioCharts(d *doc.Document, r *experiments.Result) {
-	pictures := plotDataOf(r)
-	d.Chart(betaChart(pictures))
-	d.Chart(curvesChart(r, pictures))
-	for _, p := range pictures {
+// ScenarioCharts adds the plots of a study of one scenario.
+func ScenarioCharts(d *doc.Document, r *result.Result) {
+	scenarios := plotDataOf(r)
+	d.Chart(betaChart(scenarios))
+	d.Chart(curvesChart(r, scenarios))
+	for _, p := range scenarios {
 		d.Chart(p.coefficientsChart())
 		d.Chart(p.zipChart(r))
 	}
 	d.Chart(comparisonChart(r))
-	for _, p := range pictures {
+	for _, p := range scenarios {
 		d.Chart(p.runningChart())
 	}
 }
 
-func GridCharts(d *doc.Document, r *experiments.Result) {
-	trend := func(name, title, target string, m experiments.Measure) {
+// GridCharts adds the plots of a study of several scenarios.
+func GridCharts(d *doc.Document, r *result.Result) {
+	trend := func(name, title, target string, m result.Measure) {
 		rows := query.Measured(r.Rows, target, m)
-		if m == experiments.SD {
+		if m == result.SD {
 			rows = oneForEachFit(rows)
 		}
 		d.Chart(plots.Trend(name, title, rows))
 	}
-	trend("beta-bias", "Relative bias of the estimates of β", "beta", experiments.RelativeBias)
-	trend("beta-rmse", "Root mean squared error of the estimates of β", "beta", experiments.RMSE)
-	trend("w0-sd", "Spread of the estimates of w0", "w0", experiments.SD)
-	trend("w0-coverage", "Coverage of the "+phrase.Level(r)+" intervals for w0", "w0", experiments.Coverage)
+	trend("beta-bias", "Relative bias of the estimates of β", sim.Beta, result.RelativeBias)
+	trend("beta-rmse", "Root mean squared error of the estimates of β", sim.Beta, result.RMSE)
+	trend("w0-sd", "Spread of the estimates of w0", W0, result.SD)
+	trend("w0-coverage", "Coverage of the "+phrase.Level(r.Study.Level)+" intervals for w0", W0, result.Coverage)
 
-	pictures := plotDataOf(r)
-	for _, c := range []chart.Chart{betaChart(pictures), curvesChart(r, pictures)} {
-		if len(pictures) < len(r.Outcomes) {
-			c.Title += ", in the first " + phrase.Count(len(pictures), "scenario")
+	scenarios := plotDataOf(r)
+	for _, c := range []chart.Chart{betaChart(scenarios), curvesChart(r, scenarios)} {
+		if len(scenarios) < len(r.Outcomes) {
+			c.Title += ", in the first " + phrase.Count(len(scenarios), "scenario")
 		}
 		d.Chart(c)
 	}
 }
 
 // oneForEachFit keeps, of rows about w, those of one estimator for each fit, under the fit's name.
-func oneForEachFit(rows []experiments.Row) []experiments.Row {
+func oneForEachFit(rows []result.Row) []result.Row {
 	fits := Fits(query.Distinct(rows, query.Estimator))
-	rows = query.Where(rows, func(r experiments.Row) bool {
-		return slices.ContainsFunc(fits, func(fit []string) bool { return fit[0] == r.Estimator })
-	})
-	for i := range rows {
-		rows[i].Estimator = FitName(rows[i].Estimator)
+	var kept []result.Row
+	for _, r := range rows {
+		if slices.ContainsFunc(fits, func(fit []string) bool { return fit[0] == r.Estimator }) {
+			r.Estimator = FitName(r.Estimator)
+			kept = append(kept, r)
+		}
 	}
-	return rows
+	return kept
 }
 
 // comparisonChart sets the estimators side by side.
-func comparisonChart(r *experiments.Result) chart.Chart {
-	c := chart.Chart{Name: "estimators", Title: "The estimators compared", Caption: "Sticks start at the ideal value. " + plots.BarsCaption}
+func comparisonChart(r *result.Result) chart.Chart {
+	c := chart.Chart{
+		Name:    "estimators",
+		Title:   "The estimators compared",
+		Caption: "Sticks start at the ideal value. " + plots.BarsCaption,
+	}
 	if len(query.Distinct(r.Rows, query.Estimator)) > 1 {
 		c.Panels = []chart.Panel{
-			plots.Lollipops("relative bias in β", query.Measured(r.Rows, "beta", experiments.RelativeBias)),
-			plots.Lollipops("RMSE of β", query.Measured(r.Rows, "beta", experiments.RMSE)),
-			plots.Lollipops("SD of w0", query.Measured(r.Rows, "w0", experiments.SD)),
-			plots.LollipopsFrom(r.Study.Level, "coverage of w0", query.Measured(r.Rows, "w0", experiments.Coverage)),
+			plots.Lollipops("relative bias in β", 0, query.Measured(r.Rows, sim.Beta, result.RelativeBias)),
+			plots.Lollipops("RMSE of β", 0, query.Measured(r.Rows, sim.Beta, result.RMSE)),
+			plots.Lollipops("SD of w0", 0, query.Measured(r.Rows, W0, result.SD)),
+			plots.Lollipops("coverage of w0", r.Study.Level, query.Measured(r.Rows, W0, result.Coverage)),
 		}
 	}
 	return c
 }
 
 // zipChart follows Morris, White and Crowther (2019).
-func (p plotData) zipChart(r *experiments.Result) chart.Chart {
-	c := chart.Chart{Name: "intervals", Title: "Zip plot of the " + phrase.Level(r) + " intervals for w0"}
+func (p plotData) zipChart(r *result.Result) chart.Chart {
+	c := chart.Chart{Name: "intervals", Title: "Zip plot of the " + phrase.Level(r.Study.Level) + " intervals for w0"}
 	for _, v := range p.Intervals[:min(len(p.Intervals), plots.MaxPanels)] {
-		coverage := query.Find(p.rows, v.Estimator, v.Target, experiments.Coverage)
+		coverage := query.Find(p.rows, v.Estimator, v.Target, result.Coverage)
 		truth, n := float64(coverage.Truth), min(len(v.Lower), len(v.Upper))
 		held := chart.Intervals{Style: chart.Style{Label: "holds the truth", Ink: chart.Series(0), Faint: true}}
 		missed := chart.Intervals{Style: chart.Style{Label: "misses it", Ink: chart.Alarm}}
 		for i := range n {
-			to, low, high := &missed, float64(v.Lower[i]), float64(v.Upper[i])
+			low, high := float64(v.Lower[i]), float64(v.Upper[i])
+			to := &missed
 			if low <= truth && truth <= high {
 				to = &held
 			}
-			to.Y, to.Low, to.High = append(to.Y, (float64(i)+0.5)/float64(n)), append(to.Low, low), append(to.High, high)
+			to.Y = append(to.Y, (float64(i)+0.5)/float64(n))
+			to.Low, to.High = append(to.Low, low), append(to.High, high)
 		}
 		panel := chart.Panel{
 			Title: fmt.Sprintf("%s: %d of %d miss", v.Estimator, len(missed.Y), n),
@@ -132,8 +147,9 @@ func (p plotData) zipChart(r *experiments.Result) chart.Chart {
 			chart.Rule{Style: chart.Style{Label: "nominal coverage", Dashed: true}, At: r.Study.Level})
 		c.Panels = append(c.Panels, panel)
 	}
-	c.Caption = "Each stroke is the interval of one of the first trials, ranked by how far it lies from the truth for its width. " +
-		"If the intervals are right, about those above the dashed line miss."
+	c.Caption = "Each stroke is the interval of one of the first trials, " +
+		"ranked by how far it lies from the truth for its width. If the intervals are right, " +
+		"about those above the dashed line miss."
 	return c
 }
 
@@ -159,7 +175,7 @@ func (p plotData) runningChart() chart.Chart {
 	for _, run := range p.Running {
 		target = phrase.Symbol(run.Target)
 		trials, style := plots.Floats(run.Trials), chart.Style{Label: run.Estimator, Ink: p.ink(run.Estimator)}
-		if run.Target != "beta" {
+		if run.Target != sim.Beta {
 			style.Label = FitName(run.Estimator)
 		}
 		band := chart.Band{Style: chart.Style{Ink: style.Ink}, X: trials}
@@ -168,13 +184,16 @@ func (p plotData) runningChart() chart.Chart {
 			band.High = append(band.High, float64(run.Bias[i]+plots.BarSEs*run.MCSE[i]))
 		}
 		panel.Add(band, chart.Line{Style: style, X: trials, Y: plots.Floats(run.Bias)})
-		if bias := query.Find(p.rows, run.Estimator, run.Target, experiments.Bias); bias.Theory.Defined() {
-			panel.Add(chart.Rule{Style: chart.Style{Label: plots.TheoryStyle(bias).Label, Faint: true}, At: float64(bias.Theory)})
+		if bias := query.Find(p.rows, run.Estimator, run.Target, result.Bias); bias.Theory.Defined() {
+			panel.Add(chart.Rule{
+				Style: chart.Style{Label: plots.TheoryStyle(bias).Label, Faint: true}, At: float64(bias.Theory),
+			})
 		}
 	}
 	panel.Y.Label = "bias in " + target
 	return chart.Chart{
 		Name: "running-bias", Title: "The bias in " + target + " as trials grow", Panels: []chart.Panel{panel},
-		Caption: "Bands, where there are any, reach 2 Monte Carlo standard errors each way. They halve when the trials grow fourfold.",
+		Caption: "Bands, where there are any, reach 2 Monte Carlo standard errors each way. " +
+			"They halve when the trials grow fourfold.",
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim"
 )
 
@@ -12,12 +13,7 @@ import (
 var Divisors = map[string]string{"mle": "RSS/n", "unbiased": "RSS/(n−p)", "min-mse": "RSS/(n−p+2)"}
 
 // EstimatorLabel adds to the name of an estimator its formula for β, if it has a short one.
-func EstimatorLabel(name string) string {
-	if formula, ok := Divisors[name]; ok {
-		return name + ": " + formula
-	}
-	return name
-}
+func EstimatorLabel(name string) string { return phrase.Join(": ", name, Divisors[name]) }
 
 // Method says in full what an estimator does.
 func Method(e sim.Estimator) string {
@@ -40,20 +36,12 @@ func Method(e sim.Estimator) string {
 
 // Fits gathers the estimators that share a fit of w.
 func Fits(estimators []string) [][]string {
-	var fits [][]string
-	shared := -1
-	for _, name := range estimators {
-		_, leastSquares := Divisors[name]
-		if leastSquares && shared >= 0 {
-			fits[shared] = append(fits[shared], name)
-			continue
+	return query.GroupBy(estimators, func(name string) string {
+		if _, leastSquares := Divisors[name]; leastSquares {
+			return "" // which is no estimator's name
 		}
-		if leastSquares {
-			shared = len(fits)
-		}
-		fits = append(fits, []string{name})
-	}
-	return fits
+		return name
+	})
 }
 
 // FitName names the way in which an estimator finds w.

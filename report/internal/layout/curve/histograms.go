@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // histogramLayers returns the bars, and the line of theory, on the scale of a density.
-func histogramLayers(h experiments.Histogram, bars, theory chart.Style) (chart.Histogram, chart.Line) {
+func histogramLayers(h result.Histogram, bars, theory chart.Style) (chart.Histogram, chart.Line) {
 	width := (h.To - h.From) / float64(len(h.Counts))
 	histogram, line := chart.Histogram{Style: bars, Edges: []float64{h.From}}, chart.Line{Style: theory}
 	for i, n := range h.Counts {
@@ -33,7 +34,7 @@ func histogramLayers(h experiments.Histogram, bars, theory chart.Style) (chart.H
 }
 
 // sampleCaption says which trials the histograms hold.
-func sampleCaption(histograms []experiments.Histogram) string {
+func sampleCaption(histograms []result.Histogram) string {
 	var total int64
 	outside := 0.0
 	for _, h := range histograms {
@@ -51,16 +52,11 @@ func sampleCaption(histograms []experiments.Histogram) string {
 }
 
 // betaChart lays two estimators over each other, and gives more a panel each.
-func betaChart(pictures []plotData) chart.Chart {
+func betaChart(scenarios []plotData) chart.Chart {
 	c := chart.Chart{Name: "beta-distribution", Title: "The estimates of the noise variance β"}
-	var shown []experiments.Histogram
-	for _, p := range pictures {
-		var histograms []experiments.Histogram
-		for _, h := range p.Histograms {
-			if h.Target == "beta" {
-				histograms = append(histograms, h)
-			}
-		}
+	var shown []result.Histogram
+	for _, p := range scenarios {
+		histograms := query.Where(p.Histograms, func(h result.Histogram) bool { return h.Target == sim.Beta })
 		shown = append(shown, histograms...)
 		if len(histograms) <= 2 {
 			c.Panels = append(c.Panels, p.betaPanel(p.name, histograms, histograms))
@@ -76,17 +72,18 @@ func betaChart(pictures []plotData) chart.Chart {
 }
 
 // betaPanel draws some histograms on an axis that would hold all.
-func (p plotData) betaPanel(title string, some, all []experiments.Histogram) chart.Panel {
+func (p plotData) betaPanel(title string, some, all []result.Histogram) chart.Panel {
 	panel := chart.Panel{Title: title, Y: chart.Axis{Label: "density"}}
 	if len(some) == 0 {
 		return panel
 	}
-	truth := float64(query.Find(p.rows, some[0].Estimator, "beta", experiments.Mean).Truth)
+	truth := float64(query.Find(p.rows, some[0].Estimator, sim.Beta, result.Mean).Truth)
 	panel.X = histogramAxis("estimate of β", truth, all)
 	var over []chart.Layer
 	for _, h := range some {
-		ink, mean := p.ink(h.Estimator), query.Find(p.rows, h.Estimator, "beta", experiments.Mean)
-		bars, theory := histogramLayers(h, chart.Style{Label: EstimatorLabel(h.Estimator), Ink: ink}, chart.Style{Label: "χ² theory", Ink: chart.Grey})
+		ink, mean := p.ink(h.Estimator), query.Find(p.rows, h.Estimator, sim.Beta, result.Mean)
+		bars, theory := histogramLayers(h, chart.Style{Label: EstimatorLabel(h.Estimator), Ink: ink},
+			chart.Style{Label: "χ² theory", Ink: chart.Grey})
 		panel.Add(bars)
 		style := chart.Style{Label: "mean of " + h.Estimator, Ink: ink, Heavy: true}
 		if float64(mean.Value) > panel.X.Max {
@@ -100,7 +97,7 @@ func (p plotData) betaPanel(title string, some, all []experiments.Histogram) cha
 }
 
 // histogramAxis spans the histograms, and the truth unless that would squeeze them to a stroke.
-func histogramAxis(label string, truth float64, histograms []experiments.Histogram) chart.Axis {
+func histogramAxis(label string, truth float64, histograms []result.Histogram) chart.Axis {
 	lo, hi := math.Inf(1), math.Inf(-1)
 	for _, h := range histograms {
 		lo, hi = min(lo, h.From), max(hi, h.To)
@@ -121,17 +118,18 @@ const maxCoefficientPanels = 32
 
 func (p plotData) coefficientsChart() chart.Chart {
 	c := chart.Chart{Name: "w-distribution", Title: "The estimates of each coefficient"}
-	var shown []experiments.Histogram
+	var shown []result.Histogram
 	for _, h := range p.Histograms {
-		if h.Target == "beta" || len(shown) == maxCoefficientPanels {
+		if h.Target == sim.Beta || len(shown) == maxCoefficientPanels {
 			continue
 		}
-		truth := float64(query.Find(p.rows, h.Estimator, h.Target, experiments.Mean).Truth)
-		panel := chart.Panel{X: histogramAxis(h.Target, truth, []experiments.Histogram{h}), Y: chart.Axis{Label: "density"}}
+		truth := float64(query.Find(p.rows, h.Estimator, h.Target, result.Mean).Truth)
+		panel := chart.Panel{X: histogramAxis(h.Target, truth, []result.Histogram{h}), Y: chart.Axis{Label: "density"}}
 		if len(Fits(p.estimators)) > 1 {
 			panel.Title = FitName(h.Estimator)
 		}
-		bars, theory := histogramLayers(h, chart.Style{Label: FitName(h.Estimator), Ink: p.ink(h.Estimator)}, chart.Style{Label: "normal theory"})
+		bars, theory := histogramLayers(h, chart.Style{Label: FitName(h.Estimator), Ink: p.ink(h.Estimator)},
+			chart.Style{Label: "normal theory"})
 		panel.Add(bars, theory, chart.Rule{Style: chart.Style{Label: "truth", Dashed: true}, At: truth, Vertical: true})
 		c.Panels, shown = append(c.Panels, panel), append(shown, h)
 	}

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/sim"
@@ -22,7 +21,7 @@ func Equation(s sim.Scenario) string {
 	case s.Model != "":
 		values := make([]string, len(s.W))
 		for j, w := range s.W {
-			values[j] = fmt.Sprintf("w%d = %s", j, doc.Digits(w, GivenDigits))
+			values[j] = fmt.Sprintf("%s = %s", sim.Coefficient(j), doc.Digits(w, GivenDigits))
 		}
 		return "y = " + s.Model + " + noise, with " + strings.Join(values, ", ")
 	case s.Truth != "":
@@ -55,7 +54,10 @@ func Equation(s sim.Scenario) string {
 // GivenDigits shows a setting as it was typed, and one that came from a fit in brief.
 const GivenDigits = 7
 
-var superscripts = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+var superscripts = strings.NewReplacer(
+	"0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴",
+	"5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹",
+)
 
 // termText names what coefficient j multiplies.
 func termText(s sim.Scenario, j int) string {
@@ -93,9 +95,11 @@ func Noise(s sim.Scenario) string {
 	if noise, err := model.ParseNoise(s.Noise); err == nil && math.IsInf(noise.Moment(2), 1) {
 		return fmt.Sprintf("%s, which has no variance: β = %s is the square of its scale %s", s.Noise, beta, sigma)
 	}
-	return fmt.Sprintf("%s with variance β = %s (σ = %s, precision 1/β = %s)", s.Noise, beta, sigma, doc.Number(1/s.Beta))
+	return fmt.Sprintf("%s with variance β = %s (σ = %s, precision 1/β = %s)", s.Noise, beta, sigma,
+		doc.Number(1/s.Beta))
 }
 
+// FittedModel says what is fitted to the data.
 func FittedModel(s sim.Scenario) string {
 	what := "the same formula"
 	if s.Degree != nil {
@@ -108,32 +112,4 @@ func FittedModel(s sim.Scenario) string {
 		what += " without intercept"
 	}
 	return what + ", so p = " + phrase.Count(s.P(), "coefficient")
-}
-
-// PassMeaning says what a pass rules out, in the scenario where that is least.
-func PassMeaning(r *experiments.Result) string {
-	if r.Verdict != experiments.Pass {
-		return ""
-	}
-	var beta, w experiments.Number
-	for _, o := range r.Outcomes {
-		if o.DetectableBeta > beta {
-			beta = o.DetectableBeta
-		}
-		if o.DetectableW > w {
-			w = o.DetectableW
-		}
-	}
-	var errors []string
-	if beta > 0 {
-		errors = append(errors, fmt.Sprintf("a further error of %s%% in β", doc.Digits(100*beta, 2)))
-	}
-	if w > 0 {
-		errors = append(errors, fmt.Sprintf("a bias of %s SD in a coefficient", doc.Digits(w, 2)))
-	}
-	text := "A pass means agreement with theory, so a biased estimator can pass."
-	if len(errors) == 0 {
-		return text
-	}
-	return text + " The checks would catch, 99 times in 100, " + strings.Join(errors, " or ") + "."
 }

@@ -5,21 +5,22 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
 )
 
-func charts(d *doc.Document, c *experiments.CurveFit) {
+func charts(d *doc.Document, c *result.CurveFit) {
 	p := c.Picture
 	if len(p.Y) == 0 || len(p.Residuals) != len(p.Y) || len(c.XNames) == 0 {
 		return
 	}
 	sample := ""
 	if len(p.Y) < c.N {
-		sample = fmt.Sprintf(" Shown are %s of the %s, among them the farthest from the fit.", doc.Int(len(p.Y)), phrase.Count(c.N, "observation"))
+		sample = fmt.Sprintf(" Shown are %s of the %s, among them the farthest from the fit.", doc.Int(len(p.Y)),
+			phrase.Count(c.N, "observation"))
 	}
 	var figure chart.Chart
 	if len(c.XNames) == 1 {
@@ -31,16 +32,17 @@ func charts(d *doc.Document, c *experiments.CurveFit) {
 	residuals.Add(chart.Rule{}, chart.Points{Style: observedStyle(c, ""), X: abscissae(c), Y: p.Residuals})
 	figure.Name, figure.Panels = "fit", append(figure.Panels, residuals)
 	figure.Panels[0].Title = "Data"
-	figure.Caption += " In the residuals, a bend suggests a wrong curve, and a funnel noise of unequal variance." + sample
+	figure.Caption += " In the residuals, a bend suggests a wrong curve, and a funnel noise of unequal variance." +
+		sample
 	d.Chart(figure)
 }
 
-func observedStyle(c *experiments.CurveFit, label string) chart.Style {
+func observedStyle(c *result.CurveFit, label string) chart.Style {
 	return chart.Style{Label: label, Ink: chart.Series(0), Faint: len(c.Picture.Y) > 200}
 }
 
 // abscissae returns what the data are plotted against: x if there is one, else the fit.
-func abscissae(c *experiments.CurveFit) []float64 {
+func abscissae(c *result.CurveFit) []float64 {
 	p := c.Picture
 	if len(c.XNames) == 1 {
 		return p.X
@@ -52,11 +54,11 @@ func abscissae(c *experiments.CurveFit) []float64 {
 	return fitted
 }
 
-func curveChart(c *experiments.CurveFit) chart.Chart {
+func curveChart(c *result.CurveFit) chart.Chart {
 	p, caption := c.Picture, "The fitted curve is "+c.YName+" = "+c.Model+"."
 	panel := chart.Panel{X: chart.Axis{Label: c.XNames[0], Log: p.LogX}, Y: dataAxis(c)}
 	if len(p.Lower) > 0 && (p.Lower[0].Defined() || p.Lower[len(p.Lower)/2].Defined()) {
-		band := chart.Style{Label: fitLevelText(c) + " confidence band", Ink: chart.Grey}
+		band := chart.Style{Label: phrase.Level(c.Level) + " confidence band", Ink: chart.Grey}
 		panel.Add(chart.Band{Style: band, X: p.Grid, Low: plots.Floats(p.Lower), High: plots.Floats(p.Upper)})
 		caption += " At each x the band is an interval for the true curve, not for new observations."
 	}
@@ -68,7 +70,7 @@ func curveChart(c *experiments.CurveFit) chart.Chart {
 }
 
 // dataAxis cuts off a pole of the curve, or a band so wide that it would flatten the data.
-func dataAxis(c *experiments.CurveFit) chart.Axis {
+func dataAxis(c *result.CurveFit) chart.Axis {
 	p, axis := c.Picture, chart.Axis{Label: c.YName}
 	low, high := math.Inf(1), math.Inf(-1)
 	for i, y := range p.Y {
@@ -76,7 +78,7 @@ func dataAxis(c *experiments.CurveFit) chart.Axis {
 		low, high = min(low, y, fitted), max(high, y, fitted)
 	}
 	room := high - low
-	for _, line := range [][]experiments.Number{p.Curve, p.Lower, p.Upper} {
+	for _, line := range [][]result.Number{p.Curve, p.Lower, p.Upper} {
 		for _, v := range line {
 			if float64(v) < low-room || float64(v) > high+room {
 				axis.Min, axis.Max = low-room/2, high+room/2
@@ -86,7 +88,7 @@ func dataAxis(c *experiments.CurveFit) chart.Axis {
 	return axis
 }
 
-func agreementChart(c *experiments.CurveFit) chart.Chart {
+func agreementChart(c *result.CurveFit) chart.Chart {
 	fitted := abscissae(c)
 	ends := []float64{slices.Min(fitted), slices.Max(fitted)}
 	panel := chart.Panel{X: chart.Axis{Label: "fitted " + c.YName}, Y: chart.Axis{Label: "observed " + c.YName}}
@@ -96,6 +98,7 @@ func agreementChart(c *experiments.CurveFit) chart.Chart {
 	)
 	return chart.Chart{
 		Title: "The data against the fit", Panels: []chart.Panel{panel},
-		Caption: "With several predictors there is no one curve to draw, so each observation stands over its fitted value.",
+		Caption: "With several predictors there is no one curve to draw, " +
+			"so each observation stands over its fitted value.",
 	}
 }

@@ -6,23 +6,26 @@ import (
 	"math"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-func Page(d *doc.Document, r *experiments.Result) {
+// Page shows the fit, and how its estimates behave in a simulation if there was one.
+func Page(d *doc.Document, r *result.Result) {
 	c := r.Fit
 	if c == nil {
 		d.Warnings = append(d.Warnings, "This result is damaged: it holds no fit.")
 		return
 	}
 	d.Title = "Fit of " + c.YName + " to " + phrase.List(c.XNames)
-	d.Verdict, d.Reason, d.Methods = "", "", methods(c)
+	d.Verdict, d.Reason = "", ""
+	d.Methods = methods(c)
 	d.Facts(
 		doc.Fact{Name: "curve", Text: c.YName + " = " + c.Model},
 		doc.Fact{Name: "data", Text: observationsText(c)},
@@ -31,25 +34,26 @@ func Page(d *doc.Document, r *experiments.Result) {
 	charts(d, c)
 	coefficientTable(d, c)
 	noiseTable(d, c)
-	d.Findings = append(d.Findings, finding(c)...)
+	d.Finding(finding(c))
 	if c.Simulation == nil {
 		return
 	}
-	if s := c.Simulation; s.Verdict != experiments.None {
+	if s := c.Simulation; s.Verdict != result.None {
 		d.Verdict, d.Reason = string(s.Verdict), check.VerdictReason(s)
 	}
 	simulation(d, c)
 }
 
-func observationsText(c *experiments.CurveFit) string {
-	text := fmt.Sprintf("n = %s, with %s of freedom", phrase.Count(c.N, "observation"), phrase.Count(c.DF, "residual degree"))
+func observationsText(c *result.CurveFit) string {
+	text := fmt.Sprintf("n = %s, with %s of freedom", phrase.Count(c.N, "observation"),
+		phrase.Count(c.DF, "residual degree"))
 	if c.Dropped > 0 {
 		text += "; " + phrase.Count(c.Dropped, "incomplete row") + " left out"
 	}
 	return text
 }
 
-func methodText(c *experiments.CurveFit) string {
+func methodText(c *result.CurveFit) string {
 	switch {
 	case c.Noise == "laplace":
 		return "least absolute deviations, which is maximum likelihood for Laplace noise"
@@ -61,10 +65,8 @@ func methodText(c *experiments.CurveFit) string {
 	return "least squares, which is maximum likelihood for normal noise"
 }
 
-func fitLevelText(c *experiments.CurveFit) string { return doc.Digits(100*c.Level, 10).String() + "%" }
-
 // intervalsText says how the standard errors and intervals were formed.
-func intervalsText(c *experiments.CurveFit) string {
+func intervalsText(c *result.CurveFit) string {
 	source := "are large-sample approximations"
 	if c.SEType != fit.Classical {
 		source = "are sandwich estimates (" + strings.ToUpper(string(c.SEType)) + ")"
@@ -72,14 +74,15 @@ func intervalsText(c *experiments.CurveFit) string {
 		source = "take β to be " + divisor
 	}
 	if c.Interval == "t" {
-		return fmt.Sprintf("Standard errors %s; intervals use Student's t with %s of freedom.", source, phrase.Count(c.DF, "degree"))
+		return fmt.Sprintf("Standard errors %s; intervals use Student's t with %s of freedom.", source,
+			phrase.Count(c.DF, "degree"))
 	}
 	return fmt.Sprintf("Standard errors %s; intervals use the normal law.", source)
 }
 
 // coefficientDigits is enough for a curve redrawn from the printed coefficients
 // to be the fitted one, however much its terms cancel.
-func coefficientDigits(c *experiments.CurveFit, j int) int {
+func coefficientDigits(c *result.CurveFit, j int) int {
 	digits := 6
 	for _, ratio := range []float64{float64(c.Condition), math.Abs(c.W[j] / query.At(c.SE, j))} {
 		if ratio > 1 && !math.IsInf(ratio, 0) {
@@ -89,17 +92,14 @@ func coefficientDigits(c *experiments.CurveFit, j int) int {
 	return min(digits, 15)
 }
 
-func coefficientTable(d *doc.Document, c *experiments.CurveFit) {
-	level := fitLevelText(c)
+func coefficientTable(d *doc.Document, c *result.CurveFit) {
+	level := phrase.Level(c.Level)
 	t := d.Table("Coefficients", "w", "term", "estimate", "standard error", "lower "+level, "upper "+level)
 	for j, w := range c.W {
-		var term doc.Cell
-		if j < len(c.Terms) {
-			term = doc.Text(c.Terms[j])
-		}
 		se := query.At(c.SE, j)
 		// A limit is shown to about a thousandth of the standard error.
-		t.Row(doc.Text(fmt.Sprint("w", j)), term, doc.Digits(w, coefficientDigits(c, j)), doc.Number(se),
+		t.Row(doc.Text(sim.Coefficient(j)), doc.Text(query.Term(c, j)), doc.Digits(w, coefficientDigits(c, j)),
+			doc.Number(se),
 			doc.Rounded(query.At(c.Lower, j), se/100), doc.Rounded(query.At(c.Upper, j), se/100))
 	}
 	if c.DF > 0 {
@@ -107,10 +107,10 @@ func coefficientTable(d *doc.Document, c *experiments.CurveFit) {
 	}
 }
 
-func noiseTable(d *doc.Document, c *experiments.CurveFit) {
+func noiseTable(d *doc.Document, c *result.CurveFit) {
 	t := d.Table("Noise and likelihood", "quantity", "value")
 	row := func(name string, value doc.Cell) { t.Row(doc.Text(name), value) }
-	figure := func(v experiments.Number) doc.Cell { return doc.Digits(v, 6) }
+	figure := func(v result.Number) doc.Cell { return doc.Digits(v, 6) }
 	row("residual sum of squares (RSS)", doc.Digits(c.RSS, 6))
 	if c.Scale == nil {
 		row("noise variance β, maximum likelihood: RSS/n", figure(c.BetaMLE))
@@ -136,15 +136,15 @@ func noiseTable(d *doc.Document, c *experiments.CurveFit) {
 }
 
 // finding gives the coefficients of a small model in a sentence.
-func finding(c *experiments.CurveFit) []string {
+func finding(c *result.CurveFit) string {
 	var parts []string
 	for j, w := range c.W {
 		if se := query.At(c.SE, j); se > 0 {
-			parts = append(parts, fmt.Sprintf("w%d = %s", j, doc.Estimate(w, se)))
+			parts = append(parts, fmt.Sprintf("%s = %s", sim.Coefficient(j), doc.Estimate(w, se)))
 		}
 	}
 	if len(parts) < len(c.W) {
-		return nil // a warning says why
+		return "" // a warning says why
 	}
 	var sentences []string
 	if len(parts) <= 4 {
@@ -153,32 +153,35 @@ func finding(c *experiments.CurveFit) []string {
 	if c.Simulation == nil {
 		sentences = append(sentences, "Add --trials 10000 to see by simulation how far the intervals can be trusted.")
 	}
-	return phrase.Paragraph(sentences)
+	return phrase.Join(" ", sentences...)
 }
 
-// methods follows the ADEMP order.
-func methods(c *experiments.CurveFit) []doc.Fact {
+func methods(c *result.CurveFit) []doc.Fact {
 	aims := "To estimate a curve and the variance of the noise about it."
 	data, method := observationsText(c)+".", "The curve was fitted by "+methodText(c)+". "+intervalsText(c)
-	measures := "Standard errors and " + fitLevelText(c) + " confidence intervals. AIC and BIC count the parameters of the noise as well as the coefficients."
+	measures := "Standard errors and " + phrase.Level(c.Level) + " confidence intervals. " +
+		"AIC and BIC count the parameters of the noise as well as the coefficients."
 	if c.Start != nil {
 		starts := make([]string, len(c.Start))
 		for j, w := range c.Start {
 			starts[j] = doc.Exact(w).String()
 		}
-		method += " The search began at w = (" + strings.Join(starts, ", ") + "), and standard errors treat the curve as linear in w near the fit."
+		method += " The search began at w = (" + strings.Join(starts, ", ") +
+			"), and standard errors treat the curve as linear in w near the fit."
 	}
 	if s := c.Simulation; s != nil {
 		aims += " To see how those estimates would behave if the fit were the truth."
 		data += " Simulated: " + simulatedText(s) + "."
 		method += " Each simulated data set was refitted in the same way."
-		measures += " By simulation: bias, standard deviation (SD) and coverage, each with its Monte Carlo standard error. Failed fits are counted, never redrawn."
+		measures += " By simulation: bias, standard deviation (SD) and coverage, " +
+			"each with its Monte Carlo standard error. Failed fits are counted, never redrawn."
 	}
-	return []doc.Fact{
-		{Name: "Aims", Text: aims},
-		{Name: "Data", Text: data},
-		{Name: "Estimands", Text: "The coefficients w of " + c.YName + " = " + c.Model + ", and the noise variance β (not the precision, which is its inverse)."},
-		{Name: "Methods", Text: method},
-		{Name: "Performance measures", Text: measures},
-	}
+	return phrase.ADEMP{
+		Aims: aims,
+		Data: data,
+		Estimands: "The coefficients w of " + c.YName + " = " + c.Model +
+			", and the noise variance β (not the precision, which is its inverse).",
+		Methods:     method,
+		Performance: measures,
+	}.Facts()
 }

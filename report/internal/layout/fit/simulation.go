@@ -3,8 +3,9 @@ package fit
 import (
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
@@ -13,49 +14,48 @@ import (
 )
 
 // simulation adds how the estimates behave when the fit is the truth.
-func simulation(d *doc.Document, c *experiments.CurveFit) {
+func simulation(d *doc.Document, c *result.CurveFit) {
 	s := c.Simulation
 	if len(s.Rows) == 0 || len(s.Outcomes) != 1 || len(s.Study.Scenarios) != 1 {
-		d.Findings = append(d.Findings, "Too few trials were finished to measure anything.")
+		d.Finding(phrase.TooFewTrials)
 		return
 	}
 	d.Heading("If this fit were the truth")
-	d.Facts(doc.Fact{Name: "noise", Text: curve.Noise(s.Study.Scenarios[0])}, doc.Fact{Name: "trials", Text: phrase.Trials(s)})
+	d.Facts(doc.Fact{Name: "noise", Text: curve.Noise(s.Study.Scenarios[0])},
+		doc.Fact{Name: "trials", Text: phrase.Trials(s)})
 	// Without a variance, the noise has no β to estimate.
-	rows := query.Where(s.Rows, func(r experiments.Row) bool { return r.Target != "beta" || c.BetaMLE.Defined() })
+	rows := query.Where(s.Rows, func(r result.Row) bool { return !curve.IsBeta(r) || c.BetaMLE.Defined() })
 	refitTable(d, c, rows)
-	curve.FailureTable(d, rows, []string{s.Rows[0].Estimator})
+	curve.FailureTable(d, rows)
 	curve.ScenarioCharts(d, s)
-	d.Findings = append(d.Findings, phrase.Paragraph([]string{
-		coverageFinding(c), biasFinding(c), failureFinding(s.Rows), "This assumes that the curve and the law of the noise are right.",
-	})...)
+	d.Finding(phrase.Join(" ", coverageFinding(c), biasFinding(c), failureFinding(s.Rows),
+		"This assumes that the curve and the law of the noise are right."))
 }
 
-func refitTable(d *doc.Document, c *experiments.CurveFit, all []experiments.Row) {
-	t := d.Table("Refits of new data at the same x", "target", "truth", "bias ± SE", "SD ± SE", "reported standard error", "coverage ± SE", "verdict")
+func refitTable(d *doc.Document, c *result.CurveFit, all []result.Row) {
+	t := d.Table("Refits of new data at the same x", "target", "truth", "bias ± SE", "SD ± SE",
+		"reported standard error", "coverage ± SE", "verdict")
 	groups := query.GroupBy(all, query.Target)
 	// β comes first among the rows, and last in the table.
-	if len(groups) > 0 && groups[0][0].Target == "beta" {
+	if len(groups) > 0 && curve.IsBeta(groups[0][0]) {
 		groups = append(groups[1:], groups[0])
 	}
 	for j, rows := range groups {
-		row := func(m experiments.Measure) experiments.Row {
+		row := func(m result.Measure) result.Row {
 			return query.Find(rows, rows[0].Estimator, rows[0].Target, m)
 		}
-		bias, sd := row(experiments.Bias), row(experiments.SD)
-		var reported, coverage, verdict doc.Cell
-		if j < len(c.SE) {
-			reported, coverage = cell.Figure(sd, c.SE[j]), cell.Estimate(row(experiments.Coverage))
-		}
-		if c.Simulation.Verdict == experiments.Fail {
-			verdict = cell.Verdict(rows...)
-		}
-		t.Row(doc.Text(phrase.Symbol(bias.Target)), doc.Digits(bias.Truth, 6), cell.Estimate(bias), cell.Estimate(sd), reported, coverage, verdict)
+		bias, sd := row(result.Bias), row(result.SD)
+		isCoefficient := j < len(c.SE)
+		t.Row(doc.Text(phrase.Symbol(bias.Target)), doc.Digits(bias.Truth, 6), cell.Estimate(bias), cell.Estimate(sd),
+			cell.Figure(sd, result.Number(query.At(c.SE, j))).If(isCoefficient),
+			cell.Estimate(row(result.Coverage)).If(isCoefficient),
+			curve.Verdict(rows...).If(c.Simulation.Verdict == result.Fail))
 	}
-	t.Remark("SD is the real spread of the estimates. Coverage is how often the " + fitLevelText(c) + " interval holds the truth.")
+	t.Remark("SD is the real spread of the estimates. Coverage is how often the " + phrase.Level(c.Level) +
+		" interval holds the truth.")
 }
 
-func simulatedText(s *experiments.Result) string {
+func simulatedText(s *result.Result) string {
 	if len(s.Study.Scenarios) == 0 {
 		return "nothing"
 	}
@@ -63,20 +63,21 @@ func simulatedText(s *experiments.Result) string {
 		phrase.Count(s.Study.Trials, "data set"), s.Study.Seed, curve.Noise(s.Study.Scenarios[0]))
 }
 
-// ofCoefficients returns one measure's rows for w.
-func ofCoefficients(s *experiments.Result, m experiments.Measure) []experiments.Row {
-	return query.Where(s.Rows, func(r experiments.Row) bool { return r.Measure == m && r.Target != "beta" && r.Value.Defined() })
+// ofCoefficients returns the rows of one measure that have a value for w.
+func ofCoefficients(s *result.Result, m result.Measure) []result.Row {
+	return slices.DeleteFunc(query.Values(s.Rows, m), curve.IsBeta)
 }
 
-func coverageFinding(c *experiments.CurveFit) string {
-	rows := ofCoefficients(c.Simulation, experiments.Coverage)
+func coverageFinding(c *result.CurveFit) string {
+	rows := ofCoefficients(c.Simulation, result.Coverage)
 	if len(rows) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("The %s intervals hold the truth in %s of the trials", fitLevelText(c), cell.Range(rows))
+	text := fmt.Sprintf("The %s intervals hold the truth in %s of the trials", phrase.Level(c.Level), cell.Range(rows))
 	var short []string
 	for _, r := range rows {
-		if r.Verdict != experiments.Pass && c.Level-float64(r.Value) > query.ClearSEs*float64(r.MCSE) || float64(r.Theory) < c.Level-0.005 {
+		clearlyShort := r.Verdict != result.Pass && c.Level-float64(r.Value) > query.ClearSEs*float64(r.MCSE)
+		if clearlyShort || float64(r.Theory) < c.Level-0.005 {
 			short = append(short, r.Target)
 		}
 	}
@@ -87,13 +88,15 @@ func coverageFinding(c *experiments.CurveFit) string {
 }
 
 // biasFinding weighs the largest clear bias against the spread, which is what makes it matter.
-func biasFinding(c *experiments.CurveFit) string {
-	rows := ofCoefficients(c.Simulation, experiments.Bias)
+func biasFinding(c *result.CurveFit) string {
+	rows := ofCoefficients(c.Simulation, result.Bias)
 	worst, text := 0.0, "No coefficient shows a clear bias."
 	for _, r := range rows {
-		sd := query.Find(c.Simulation.Rows, r.Estimator, r.Target, experiments.SD).Value
-		if share := math.Abs(float64(r.Value / sd)); query.IsClear(r) && r.Verdict != experiments.Pass && share > worst {
-			worst, text = share, fmt.Sprintf("The largest clear bias is that of %s, at %s of its SD.", r.Target, doc.Digits(share, 2))
+		sd := query.Find(c.Simulation.Rows, r.Estimator, r.Target, result.SD).Value
+		share := math.Abs(float64(r.Value / sd))
+		if query.IsClear(r) && r.Verdict != result.Pass && share > worst {
+			worst = share
+			text = fmt.Sprintf("The largest clear bias is that of %s, at %s of its SD.", r.Target, doc.Digits(share, 2))
 		}
 	}
 	if len(rows) == 0 {
@@ -102,8 +105,8 @@ func biasFinding(c *experiments.CurveFit) string {
 	return text
 }
 
-func failureFinding(rows []experiments.Row) string {
-	if row := query.Find(rows, rows[0].Estimator, "w0", experiments.Failures); row.Value > 0 {
+func failureFinding(rows []result.Row) string {
+	if row := query.Find(rows, rows[0].Estimator, curve.W0, result.Failures); row.Value > 0 {
 		return fmt.Sprintf("The fit failed in %s of the trials, which these figures leave out.", cell.Value(row))
 	}
 	return ""

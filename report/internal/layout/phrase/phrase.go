@@ -2,11 +2,14 @@
 package phrase
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // Count returns the number with its noun, as in "10,000 trials".
@@ -33,31 +36,27 @@ func AppendNew(words []string, word string) []string {
 	return append(words, word)
 }
 
-// Symbol returns the name of a target or setting as people write it.
-func Symbol(name string) string {
-	switch name {
-	case "beta":
-		return "β"
-	case "sigma":
-		return "σ"
-	}
-	return name
-}
+// greek holds the letters that people spell out when they type.
+var greek = map[string]string{"beta": "β", "sigma": "σ"}
 
-func Measure(m experiments.Measure) string {
+// Symbol returns a name as it is printed. It says nothing of what the name means.
+func Symbol(name string) string { return cmp.Or(greek[name], name) }
+
+// Measure names a measure within a sentence.
+func Measure(m result.Measure) string {
 	switch m {
-	case experiments.SD, experiments.MSE, experiments.RMSE:
+	case result.SD, result.MSE, result.RMSE:
 		return strings.ToUpper(string(m))
-	case experiments.ModelSE:
+	case result.ModelSE:
 		return "model SE"
-	case experiments.RelativeSEError:
+	case result.RelativeSEError:
 		return "relative error of SE"
 	}
 	return strings.ReplaceAll(string(m), "_", " ")
 }
 
 // Settings gives the named settings of a label, as in "n = 10, β = 4".
-func Settings(label experiments.Label, names []string) string {
+func Settings(label result.Label, names []string) string {
 	var parts []string
 	for _, name := range names {
 		if value := label.Get(name); value != "" {
@@ -67,6 +66,7 @@ func Settings(label experiments.Label, names []string) string {
 	return strings.Join(parts, ", ")
 }
 
+// Abridged joins words, and gives only the ends of a long list.
 func Abridged(words []string, separator string) string {
 	if len(words) > 10 {
 		words = slices.Concat(words[:3], []string{"…"}, words[len(words)-1:])
@@ -74,10 +74,15 @@ func Abridged(words []string, separator string) string {
 	return strings.Join(words, separator)
 }
 
-// Paragraph joins the sentences that are not empty, if there are any.
-func Paragraph(sentences []string) []string {
-	if sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" }); len(sentences) == 0 {
-		return nil
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(query.Without(parts, ""), separator)
+}
+
+// Capital starts a text with a capital, unless it starts with a symbol such as β.
+func Capital(text string) string {
+	if text == "" || text[0] >= utf8.RuneSelf {
+		return text
 	}
-	return []string{strings.Join(sentences, " ")}
+	return strings.ToUpper(text[:1]) + text[1:]
 }

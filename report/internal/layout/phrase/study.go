@@ -3,24 +3,37 @@ package phrase
 import (
 	"fmt"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim"
 )
 
-// Values lists the values that a setting takes, or the ends of a long list.
-func Values(outcomes []experiments.Outcome, setting string) string {
-	var values []string
-	seen := map[string]bool{"": true}
-	for _, o := range outcomes {
-		if v := o.Scenario.Get(setting); !seen[v] {
-			seen[v], values = true, append(values, v)
-		}
+// TooFewTrials is the finding of a result that has no rows.
+const TooFewTrials = "Too few trials were finished to measure anything."
+
+// ADEMP is a methods paragraph in the order of Morris, White and Crowther
+// (2019), Statistics in Medicine 38:2074–2102.
+type ADEMP struct{ Aims, Data, Estimands, Methods, Performance string }
+
+// Facts gives each part its name.
+func (m ADEMP) Facts() []doc.Fact {
+	return []doc.Fact{
+		{Name: "Aims", Text: m.Aims},
+		{Name: "Data", Text: m.Data},
+		{Name: "Estimands", Text: m.Estimands},
+		{Name: "Methods", Text: m.Methods},
+		{Name: "Performance measures", Text: m.Performance},
 	}
-	return Abridged(values, ", ")
 }
 
-func Trials(r *experiments.Result) string {
+// Values lists the values that a setting takes, or the ends of a long list.
+func Values(labels []result.Label, setting string) string {
+	return Abridged(query.SettingValues(labels, setting), ", ")
+}
+
+// Trials says how many trials were run, and how. The result must have an outcome.
+func Trials(r *result.Result) string {
 	text := Count(r.Study.Trials, "data set")
 	switch {
 	case len(r.Outcomes) > 1:
@@ -35,4 +48,5 @@ func Trials(r *experiments.Result) string {
 	return text + "; ± is the Monte Carlo standard error (SE)"
 }
 
-func Level(r *experiments.Result) string { return doc.Digits(100*r.Study.Level, 10).String() + "%" }
+// Level spells a level of confidence, as in "95%".
+func Level(level float64) string { return doc.Digits(100*level, 10).String() + "%" }

@@ -3,20 +3,16 @@ package plots
 import (
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// Lollipops compares estimators, given a row of one measure for each. The
-// sticks start at 0.
-func Lollipops(title string, rows []experiments.Row) chart.Panel {
-	return LollipopsFrom(0, title, rows)
-}
-
-func LollipopsFrom(origin float64, title string, rows []experiments.Row) chart.Panel {
+// Lollipops compares estimators, given a row of one measure for each. The sticks
+// start at origin.
+func Lollipops(title string, origin float64, rows []result.Row) chart.Panel {
 	p := chart.Panel{Title: title}
-	if !slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Value.Defined() }) {
+	if !slices.ContainsFunc(rows, query.HasValue) {
 		return p
 	}
 	p.X.Percent = query.IsFraction(rows[0].Measure)

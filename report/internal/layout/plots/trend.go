@@ -2,11 +2,10 @@ package plots
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
@@ -14,11 +13,8 @@ import (
 
 // Trend draws rows of one target and measure against the setting that
 // takes most values, with a panel for each combination of the others.
-func Trend(name, title string, rows []experiments.Row) chart.Chart {
-	c := chart.Chart{Name: name, Title: title, Caption: BarsCaption}
-	if len(rows) == 0 {
-		return c
-	}
+func Trend(name, title string, rows []result.Row) chart.Chart {
+	c := chart.Chart{Name: name, Title: title}
 	labels := query.Labels(rows)
 	along, others := splitSettings(rows, labels)
 	t := Axes{Estimators: query.Distinct(rows, query.Estimator), Along: along}
@@ -29,29 +25,21 @@ func Trend(name, title string, rows []experiments.Row) chart.Chart {
 		p.Title = phrase.Settings(group[0].Scenario, others)
 		c.Panels, shown = append(c.Panels, p), shown+scenarios
 	}
-	if shown < len(labels) {
-		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", phrase.Count(len(labels), "scenario"), shown)
-	}
-	if len(c.Panels) > 1 {
-		c.Caption += " Each panel has its own scale."
-	}
+	c.Caption = PanelsCaption(len(c.Panels), shown, len(labels))
 	return c
 }
 
-func bySettings(names []string) func(experiments.Row) string {
-	return func(r experiments.Row) string { return phrase.Settings(r.Scenario, names) }
-}
-
-func without(names []string, name string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(s string) bool { return s == name })
+func bySettings(names []string) func(result.Row) string {
+	return func(r result.Row) string { return phrase.Settings(r.Scenario, names) }
 }
 
 // splitSettings tells the settings that vary within a panel from those that vary between panels.
-func splitSettings(rows []experiments.Row, labels []experiments.Label) (along, others []string) {
-	all := query.Varying(labels)
+func splitSettings(rows []result.Row, labels []result.Label) (along, others []string) {
+	all := query.Differing(labels)
 	busiest := busiestSetting(rows, all)
 	// Settings that change together would leave one point to a panel.
-	if others = without(all, busiest); len(query.Distinct(rows, bySettings(others))) == len(labels) {
+	others = query.Without(all, busiest)
+	if len(query.Distinct(rows, bySettings(others))) == len(labels) {
 		return all, nil
 	}
 	return []string{busiest}, others
@@ -59,20 +47,20 @@ func splitSettings(rows []experiments.Row, labels []experiments.Label) (along, o
 
 // acrossThree orders the rows so that a setting with three values, if there is
 // one, runs across the three columns of panels.
-func acrossThree(rows []experiments.Row, names []string) []experiments.Row {
+func acrossThree(rows []result.Row, names []string) []result.Row {
 	for _, name := range names {
 		if len(query.Distinct(rows, bySettings([]string{name}))) == 3 {
-			return slices.Concat(query.GroupBy(rows, bySettings(without(names, name)))...)
+			return slices.Concat(query.GroupBy(rows, bySettings(query.Without(names, name)))...)
 		}
 	}
 	return rows
 }
 
 // busiestSetting returns the one with most values, and prefers numbers to names.
-func busiestSetting(rows []experiments.Row, names []string) (busiest string) {
+func busiestSetting(rows []result.Row, names []string) (busiest string) {
 	most := 0
 	for _, name := range names {
-		values := len(query.Distinct(rows, func(r experiments.Row) string { return r.Scenario.Get(name) }))
+		values := len(query.Distinct(rows, bySettings([]string{name})))
 		if isNumeric(rows, name) {
 			values += len(rows)
 		}
@@ -83,11 +71,11 @@ func busiestSetting(rows []experiments.Row, names []string) (busiest string) {
 	return busiest
 }
 
-func isNumeric(rows []experiments.Row, name string) bool {
-	return !slices.ContainsFunc(rows, func(r experiments.Row) bool { return math.IsNaN(query.SettingValue(r, name)) })
+func isNumeric(rows []result.Row, name string) bool {
+	return !slices.ContainsFunc(rows, func(r result.Row) bool { return math.IsNaN(query.SettingValue(r, name)) })
 }
 
-// A Axes is what the panels of a trendChart share.
+// Axes are what the panels of a trend share.
 type Axes struct {
 	Estimators []string
 	// Along holds the settings that differ within a panel.
@@ -95,29 +83,27 @@ type Axes struct {
 }
 
 // panel also returns how many scenarios it shows.
-func (t Axes) panel(rows []experiments.Row) (chart.Panel, int) {
+func (t Axes) panel(rows []result.Row) (chart.Panel, int) {
 	scenarios := query.ByScenario(rows)
 	if len(t.Along) != 1 || !isNumeric(rows, t.Along[0]) {
 		scenarios = query.Spaced(scenarios, MaxCategories)
 		return t.CategoryPanel(scenarios), len(scenarios)
 	}
-	position := func(r experiments.Row) float64 { return query.SettingValue(r, t.Along[0]) }
-	slices.SortStableFunc(scenarios, func(a, b []experiments.Row) int { return cmp.Compare(position(a[0]), position(b[0])) })
+	position := func(r result.Row) float64 { return query.SettingValue(r, t.Along[0]) }
+	slices.SortStableFunc(scenarios, func(a, b []result.Row) int { return cmp.Compare(position(a[0]), position(b[0])) })
 	scenarios = query.Spaced(scenarios, MaxPoints)
 	rows = slices.Concat(scenarios...)
 	first, last := position(rows[0]), position(rows[len(rows)-1])
+	isFractional := func(r result.Row) bool { return position(r) != math.Trunc(position(r)) }
 	p := chart.Panel{Y: valueAxis(rows), X: chart.Axis{
-		Label: phrase.Symbol(t.Along[0]), Log: first > 0 && last >= 10*first && t.Along[0] != "degree",
-		Integer: !slices.ContainsFunc(rows, func(r experiments.Row) bool { return position(r) != math.Trunc(position(r)) }),
+		Label:   phrase.Symbol(t.Along[0]),
+		Log:     first > 0 && last >= 10*first && t.Along[0] != "degree",
+		Integer: !slices.ContainsFunc(rows, isFractional),
 	}}
 	var marks []chart.Layer
 	for _, series := range query.GroupBy(rows, query.Estimator) {
-		theory, points := chart.Line{Style: TheoryStyle(series[0])}, chart.Points{Style: t.style(series[0])}
-		for _, r := range series {
-			points.X, points.Y = append(points.X, position(r)), append(points.Y, float64(r.Value))
-			points.YErr, theory.Y = append(points.YErr, BarSEs*float64(r.MCSE)), append(theory.Y, float64(r.Theory))
-		}
-		if theory.X = points.X; slices.ContainsFunc(series, func(r experiments.Row) bool { return r.Theory.Defined() }) {
+		points, theory := Series(series, position, t.style(series[0]))
+		if slices.ContainsFunc(series, query.HasTheory) {
 			p.Add(theory)
 		} else {
 			points.Joined = true
@@ -128,12 +114,12 @@ func (t Axes) panel(rows []experiments.Row) (chart.Panel, int) {
 	return p, len(scenarios)
 }
 
-func (t Axes) style(r experiments.Row) chart.Style {
+func (t Axes) style(r result.Row) chart.Style {
 	return chart.Style{Label: r.Estimator, Ink: chart.Series(slices.Index(t.Estimators, r.Estimator))}
 }
 
 // CategoryPanel gives each scenario a line, on which the estimators stand a little apart.
-func (t Axes) CategoryPanel(scenarios [][]experiments.Row) chart.Panel {
+func (t Axes) CategoryPanel(scenarios [][]result.Row) chart.Panel {
 	p := chart.Panel{X: valueAxis(slices.Concat(scenarios...))}
 	step := 0.7 / float64(len(t.Estimators))
 	for i, rows := range scenarios {
@@ -151,13 +137,13 @@ func (t Axes) CategoryPanel(scenarios [][]experiments.Row) chart.Panel {
 }
 
 // valueAxis is logarithmic for a measure of size that spans a wide range.
-func valueAxis(rows []experiments.Row) chart.Axis {
+func valueAxis(rows []result.Row) chart.Axis {
 	m := rows[0].Measure
 	lo, hi := math.Inf(1), 0.0
-	for _, r := range rows {
-		if r.Value.Defined() {
-			lo, hi = min(lo, float64(r.Value)), max(hi, float64(r.Value))
-		}
+	for _, r := range query.Where(rows, query.HasValue) {
+		lo, hi = min(lo, float64(r.Value)), max(hi, float64(r.Value))
 	}
-	return chart.Axis{Label: phrase.Measure(m), Percent: query.IsFraction(m), Log: !query.IsFraction(m) && lo > 0 && hi > 30*lo}
+	return chart.Axis{
+		Label: phrase.Measure(m), Percent: query.IsFraction(m), Log: !query.IsFraction(m) && lo > 0 && hi > 30*lo,
+	}
 }

@@ -3,33 +3,42 @@ package query
 import (
 	"math"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // IsFraction reports whether people read the measure as a percentage.
-func IsFraction(m experiments.Measure) bool {
+func IsFraction(m result.Measure) bool {
 	switch m {
-	case experiments.RelativeBias, experiments.Coverage, experiments.Failures, experiments.RelativePrecision,
-		experiments.RelativeSEError, experiments.CoverageDebiased, experiments.Power:
+	case result.RelativeBias, result.Coverage, result.Failures, result.RelativePrecision,
+		result.RelativeSEError, result.CoverageDebiased, result.Power:
 		return true
 	}
 	return false
 }
 
 // LacksVerdict reports whether a row has no verdict where a reader would look for one.
-func LacksVerdict(r experiments.Row) bool {
+func LacksVerdict(r result.Row) bool {
 	switch r.Measure {
-	case experiments.RelativeBias, experiments.RelativePrecision, experiments.Failures:
+	case result.RelativeBias, result.RelativePrecision, result.Failures:
 		return false
 	}
-	return r.Verdict == experiments.None && r.Note != ""
+	return r.Verdict == result.None && r.Note != ""
 }
 
 // ClearSEs is how far from 0, in Monte Carlo errors, a figure must lie to be
 // put into words as a finding.
 const ClearSEs = 3
 
-func IsClear(r experiments.Row) bool { return math.Abs(float64(r.Value)) > ClearSEs*float64(r.MCSE) }
+// IsClear reports whether a figure lies clearly away from 0.
+func IsClear(r result.Row) bool { return math.Abs(float64(r.Value)) > ClearSEs*float64(r.MCSE) }
 
 // IsClaimList reports whether the result names claims and tests none.
-func IsClaimList(r *experiments.Result) bool { return r.Kind == "verify" && r.Study.Trials == 0 }
+func IsClaimList(r *result.Result) bool { return r.Kind == "verify" && r.Study.Trials == 0 }
+
+// These are conditions for Where and slices.ContainsFunc.
+
+func HasValue(r result.Row) bool   { return r.Value.Defined() }
+func HasTheory(r result.Row) bool  { return r.Theory.Defined() }
+func LacksMCSE(r result.Row) bool  { return !r.MCSE.Defined() }
+func IsPositive(r result.Row) bool { return r.Value > 0 }
+func Failed(r result.Row) bool     { return r.Verdict == result.Fail }

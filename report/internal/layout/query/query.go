@@ -5,15 +5,14 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // GroupBy gathers the rows that share a key, in the order in which keys first
 // appear. Rows that already stand together are not copied.
-func GroupBy[K comparable](rows []experiments.Row, key func(experiments.Row) K) [][]experiments.Row {
-	var groups [][]experiments.Row
+func GroupBy[T any, K comparable](rows []T, key func(T) K) [][]T {
+	var groups [][]T
 	index := map[K]int{}
 	for start, end := 0, 0; start < len(rows); start = end {
 		k := key(rows[start])
@@ -23,17 +22,18 @@ func GroupBy[K comparable](rows []experiments.Row, key func(experiments.Row) K) 
 		if i, seen := index[k]; seen {
 			groups[i] = append(groups[i], rows[start:end]...)
 		} else {
-			index[k], groups = len(groups), append(groups, rows[start:end:end])
+			index[k] = len(groups)
+			groups = append(groups, rows[start:end:end])
 		}
 	}
 	return groups
 }
 
 // ByScenario gathers the rows of each scenario.
-func ByScenario(rows []experiments.Row) [][]experiments.Row {
-	var label experiments.Label
+func ByScenario(rows []result.Row) [][]result.Row {
+	var label result.Label
 	var text string
-	return GroupBy(rows, func(r experiments.Row) string {
+	return GroupBy(rows, func(r result.Row) string {
 		if !slices.Equal(r.Scenario, label) {
 			label, text = r.Scenario, r.Scenario.String()
 		}
@@ -42,7 +42,7 @@ func ByScenario(rows []experiments.Row) [][]experiments.Row {
 }
 
 // Distinct lists the keys of the rows, each once, in their order.
-func Distinct[K comparable](rows []experiments.Row, key func(experiments.Row) K) []K {
+func Distinct[T any, K comparable](rows []T, key func(T) K) []K {
 	var keys []K
 	seen := map[K]bool{}
 	for _, row := range rows {
@@ -53,13 +53,16 @@ func Distinct[K comparable](rows []experiments.Row, key func(experiments.Row) K)
 	return keys
 }
 
-func Estimator(r experiments.Row) string { return r.Estimator }
+// These are keys for GroupBy and Distinct.
 
-func Target(r experiments.Row) string { return r.Target }
+func Estimator(r result.Row) string { return r.Estimator }
+
+func Target(r result.Row) string          { return r.Target }
+func Measure(r result.Row) result.Measure { return r.Measure }
 
 // Where returns the rows that keep accepts.
-func Where(rows []experiments.Row, keep func(experiments.Row) bool) []experiments.Row {
-	var kept []experiments.Row
+func Where[T any](rows []T, keep func(T) bool) []T {
+	var kept []T
 	for _, row := range rows {
 		if keep(row) {
 			kept = append(kept, row)
@@ -69,48 +72,18 @@ func Where(rows []experiments.Row, keep func(experiments.Row) bool) []experiment
 }
 
 // Measured returns the rows of one target and measure.
-func Measured(rows []experiments.Row, target string, measure experiments.Measure) []experiments.Row {
-	return Where(rows, func(r experiments.Row) bool { return r.Measure == measure && r.Target == target })
+func Measured(rows []result.Row, target string, measure result.Measure) []result.Row {
+	return Where(rows, func(r result.Row) bool { return r.Measure == measure && r.Target == target })
 }
 
 // Find returns the first such row, or else one whose figures are all undefined.
-func Find(rows []experiments.Row, estimator, target string, measure experiments.Measure) experiments.Row {
+func Find(rows []result.Row, estimator, target string, measure result.Measure) result.Row {
 	for i := range rows {
 		if r := &rows[i]; r.Measure == measure && r.Target == target && r.Estimator == estimator {
 			return *r
 		}
 	}
-	return experiments.NewRow(nil, estimator, target, measure)
-}
-
-// Labels lists the scenarios of the rows.
-func Labels(rows []experiments.Row) []experiments.Label {
-	var labels []experiments.Label
-	for _, group := range ByScenario(rows) {
-		labels = append(labels, group[0].Scenario)
-	}
-	return labels
-}
-
-// SettingNames lists the name of every setting that any label has.
-func SettingNames(labels []experiments.Label) []string {
-	var names []string
-	for _, label := range labels {
-		for _, s := range label {
-			if !slices.Contains(names, s.Name) {
-				names = append(names, s.Name)
-			}
-		}
-	}
-	return names
-}
-
-// Varying lists the names of the settings in which the labels differ.
-func Varying(labels []experiments.Label) []string {
-	return slices.DeleteFunc(SettingNames(labels), func(name string) bool {
-		first := labels[0].Get(name)
-		return !slices.ContainsFunc(labels, func(l experiments.Label) bool { return l.Get(name) != first })
-	})
+	return result.NewRow(nil, estimator, target, measure)
 }
 
 // At returns v[i], which a damaged file may lack.
@@ -121,14 +94,34 @@ func At[F ~float64](v []F, i int) float64 {
 	return float64(v[i])
 }
 
-func Extremes(rows []experiments.Row) (least, greatest experiments.Row) {
-	byValue := func(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) }
-	return slices.MinFunc(rows, byValue), slices.MaxFunc(rows, byValue)
+// ByValue orders rows from the least value to the greatest.
+func ByValue(a, b result.Row) int { return cmp.Compare(a.Value, b.Value) }
+
+// Extremes returns the rows of least and greatest value. There must be a row.
+func Extremes(rows []result.Row) (least, greatest result.Row) {
+	return slices.MinFunc(rows, ByValue), slices.MaxFunc(rows, ByValue)
+}
+
+// Values returns the rows of one measure that have a value.
+func Values(rows []result.Row, measure result.Measure) []result.Row {
+	return Where(rows, func(r result.Row) bool { return r.Measure == measure && HasValue(r) })
+}
+
+// Failures returns, for each estimator that ever gave no estimate, the row of
+// the target for which that happened most often.
+func Failures(rows []result.Row) []result.Row {
+	var worst []result.Row
+	for _, own := range GroupBy(Where(Values(rows, result.Failures), IsPositive), Estimator) {
+		worst = append(worst, slices.MaxFunc(own, ByValue))
+	}
+	return worst
 }
 
 // About returns the rows of one target by any of the estimators.
-func About(rows []experiments.Row, target string, estimators ...string) []experiments.Row {
-	return Where(rows, func(r experiments.Row) bool { return r.Target == target && slices.Contains(estimators, r.Estimator) })
+func About(rows []result.Row, target string, estimators ...string) []result.Row {
+	return Where(rows, func(r result.Row) bool {
+		return r.Target == target && slices.Contains(estimators, r.Estimator)
+	})
 }
 
 // Spaced returns at most limit of the items, evenly spread and with both ends.
@@ -143,10 +136,10 @@ func Spaced[T any](items []T, limit int) []T {
 	return kept
 }
 
-func SettingValue(r experiments.Row, name string) float64 {
-	v, err := strconv.ParseFloat(r.Scenario.Get(name), 64)
-	if err != nil {
-		return math.NaN()
+// Term returns what coefficient j of a fit multiplies, if the fit says.
+func Term(c *result.CurveFit, j int) string {
+	if j >= len(c.Terms) {
+		return ""
 	}
-	return v
+	return c.Terms[j]
 }

@@ -6,65 +6,69 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // spoilt reports whether rounding error left a figure untrustworthy.
-func spoilt(r experiments.Row) bool { return strings.Contains(r.Note, "rounding error") }
+func spoilt(r result.Row) bool { return r.Reason == result.ReasonRounding }
 
-const spoiltFinding = "Nothing can be concluded, since rounding error may outweigh what was measured: see the warning above."
+const spoiltFinding = "Nothing can be concluded, since rounding error may outweigh what was measured: " +
+	"see the warning above."
 
-// scenarioFindings puts the figures of one scenario into words.
-func scenarioFindings(r *experiments.Result) []string {
-	biases := query.Measured(r.Rows, "beta", experiments.RelativeBias)
+// scenarioFinding puts the figures of one scenario into words.
+func scenarioFinding(r *result.Result) string {
+	biases := query.Measured(r.Rows, sim.Beta, result.RelativeBias)
 	if slices.ContainsFunc(biases, spoilt) {
-		return []string{spoiltFinding}
+		return spoiltFinding
 	}
-	estimators := query.Distinct(r.Rows, query.Estimator)
-	sentences := []string{failureSentence(r.Rows, estimators)}
+	sentences := []string{failureSentence(r.Rows)}
 	if s := r.Study.Scenarios[0]; s.N == s.P() {
-		sentences = append(sentences, "With n = p the fitted curve meets every point, so RSS is 0 whatever the noise, and β cannot be estimated.")
+		sentences = append(sentences, "With n = p the fitted curve meets every point, "+
+			"so RSS is 0 whatever the noise, and β cannot be estimated.")
 	} else {
-		sentences = append(sentences, biasSentence(biases), rmseSentence(query.Measured(r.Rows, "beta", experiments.RMSE)))
+		sentences = append(sentences, biasSentence(biases), rmseSentence(query.Measured(r.Rows, sim.Beta, result.RMSE)))
 		if isMisspecified(r.Outcomes[0]) {
 			sentences = append(sentences, "What the fit cannot follow is taken for noise.")
 		}
 	}
-	for _, fit := range curve.Fits(estimators) {
+	for _, fit := range curve.Fits(query.Distinct(r.Rows, query.Estimator)) {
 		sentences = append(sentences, precisionSentence(r.Rows, fit[0]))
 	}
-	return phrase.Paragraph(sentences)
+	return phrase.Join(" ", sentences...)
 }
 
-func failureSentence(rows []experiments.Row, estimators []string) string {
+func failureSentence(rows []result.Row) string {
 	var shares []string
-	for _, name := range estimators {
-		if row, failed := curve.FailureRow(rows, name); failed && curve.LacksBetaAlone(rows, row) {
-			shares = append(shares, fmt.Sprintf("of β from %s in %s", name, cell.Value(row)))
-		} else if failed {
-			shares = append(shares, fmt.Sprintf("from %s in %s", name, cell.Value(row)))
+	for _, row := range query.Failures(rows) {
+		share := fmt.Sprintf("from %s in %s", row.Estimator, cell.Value(row))
+		if curve.LacksBetaAlone(rows, row) {
+			share = "of β " + share
 		}
+		shares = append(shares, share)
 	}
 	if len(shares) == 0 {
 		return ""
 	}
-	return "There was no estimate " + phrase.List(shares) + " of the trials, and the figures concerned describe only the rest."
+	return "There was no estimate " + phrase.List(shares) +
+		" of the trials, and the figures concerned describe only the rest."
 }
 
-func biasSentence(biases []experiments.Row) string {
+func biasSentence(biases []result.Row) string {
 	var clauses []string
 	for _, r := range biases {
 		switch {
 		case !r.Value.Defined():
 		case !r.MCSE.Defined():
 			return "The tails of the noise are too heavy for the bias in β to have a Monte Carlo error."
-		case r.Theory == 0 && r.Verdict == experiments.Pass || !query.IsClear(r):
-			clauses = append(clauses, fmt.Sprintf("%s shows no clear bias (%s)", spokenName(r.Estimator), cell.Estimate(r)))
+		case r.Theory == 0 && r.Verdict == result.Pass || !query.IsClear(r):
+			clauses = append(clauses, fmt.Sprintf("%s shows no clear bias (%s)", spokenName(r.Estimator),
+				cell.Estimate(r)))
 		default:
 			clauses = append(clauses, biasClause(r))
 		}
@@ -83,10 +87,11 @@ func spokenName(estimator string) string {
 	return cmp.Or(curve.Divisors[estimator], estimator)
 }
 
-func biasClause(r experiments.Row) string {
+func biasClause(r result.Row) string {
 	verb := "overestimates"
 	if r.Value < 0 {
-		verb, r.Value, r.Theory = "underestimates", -r.Value, -r.Theory
+		verb = "underestimates"
+		r.Value, r.Theory = -r.Value, -r.Theory
 	}
 	clause := fmt.Sprintf("%s %s β by %s", spokenName(r.Estimator), verb, cell.Estimate(r))
 	if r.Theory.Defined() && !r.Approximate {
@@ -96,12 +101,12 @@ func biasClause(r experiments.Row) string {
 }
 
 // rmseSentence names the estimator of β with the least error, if the run tells it from the next.
-func rmseSentence(rows []experiments.Row) string {
-	rows = query.Where(rows, func(r experiments.Row) bool { return r.Value.Defined() })
-	if slices.ContainsFunc(rows, func(r experiments.Row) bool { return !r.MCSE.Defined() }) {
+func rmseSentence(rows []result.Row) string {
+	rows = query.Where(rows, query.HasValue)
+	if slices.ContainsFunc(rows, query.LacksMCSE) {
 		return ""
 	}
-	slices.SortFunc(rows, func(a, b experiments.Row) int { return cmp.Compare(a.Value, b.Value) })
+	slices.SortFunc(rows, query.ByValue)
 	if len(rows) < 2 || rows[1].Value-rows[0].Value < query.ClearSEs*(rows[0].MCSE+rows[1].MCSE)/2 {
 		return ""
 	}
@@ -109,21 +114,19 @@ func rmseSentence(rows []experiments.Row) string {
 }
 
 // precisionSentence compares an estimator's w with the first estimator's.
-func precisionSentence(all []experiments.Row, estimator string) string {
-	rows := query.Where(all, func(r experiments.Row) bool {
-		return r.Measure == experiments.RelativePrecision && r.Estimator == estimator && r.Target != "beta" && r.Value.Defined()
-	})
+func precisionSentence(all []result.Row, estimator string) string {
+	rows := query.Where(curve.Coefficients(all, estimator, result.RelativePrecision), query.HasValue)
 	if len(rows) == 0 {
 		return ""
 	}
-	every := func(holds func(experiments.Row) bool) bool { return len(query.Where(rows, holds)) == len(rows) }
+	every := func(holds func(result.Row) bool) bool { return len(query.Where(rows, holds)) == len(rows) }
 	ours, theirs := curve.FitName(estimator), curve.FitName(all[0].Estimator)
 	switch {
 	case every(sameFit):
 		return fmt.Sprintf("For w, %s is as precise as %s.", ours, theirs)
-	case every(func(r experiments.Row) bool { return query.IsClear(r) && r.Value > 0 }):
+	case every(func(r result.Row) bool { return query.IsClear(r) && r.Value > 0 }):
 		return fmt.Sprintf("For w, %s is more precise than %s, by %s.", ours, theirs, cell.Range(rows))
-	case every(func(r experiments.Row) bool { return query.IsClear(r) && r.Value < 0 }):
+	case every(func(r result.Row) bool { return query.IsClear(r) && r.Value < 0 }):
 		for i := range rows {
 			rows[i].Value = -rows[i].Value
 		}
@@ -132,17 +135,17 @@ func precisionSentence(all []experiments.Row, estimator string) string {
 	return ""
 }
 
-// gridFindings gives the range of each estimator's bias in β.
-func gridFindings(r *experiments.Result) []string {
-	biases := query.Measured(r.Rows, "beta", experiments.RelativeBias)
-	settings := query.Varying(query.Labels(biases))
-	sound := query.Where(biases, func(r experiments.Row) bool { return !spoilt(r) })
+// gridFinding gives the range of each estimator's bias in β.
+func gridFinding(r *result.Result) string {
+	biases := query.Measured(r.Rows, sim.Beta, result.RelativeBias)
+	settings := query.Varying(biases)
+	sound := slices.DeleteFunc(slices.Clone(biases), spoilt)
 	if len(sound) == 0 && len(biases) > 0 {
-		return []string{spoiltFinding}
+		return spoiltFinding
 	}
-	var settled []experiments.Row
-	for _, rows := range query.ByScenario(query.Where(sound, func(r experiments.Row) bool { return r.Value.Defined() })) {
-		if !slices.ContainsFunc(rows, func(r experiments.Row) bool { return !r.MCSE.Defined() }) {
+	var settled []result.Row
+	for _, rows := range query.ByScenario(query.Where(sound, query.HasValue)) {
+		if !slices.ContainsFunc(rows, query.LacksMCSE) {
 			settled = append(settled, rows...)
 		}
 	}
@@ -151,23 +154,25 @@ func gridFindings(r *experiments.Result) []string {
 		clauses = append(clauses, rows[0].Estimator+" "+biasRange(rows, settings))
 	}
 	if len(clauses) == 0 {
-		return nil
+		return ""
 	}
 	opening := "The relative bias in β of "
 	if len(query.Labels(settled)) < len(r.Outcomes) {
 		opening = "Where it could be measured, the relative bias in β of "
 	}
-	return []string{opening + strings.Join(clauses, "; that of ") + "."}
+	return opening + strings.Join(clauses, "; that of ") + "."
 }
 
-func biasRange(rows []experiments.Row, settings []string) string {
+func biasRange(rows []result.Row, settings []string) string {
 	least, greatest := query.Extremes(rows)
+	mayBeBiased := func(r result.Row) bool { return r.Theory != 0 || r.Verdict != result.Pass }
 	switch {
-	case !slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Theory != 0 || r.Verdict != experiments.Pass }):
+	case !slices.ContainsFunc(rows, mayBeBiased):
 		return "is 0 to within Monte Carlo error"
 	case cell.Value(least).String() == cell.Value(greatest).String():
 		return "is " + cell.Estimate(least).String()
 	}
 	return fmt.Sprintf("runs from %s (%s) to %s (%s)",
-		cell.Value(least), phrase.Settings(least.Scenario, settings), cell.Value(greatest), phrase.Settings(greatest.Scenario, settings))
+		cell.Value(least), phrase.Settings(least.Scenario, settings), cell.Value(greatest),
+		phrase.Settings(greatest.Scenario, settings))
 }

@@ -6,68 +6,71 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim"
 )
 
-func Page(d *doc.Document, r *experiments.Result) {
+// Page tells what was simulated, shows its plots and tables, and says what was found.
+func Page(d *doc.Document, r *result.Result) {
 	if len(r.Outcomes) == 0 || len(r.Outcomes) != len(r.Study.Scenarios) {
-		cell.RowTable(d, "", r.Rows)
+		cell.RowTable(d, r.Rows)
 		return
 	}
+	s := describe(r)
 	d.Title = "Refitting a known curve to simulated data"
-	d.Methods = methods(r)
-	simulation(d, r)
-}
-
-// simulation adds the account of a study of curve fitting: what was simulated,
-// its figures and tables, and what was found.
-func simulation(d *doc.Document, r *experiments.Result) {
-	if len(r.Outcomes) == 0 || len(r.Outcomes) != len(r.Study.Scenarios) {
-		return
-	}
-	d.Facts(slices.Concat(scenarioFacts(r), []doc.Fact{{Name: "trials", Text: phrase.Trials(r)}}, skippedFacts(r.Study.Skipped))...)
+	d.Methods = methods(r, s)
+	d.Facts(append([]doc.Fact{
+		{Name: "curve", Text: s.curve},
+		{Name: "data", Text: s.data},
+		{Name: "noise", Text: s.noise},
+		{Name: "fit", Text: s.fit},
+		{Name: "trials", Text: phrase.Trials(r)},
+	}, skippedFacts(r.Study.Skipped)...)...)
 	switch {
 	case len(r.Rows) == 0:
-		d.Findings = append(d.Findings, "Too few trials were finished to measure anything.")
+		d.Finding(phrase.TooFewTrials)
 		return
 	case len(r.Outcomes) == 1:
 		curve.ScenarioCharts(d, r)
 		scenarioTables(d, r)
-		d.Findings = append(d.Findings, scenarioFindings(r)...)
+		d.Finding(scenarioFinding(r))
 	default:
 		curve.GridCharts(d, r)
 		gridTable(d, r)
-		d.Findings = append(d.Findings, gridFindings(r)...)
+		d.Finding(gridFinding(r))
 	}
-	if meaning := curve.PassMeaning(r); meaning != "" {
-		d.Findings = append(d.Findings, meaning)
+	if r.Verdict == result.Pass {
+		d.Finding(phrase.Join(" ", curve.PassMeaning, curve.Detectable(r.Outcomes)))
 	}
 }
 
-// scenarioFacts says what was simulated. Of a grid it tells what all scenarios
+// A description puts the scenarios of a study into words.
+type description struct{ curve, data, noise, fit string }
+
+// describe says what was simulated. Of a grid it tells what all scenarios
 // share, and lists the values of the rest.
-func scenarioFacts(r *experiments.Result) []doc.Fact {
-	describe := func(text func(sim.Scenario) string, otherwise string) string {
-		first := text(r.Study.Scenarios[0])
-		if slices.ContainsFunc(r.Study.Scenarios, func(s sim.Scenario) bool { return text(s) != first }) {
-			return otherwise
+func describe(r *result.Result) description {
+	labels := query.Planned(r)
+	shared := func(text func(sim.Scenario) string, otherwise string) string {
+		if texts := query.Distinct(r.Study.Scenarios, text); len(texts) == 1 {
+			return texts[0]
 		}
-		return first
+		return otherwise
 	}
-	values := func(setting string) string { return phrase.Values(r.Outcomes, setting) }
+	values := func(setting string) string { return phrase.Values(labels, setting) }
 	equation := "differs between scenarios"
 	if values("w")+values("truth")+values("model") == "" {
 		equation = "the default " + curve.Equation(defaultScenario()) + ", cut to the fitted degree"
 	}
-	fit := describe(curve.FittedModel, "differs between scenarios")
-	if degrees := values("degree"); strings.Contains(degrees, ",") && values("model") == "" {
-		fit = "polynomials of degree " + degrees + ", with p = degree + 1 coefficients"
+	fit := shared(curve.FittedModel, "differs between scenarios")
+	if len(query.SettingValues(labels, "degree")) > 1 && values("model") == "" {
+		fit = "polynomials of degree " + values("degree") + ", with p = degree + 1 coefficients"
 	}
 	if slices.ContainsFunc(r.Outcomes, isMisspecified) {
 		if len(r.Outcomes) == 1 {
@@ -76,11 +79,11 @@ func scenarioFacts(r *experiments.Result) []doc.Fact {
 			fit += "; misspecified where it cannot follow the true curve"
 		}
 	}
-	return []doc.Fact{
-		{Name: "curve", Text: describe(curve.Equation, equation)},
-		{Name: "data", Text: "n = " + values("n") + " observations " + describe(curve.Design, "at x that differ between scenarios")},
-		{Name: "noise", Text: describe(curve.Noise, values("noise")+" with variance β = "+values("beta"))},
-		{Name: "fit", Text: fit},
+	return description{
+		curve: shared(curve.Equation, equation),
+		data:  "n = " + values("n") + " observations " + shared(curve.Design, "at x that differ between scenarios"),
+		noise: shared(curve.Noise, values("noise")+" with variance β = "+values(sim.Beta)),
+		fit:   fit,
 	}
 }
 
@@ -89,9 +92,9 @@ func defaultScenario() sim.Scenario {
 	return s
 }
 
-func isMisspecified(o experiments.Outcome) bool { return o.Misfit != 0 }
+func isMisspecified(o result.Outcome) bool { return o.Misfit != 0 }
 
-func skippedFacts(skipped []experiments.Label) []doc.Fact {
+func skippedFacts(skipped []result.Label) []doc.Fact {
 	if len(skipped) == 0 {
 		return nil
 	}
@@ -100,31 +103,35 @@ func skippedFacts(skipped []experiments.Label) []doc.Fact {
 		names[i] = phrase.Settings(label, []string{"n", "degree"})
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
-	var unique []string
-	for _, name := range names[:min(len(names), 1000)] {
-		unique = phrase.AppendNew(unique, name)
-	}
-	return []doc.Fact{{Name: "skipped", Text: phrase.Count(len(skipped), "scenario") + " with fewer points than coefficients: " + phrase.Abridged(unique, "; ")}}
+	names = query.Distinct(names[:min(len(names), 1000)], func(name string) string { return name })
+	text := phrase.Count(len(skipped), "scenario") + " with fewer points than coefficients: "
+	return []doc.Fact{{Name: "skipped", Text: text + phrase.Abridged(names, "; ")}}
 }
 
-// methods follows the ADEMP order of Morris, White and Crowther (2019).
-func methods(r *experiments.Result) []doc.Fact {
-	s, facts := r.Study, scenarioFacts(r)
+func methods(r *result.Result, text description) []doc.Fact {
+	s := r.Study
 	methods := make([]string, len(s.Estimators))
 	for i, e := range s.Estimators {
 		methods[i] = e.Name + " is " + curve.Method(e)
 	}
-	estimands := "The noise variance β, which some books write as its inverse, the precision; and each coefficient of the curve."
+	estimands := "The noise variance β, which some books write as its inverse, the precision; " +
+		"and each coefficient of the curve."
 	if slices.ContainsFunc(r.Outcomes, isMisspecified) {
-		estimands += " Under a misspecified fit, the coefficients are those of the closest curve that the fit can follow."
+		estimands += " Under a misspecified fit, the coefficients are those of the closest curve that the fit can " +
+			"follow."
 	}
-	return []doc.Fact{
-		{Name: "Aims", Text: "To measure how well each method estimates a curve and the variance of its noise, and to check that against theory."},
-		{Name: "Data", Text: fmt.Sprintf("Each scenario has %s, drawn with seed %d on the %s engine. Curve: %s. Design: %s. Noise: independent, %s.",
-			phrase.Count(s.Trials, "data set"), s.Seed, s.Engine, facts[0].Text, facts[1].Text, facts[2].Text)},
-		{Name: "Estimands", Text: estimands},
-		{Name: "Methods", Text: "All methods see the same data. Fit: " + facts[3].Text + ". RSS is the residual sum of squares; " + strings.Join(methods, "; ") + "."},
-		{Name: "Performance measures", Text: "Bias, standard deviation (SD), root mean squared error (RMSE), coverage of " + phrase.Level(r) +
-			" intervals and the share of failed fits, each with its Monte Carlo standard error. Failed fits are counted, never redrawn." + check.Method(r)},
-	}
+	return phrase.ADEMP{
+		Aims: "To measure how well each method estimates a curve and the variance of its noise, " +
+			"and to check that against theory.",
+		Data: fmt.Sprintf("Each scenario has %s, drawn with seed %d on the %s engine. Curve: %s. Design: %s. "+
+			"Noise: independent, %s.",
+			phrase.Count(s.Trials, "data set"), s.Seed, s.Engine, text.curve, text.data, text.noise),
+		Estimands: estimands,
+		Methods: "All methods see the same data. Fit: " + text.fit + ". RSS is the residual sum of squares; " +
+			strings.Join(methods, "; ") + ".",
+		Performance: "Bias, standard deviation (SD), root mean squared error (RMSE), coverage of " +
+			phrase.Level(r.Study.Level) +
+			" intervals and the share of failed fits, each with its Monte Carlo standard error. " +
+			"Failed fits are counted, never redrawn." + check.Method(r),
+	}.Facts()
 }

@@ -5,31 +5,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // scenarioTables adds the tables of a run of one scenario.
-func scenarioTables(d *doc.Document, r *experiments.Result) {
+func scenarioTables(d *doc.Document, r *result.Result) {
 	estimators := query.Distinct(r.Rows, query.Estimator)
 	betaTable(d, r, estimators)
 	for _, fit := range curve.Fits(estimators) {
 		coefficientTable(d, r, fit)
 	}
-	curve.FailureTable(d, r.Rows, estimators)
+	curve.FailureTable(d, r.Rows)
 }
 
 // roughly is show, except for a figure whose Monte Carlo error does not exist.
 // No digit of that is sure, so it gets two.
-func roughly(show func(experiments.Row) doc.Cell) func(experiments.Row) doc.Cell {
-	return func(r experiments.Row) doc.Cell {
+func roughly(show func(result.Row) doc.Cell) func(result.Row) doc.Cell {
+	return func(r result.Row) doc.Cell {
 		if !r.MCSE.Defined() {
 			size := r.Value
-			if r.Measure == experiments.Mean {
+			if r.Measure == result.Mean {
 				size -= r.Truth
 			}
 			r.MCSE = max(size, -size) / 4
@@ -42,35 +43,37 @@ func roughly(show func(experiments.Row) doc.Cell) func(experiments.Row) doc.Cell
 var simulatedValue, simulatedEstimate = roughly(cell.Value), roughly(cell.Estimate)
 
 // verdictCell does not excuse the lack of intervals for β, which no table shows.
-func verdictCell(rows []experiments.Row) doc.Cell {
-	unshown := func(r experiments.Row) bool {
-		return r.Measure == experiments.Coverage && r.Target == "beta" && r.Verdict == experiments.None
-	}
-	if slices.ContainsFunc(rows, unshown) {
-		rows = slices.DeleteFunc(slices.Clone(rows), unshown)
-	}
-	return cell.Verdict(rows...)
+func verdictCell(rows []result.Row) doc.Cell {
+	return curve.Verdict(query.Where(rows, func(r result.Row) bool {
+		return r.Measure != result.Coverage || !curve.IsBeta(r) || r.Verdict != result.None
+	})...)
 }
 
-func betaTable(d *doc.Document, r *experiments.Result, estimators []string) {
-	t := d.Table("Estimates of the noise variance β = "+doc.Digits(r.Study.Scenarios[0].Beta, curve.GivenDigits).String(),
+// estimand names what the coefficients are measured against.
+func estimand(r *result.Result) string {
+	if isMisspecified(r.Outcomes[0]) {
+		return "target"
+	}
+	return "truth"
+}
+
+func betaTable(d *doc.Document, r *result.Result, estimators []string) {
+	t := d.Table("Estimates of the noise variance β = "+
+		doc.Digits(r.Study.Scenarios[0].Beta, curve.GivenDigits).String(),
 		"estimator", "mean", "bias ± SE", "theory bias", "relative bias", "RMSE", "verdict")
 	for _, name := range estimators {
-		rows := query.About(r.Rows, "beta", name)
-		row := func(m experiments.Measure) experiments.Row { return query.Find(rows, name, "beta", m) }
-		t.Row(doc.Text(curve.EstimatorLabel(name)), simulatedValue(row(experiments.Mean)),
-			simulatedEstimate(row(experiments.Bias)), cell.Theory(row(experiments.Bias)),
-			simulatedValue(row(experiments.RelativeBias)), simulatedValue(row(experiments.RMSE)), verdictCell(rows))
+		rows := query.About(r.Rows, sim.Beta, name)
+		row := func(m result.Measure) result.Row { return query.Find(rows, name, sim.Beta, m) }
+		t.Row(doc.Text(curve.EstimatorLabel(name)), simulatedValue(row(result.Mean)),
+			simulatedEstimate(row(result.Bias)), cell.Theory(row(result.Bias)),
+			simulatedValue(row(result.RelativeBias)), simulatedValue(row(result.RMSE)), verdictCell(rows))
 	}
 	t.Remark("RSS is the residual sum of squares, bias is mean − truth, and RMSE is the root mean squared error.")
 }
 
 // coefficientTable shows one fit of w, with the coverage of each estimator that shares it.
-func coefficientTable(d *doc.Document, r *experiments.Result, fit []string) {
-	headers := []string{"w", "truth", "mean", "bias ± SE", "SD ± SE", "theory SD"}
-	if isMisspecified(r.Outcomes[0]) {
-		headers[1] = "target"
-	}
+func coefficientTable(d *doc.Document, r *result.Result, fit []string) {
+	headers := []string{"w", estimand(r), "mean", "bias ± SE", "SD ± SE", "theory SD"}
 	for _, name := range fit {
 		if len(fit) == 1 {
 			headers = append(headers, "coverage")
@@ -78,45 +81,39 @@ func coefficientTable(d *doc.Document, r *experiments.Result, fit []string) {
 			headers = append(headers, name+" coverage")
 		}
 	}
-	t := d.Table("Estimates of the coefficients w by "+curve.FitName(fit[0]), append(headers, "relative precision", "verdict")...)
-	hasTheory := slices.ContainsFunc(r.Rows, func(r experiments.Row) bool {
-		return r.Estimator == fit[0] && r.Target != "beta" && r.Measure == experiments.SD && r.Theory.Defined()
-	})
-	for _, target := range query.Distinct(r.Rows, query.Target) {
-		if target != "beta" {
-			t.Row(coefficientCells(query.About(r.Rows, target, fit...), fit, target, hasTheory)...)
-		}
+	t := d.Table("Estimates of the coefficients w by "+curve.FitName(fit[0]),
+		append(headers, "relative precision", "verdict")...)
+	hasTheory := slices.ContainsFunc(curve.Coefficients(r.Rows, fit[0], result.SD), query.HasTheory)
+	for _, target := range query.Without(query.Distinct(r.Rows, query.Target), sim.Beta) {
+		t.Row(coefficientCells(query.About(r.Rows, target, fit...), fit, target, hasTheory)...)
 	}
 	if isMisspecified(r.Outcomes[0]) {
 		t.Remark("The target is the coefficient of the closest curve that the fit can follow.")
 	}
 	t.Remark(coverageRemark(r, fit))
-	if hasMeasure(r.Rows, fit[0], experiments.RelativePrecision) {
+	if len(curve.Coefficients(r.Rows, fit[0], result.RelativePrecision)) > 0 {
 		t.Remark(precisionRemark(r.Rows))
 	}
 }
 
-func hasMeasure(rows []experiments.Row, estimator string, m experiments.Measure) bool {
-	return slices.ContainsFunc(rows, func(r experiments.Row) bool { return r.Measure == m && r.Estimator == estimator && r.Target != "beta" })
-}
-
 // sameFit reports whether a relative precision is only the rounding between two routes to one fit.
-func sameFit(r experiments.Row) bool { return math.Abs(float64(r.Value)) < 1e-6 }
+func sameFit(r result.Row) bool { return math.Abs(float64(r.Value)) < 1e-6 }
 
-func precisionCell(r experiments.Row) doc.Cell {
+func precisionCell(r result.Row) doc.Cell {
 	if sameFit(r) {
 		return doc.Percent(0.0, 0)
 	}
 	return cell.Estimate(r)
 }
 
-func precisionRemark(rows []experiments.Row) string {
-	return "Relative precision is the gain in 1/variance over " + curve.FitName(rows[0].Estimator) + " on the same data."
+func precisionRemark(rows []result.Row) string {
+	return "Relative precision is the gain in 1/variance over " + curve.FitName(rows[0].Estimator) +
+		" on the same data."
 }
 
 // truthCell shows a truth as it was given, and one that was computed to no more
 // digits than its estimate has, unless that would hide its size.
-func truthCell(mean experiments.Row) doc.Cell {
+func truthCell(mean result.Row) doc.Cell {
 	given, rounded := doc.Digits(mean.Truth, curve.GivenDigits), cell.Figure(mean, mean.Truth)
 	switch {
 	case given.String() == doc.Digits(mean.Truth, 12).String():
@@ -127,33 +124,27 @@ func truthCell(mean experiments.Row) doc.Cell {
 	return doc.Number(mean.Truth)
 }
 
-func coefficientCells(rows []experiments.Row, fit []string, target string, hasTheory bool) []doc.Cell {
-	row := func(m experiments.Measure) experiments.Row { return query.Find(rows, fit[0], target, m) }
-	mean, sd := row(experiments.Mean), row(experiments.SD)
-	var theory, precision doc.Cell
-	if hasTheory {
-		theory = cell.Theory(sd)
+func coefficientCells(rows []result.Row, fit []string, target string, hasTheory bool) []doc.Cell {
+	row := func(m result.Measure) result.Row { return query.Find(rows, fit[0], target, m) }
+	mean, sd := row(result.Mean), row(result.SD)
+	cells := []doc.Cell{
+		doc.Text(target), truthCell(mean), simulatedValue(mean), simulatedEstimate(row(result.Bias)),
+		simulatedEstimate(sd), cell.Theory(sd).If(hasTheory),
 	}
-	if p := row(experiments.RelativePrecision); p.Trials > 0 {
-		precision = precisionCell(p)
-	}
-	cells := []doc.Cell{doc.Text(target), truthCell(mean), simulatedValue(mean), simulatedEstimate(row(experiments.Bias)), simulatedEstimate(sd), theory}
 	for _, name := range fit {
-		var coverage doc.Cell
-		if c := query.Find(rows, name, target, experiments.Coverage); c.Value.Defined() {
-			coverage = cell.Value(c)
-		}
-		cells = append(cells, coverage)
+		coverage := query.Find(rows, name, target, result.Coverage)
+		cells = append(cells, cell.Value(coverage).If(query.HasValue(coverage)))
 	}
-	return append(cells, precision, cell.Verdict(rows...))
+	precision := row(result.RelativePrecision)
+	return append(cells, precisionCell(precision).If(precision.Trials > 0), curve.Verdict(rows...))
 }
 
 // coverageRemark explains coverage and gives its theory, which all coefficients share.
-func coverageRemark(r *experiments.Result, fit []string) string {
+func coverageRemark(r *result.Result, fit []string) string {
 	var theories []string
 	given := false
 	for _, name := range fit {
-		row := query.Find(r.Rows, name, "w0", experiments.Coverage)
+		row := query.Find(r.Rows, name, curve.W0, result.Coverage)
 		given = given || row.Value.Defined()
 		switch theory := cell.Theory(row).String(); {
 		case !row.Theory.Defined() || row.Approximate:
@@ -166,10 +157,7 @@ func coverageRemark(r *experiments.Result, fit []string) string {
 	if !given {
 		return ""
 	}
-	text := "Coverage is how often the " + phrase.Level(r) + " interval holds the truth."
-	if isMisspecified(r.Outcomes[0]) {
-		text = strings.Replace(text, "truth", "target", 1)
-	}
+	text := "Coverage is how often the " + phrase.Level(r.Study.Level) + " interval holds the " + estimand(r) + "."
 	if len(theories) > 0 {
 		text += " Theory: " + strings.Join(theories, ", ") + "."
 	}

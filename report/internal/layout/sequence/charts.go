@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
@@ -14,24 +14,17 @@ import (
 )
 
 // objectives gives each objective its ink.
-var objectives = []string{experiments.Autoregressive, experiments.Masked, experiments.Permutation}
+var objectives = []string{result.Autoregressive, result.Masked, result.Permutation}
 
 // learningCurves has a panel for each task, since only losses on the same positions compare.
 func learningCurves(losses []loss, varied []string) chart.Chart {
 	c := chart.Chart{
 		Name: "learning-curves", Title: "Learning curves against their floors",
-		Caption: "Each point is the mean divergence of a fit from the source. A dashed line is the floor that no sample passes; " +
-			"a floor of 0 lies off the logarithmic axis. " + plots.BarsCaption + " Each panel has its own scale.",
+		Caption: "Each point is the mean divergence of a fit from the source. " +
+			"A dashed line is the floor that no sample passes; a floor of 0 lies off the logarithmic axis. " +
+			plots.BarsCaption + " Each panel has its own scale.",
 	}
-	var titles []string
-	panels := map[string][]loss{}
-	for _, l := range losses {
-		title := l.task(varied)
-		if panels[title] == nil {
-			titles = append(titles, title)
-		}
-		panels[title] = append(panels[title], l)
-	}
+	tasks := query.GroupBy(losses, func(l loss) string { return l.task(varied) })
 	var styles []chart.Style
 	for i, objective := range objectives {
 		style := chart.Style{Label: objective, Ink: chart.Series(i)}
@@ -40,15 +33,19 @@ func learningCurves(losses []loss, varied []string) chart.Chart {
 		}
 		styles = append(styles, style)
 	}
-	for _, title := range query.Spaced(titles, plots.MaxPanels) {
-		p := chart.Panel{Title: title, X: chart.Axis{Label: "sequences", Log: true}, Y: chart.Axis{Label: "kl (nats)", Log: true}}
+	for _, task := range query.Spaced(tasks, plots.MaxPanels) {
+		p := chart.Panel{
+			Title: task[0].task(varied),
+			X:     chart.Axis{Label: "sequences", Log: true},
+			Y:     chart.Axis{Label: "kl (nats)", Log: true},
+		}
 		for i, objective := range objectives {
-			addLearningCurve(&p, styles[i], slices.DeleteFunc(slices.Clone(panels[title]), func(l loss) bool { return l.objective != objective }))
+			addLearningCurve(&p, styles[i], query.Where(task, func(l loss) bool { return l.objective == objective }))
 		}
 		c.Panels = append(c.Panels, p)
 	}
-	if len(titles) > plots.MaxPanels {
-		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", phrase.Count(len(titles), "panel"), plots.MaxPanels)
+	if len(tasks) > plots.MaxPanels {
+		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", phrase.Count(len(tasks), "panel"), plots.MaxPanels)
 	}
 	return c
 }
@@ -56,7 +53,7 @@ func learningCurves(losses []loss, varied []string) chart.Chart {
 // task names all that a learning curve holds fixed, but for the objective.
 func (l loss) task(varied []string) string {
 	parts := []string{l.Source}
-	usual := experiments.SequenceScenario{Learner: l.Learner, Sequences: l.Sequences}.WithDefaults()
+	usual := result.SequenceScenario{Learner: l.Learner, Sequences: l.Sequences}.WithDefaults()
 	for _, s := range l.Label() {
 		switch {
 		case !slices.Contains(varied, s.Name):
@@ -66,7 +63,7 @@ func (l loss) task(varied []string) string {
 			parts = append(parts, s.Name+" "+s.Value)
 		}
 	}
-	return strings.Join(parts, ", ") + ": predicting " + l.predicted
+	return strings.Join(parts, ", ") + ": predicting " + cmp.Or(l.predicted, "all")
 }
 
 func addLearningCurve(p *chart.Panel, style chart.Style, losses []loss) {
@@ -74,15 +71,20 @@ func addLearningCurve(p *chart.Panel, style chart.Style, losses []loss) {
 		return
 	}
 	slices.SortStableFunc(losses, func(a, b loss) int { return cmp.Compare(a.Sequences, b.Sequences) })
-	points, theory := chart.Points{Style: style}, chart.Line{Style: plots.ExactTheory}
+	var rows []result.Row
 	for _, l := range query.Spaced(losses, plots.MaxPoints) {
-		points.X, points.Y = append(points.X, float64(l.Sequences)), append(points.Y, float64(l.kl.Value))
-		points.YErr, theory.Y = append(points.YErr, plots.BarSEs*float64(l.kl.MCSE)), append(theory.Y, float64(l.kl.Theory))
+		rows = append(rows, l.kl)
 	}
+	points, theory := plots.Series(rows, func(r result.Row) float64 {
+		return query.SettingValue(r, "sequences")
+	}, style)
+	theory.Label = "theory"
 	if floor := losses[0].floor.Theory; floor > 0 {
-		p.Add(chart.Rule{Style: chart.Style{Label: style.Label + " floor", Ink: style.Ink, Dashed: true}, At: float64(floor)})
+		p.Add(chart.Rule{
+			Style: chart.Style{Label: style.Label + " floor", Ink: style.Ink, Dashed: true}, At: float64(floor),
+		})
 	}
-	if theory.X = points.X; losses[0].kl.Theory.Defined() && len(losses) > 1 {
+	if losses[0].kl.Theory.Defined() && len(losses) > 1 {
 		p.Add(theory)
 	} else {
 		points.Joined = true

@@ -2,12 +2,13 @@
 package sequence
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
@@ -17,39 +18,41 @@ import (
 
 // A loss is what was measured of one objective in one scenario.
 type loss struct {
-	experiments.SequenceScenario
+	result.SequenceScenario
 	objective string
-	kl, floor experiments.Row
-	// predicted lists the positions that the loss is summed over; tokens counts them.
+	kl, floor result.Row
+	// predicted lists the positions that the loss is summed over, unless it is
+	// over all; tokens counts them.
 	predicted string
 	tokens    int
 }
 
-func Page(d *doc.Document, r *experiments.Result) {
+// Page sets the loss of each objective beside its floor.
+func Page(d *doc.Document, r *result.Result) {
 	losses := lossesOf(r)
 	if len(losses) == 0 {
-		cell.RowTable(d, "", r.Rows)
+		cell.RowTable(d, r.Rows)
 		return
 	}
 	d.Title = "Likelihoods for sequences"
-	names := query.Varying(query.Labels(r.Rows))
+	names := query.Varying(r.Rows)
 	d.Facts(facts(r, losses[0], names)...)
 	d.Chart(learningCurves(losses, names))
 	lossTables(d, losses, names)
-	d.Findings = append(d.Findings, floorFindings(losses)...)
+	d.Finding(floorFinding(losses))
 	if hasNetwork(losses) {
-		d.Findings = append(d.Findings, "The verdict does not say how well a network learnt: for that, compare its kl with the floor.")
+		d.Finding("The verdict does not say how well a network learnt: for that, compare its kl with the floor.")
 	}
-	d.Findings = append(d.Findings, "These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
+	d.Finding("These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
 	d.Methods = methods(r, losses)
 }
 
-func lossesOf(r *experiments.Result) (losses []loss) {
+func lossesOf(r *result.Result) (losses []loss) {
 	study := r.Study.Sequence
 	if study == nil {
 		return nil
 	}
-	scenarios := map[string]experiments.SequenceScenario{}
+	scenarios := map[string]result.SequenceScenario{}
 	for _, sc := range study.Scenarios {
 		scenarios[sc.Label().String()] = sc
 	}
@@ -61,11 +64,13 @@ func lossesOf(r *experiments.Result) (losses []loss) {
 		}
 		for _, name := range query.Distinct(rows, query.Estimator) {
 			l := loss{
-				SequenceScenario: sc, objective: name, predicted: "all", tokens: length,
-				kl: query.Find(rows, name, sequence.KL, experiments.Mean), floor: query.Find(rows, name, sequence.Floor, experiments.Mean),
+				SequenceScenario: sc, objective: name, tokens: length,
+				kl:    query.Find(rows, name, sequence.KL, result.Mean),
+				floor: query.Find(rows, name, sequence.Floor, result.Mean),
 			}
 			if positions := sc.Predicted(name, length); positions != nil {
-				l.predicted, l.tokens = strings.ReplaceAll(strings.Trim(fmt.Sprint(positions), "[]"), " ", ","), len(positions)
+				l.predicted = strings.ReplaceAll(strings.Trim(fmt.Sprint(positions), "[]"), " ", ",")
+				l.tokens = len(positions)
 			}
 			losses = append(losses, l)
 		}
@@ -75,14 +80,16 @@ func lossesOf(r *experiments.Result) (losses []loss) {
 
 func sourceText(name string, d sequence.Definition) string {
 	if len(d.Emission) > 0 {
-		return fmt.Sprintf("%s: a hidden Markov model with %s, over %s, at length %d", name, phrase.Count(len(d.Transition), "state"), phrase.Count(len(d.Emission[0]), "token"), d.Length)
+		return fmt.Sprintf("%s: a hidden Markov model with %s, over %s, at length %d", name,
+			phrase.Count(len(d.Transition), "state"), phrase.Count(len(d.Emission[0]), "token"), d.Length)
 	}
 	if len(d.Transition) == 0 {
 		return name
 	}
 	tokens := len(d.Transition[0])
 	order := math.Round(math.Log(float64(len(d.Transition))) / math.Log(float64(tokens)))
-	return fmt.Sprintf("%s: a Markov chain of order %.0f, over %s, at length %d", name, order, phrase.Count(tokens, "token"), d.Length)
+	return fmt.Sprintf("%s: a Markov chain of order %.0f, over %s, at length %d", name, order,
+		phrase.Count(tokens, "token"), d.Length)
 }
 
 var learnerTexts = map[sequence.Learner]string{
@@ -92,7 +99,7 @@ var learnerTexts = map[sequence.Learner]string{
 }
 
 // facts lists what all scenarios share; the table has the rest.
-func facts(r *experiments.Result, l loss, varied []string) (facts []doc.Fact) {
+func facts(r *result.Result, l loss, varied []string) (facts []doc.Fact) {
 	for _, s := range l.Label() {
 		text := s.Value
 		switch s.Name {
@@ -111,7 +118,9 @@ func facts(r *experiments.Result, l loss, varied []string) (facts []doc.Fact) {
 			facts = append(facts, doc.Fact{Name: s.Name, Text: text})
 		}
 	}
-	return append(facts, doc.Fact{Name: "trials", Text: fmt.Sprintf("%s, from seed %d", doc.Int(r.Study.Trials), r.Study.Seed)})
+	return append(facts, doc.Fact{
+		Name: "trials", Text: fmt.Sprintf("%s, from seed %d", doc.Int(r.Study.Trials), r.Study.Seed),
+	})
 }
 
 func hasNetwork(losses []loss) bool {
@@ -121,21 +130,26 @@ func hasNetwork(losses []loss) bool {
 // lossTables sets kl beside the floor, or above it when settings take up the
 // width or when the floor's pass could be read as a network's.
 func lossTables(d *doc.Document, losses []loss, varied []string) {
-	names := slices.DeleteFunc(slices.Clone(varied), func(name string) bool { return name == "mask" })
+	names := query.Without(varied, "mask")
 	klHeaders, floorHeaders := []string{"kl ± SE", "theory", "per token"}, []string{"floor ± SE", "theory"}
 	table := func(caption string, headers []string, cells func(loss) []doc.Cell) *doc.Table {
-		t := d.Table(caption, slices.Concat(cell.SettingHeaders(names), []string{"objective"}, headers, []string{"verdict"})...)
+		t := d.Table(caption, slices.Concat(cell.SettingHeaders(names), []string{"objective"}, headers,
+			[]string{"verdict"})...)
 		t.Keys = len(names) + 1
 		for _, l := range losses {
-			objective := doc.Text(strings.TrimSuffix(l.objective+" "+l.predicted, " all"))
+			objective := doc.Text(phrase.Join(" ", l.objective, l.predicted))
 			t.Row(slices.Concat(cell.Settings(l.Label(), names), []doc.Cell{objective}, cells(l))...)
 		}
 		return t
 	}
 	var t *doc.Table
 	if len(names) > 1 || hasNetwork(losses) {
-		table("Loss of the fit, in nats", klHeaders, func(l loss) []doc.Cell { return append(l.klCells(), lossVerdict(l.kl)) })
-		t = table("Its floor", floorHeaders, func(l loss) []doc.Cell { return append(l.floorCells(), lossVerdict(l.floor)) })
+		table("Loss of the fit, in nats", klHeaders, func(l loss) []doc.Cell {
+			return append(l.klCells(), lossVerdict(l.kl))
+		})
+		t = table("Its floor", floorHeaders, func(l loss) []doc.Cell {
+			return append(l.floorCells(), lossVerdict(l.floor))
+		})
 	} else {
 		t = table("Loss of the fit, in nats", slices.Concat(klHeaders, floorHeaders), func(l loss) []doc.Cell {
 			return append(slices.Concat(l.klCells(), l.floorCells()), lossVerdict(l.kl, l.floor))
@@ -146,7 +160,7 @@ func lossTables(d *doc.Document, losses []loss, varied []string) {
 }
 
 func (l loss) klCells() []doc.Cell {
-	if tokens := experiments.Number(l.tokens); l.Learner == sequence.XLNet {
+	if tokens := result.Number(l.tokens); l.Learner == sequence.XLNet {
 		return []doc.Cell{cell.Estimate(l.kl), {}, doc.Rounded(l.kl.Value/tokens, l.kl.MCSE/tokens)}
 	}
 	return []doc.Cell{cell.Estimate(l.kl), cell.Theory(l.kl), {}}
@@ -159,48 +173,52 @@ func (l loss) floorCells() []doc.Cell {
 	return []doc.Cell{cell.Estimate(l.floor), cell.Theory(l.floor)}
 }
 
-// lossVerdict names the target that has no verdict, where verdictCell would name the measure.
-func lossVerdict(rows ...experiments.Row) doc.Cell {
-	entry := cell.Verdict(query.Where(rows, func(r experiments.Row) bool { return !query.LacksVerdict(r) })...)
+// lossVerdict names the target that has no verdict, where cell.Verdict would name the measure.
+func lossVerdict(rows ...result.Row) doc.Cell {
+	verdict := cell.Verdict(query.Where(rows, func(r result.Row) bool { return !query.LacksVerdict(r) })...)
 	for _, r := range query.Where(rows, query.LacksVerdict) {
-		entry = entry.Note("No verdict on " + r.Target + ": " + r.Note + ".")
+		verdict = verdict.Note("No verdict on " + r.Target + ": " + r.Note + ".")
 	}
-	return entry
+	return verdict
 }
 
-// floorFindings says why each floor is there, if the study has few enough to tell of.
-func floorFindings(losses []loss) []string {
+// floorFinding says why each floor is there, if the study has few enough to tell of.
+func floorFinding(losses []loss) string {
 	var sentences []string
 	for _, l := range losses {
 		if !(l.floor.Theory > 0) || len(sentences) > 3 {
 			continue
 		}
-		cause := "Predicting positions " + l.predicted + " separately"
-		if l.objective != experiments.Masked && l.Context != nil {
+		cause := "Predicting positions " + cmp.Or(l.predicted, "all") + " separately"
+		if l.objective != result.Masked && l.Context != nil {
 			cause = fmt.Sprintf("Cutting the %s context to %s", l.objective, phrase.Count(*l.Context, "token"))
 		}
-		sentences = phrase.AppendNew(sentences, fmt.Sprintf("%s costs %s nats on %s, however large the sample.", cause, doc.Number(l.floor.Theory), l.Source))
+		sentences = phrase.AppendNew(sentences, fmt.Sprintf("%s costs %s nats on %s, however large the sample.",
+			cause, doc.Number(l.floor.Theory), l.Source))
 	}
 	if len(sentences) > 3 {
-		return nil
+		return ""
 	}
-	return phrase.Paragraph(sentences)
+	return strings.Join(sentences, " ")
 }
 
-func methods(r *experiments.Result, losses []loss) []doc.Fact {
-	var sources, learners []string
-	for _, l := range losses {
-		sources = phrase.AppendNew(sources, sourceText(l.Source, r.Study.Sequence.Sources[l.Source]))
-		learners = phrase.AppendNew(learners, learnerTexts[l.Learner])
-	}
-	return []doc.Fact{
-		{Name: "Aims", Text: "To split the loss of each likelihood objective into what its assumptions cost and what a finite sample costs."},
-		{Name: "Data", Text: fmt.Sprintf("Independent sequences from %s. Each scenario has %s from seed %d, and its objectives share each sample.",
-			strings.Join(sources, "; "), phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)},
-		{Name: "Estimands", Text: "The law of the predicted tokens, given the others."},
-		{Name: "Methods", Text: "The autoregressive objective predicts from left to right, the permutation objective in a uniformly random order, " +
-			"and the masked objective each masked token from the unmasked ones. Learner " + strings.Join(learners, "; ") + "."},
-		{Name: "Performance measures", Text: "kl is the Kullback–Leibler divergence from the source to the fit, summed exactly over all sequences. " +
-			"floor is the same loss for the source's own conditionals, averaged over the sample. Both are means over trials, with Monte Carlo standard errors."},
-	}
+func methods(r *result.Result, losses []loss) []doc.Fact {
+	sources := query.Distinct(losses, func(l loss) string {
+		return sourceText(l.Source, r.Study.Sequence.Sources[l.Source])
+	})
+	learners := query.Distinct(losses, func(l loss) string { return learnerTexts[l.Learner] })
+	return phrase.ADEMP{
+		Aims: "To split the loss of each likelihood objective into what its assumptions cost and what a finite " +
+			"sample costs.",
+		Data: fmt.Sprintf("Independent sequences from %s. Each scenario has %s from seed %d, "+
+			"and its objectives share each sample.",
+			strings.Join(sources, "; "), phrase.Count(r.Study.Trials, "trial"), r.Study.Seed),
+		Estimands: "The law of the predicted tokens, given the others.",
+		Methods: "The autoregressive objective predicts from left to right, " +
+			"the permutation objective in a uniformly random order, and the masked objective each masked token " +
+			"from the unmasked ones. Learner " + strings.Join(learners, "; ") + ".",
+		Performance: "kl is the Kullback–Leibler divergence from the source to the fit, " +
+			"summed exactly over all sequences. floor is the same loss for the source's own conditionals, " +
+			"averaged over the sample. Both are means over trials, with Monte Carlo standard errors.",
+	}.Facts()
 }

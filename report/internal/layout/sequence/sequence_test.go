@@ -16,7 +16,8 @@ func sequenceResult(t *testing.T) *experiments.Result {
 	t.Helper()
 	study := experiments.Study{Trials: 20, Sequence: &experiments.SequenceStudy{}}
 	for _, n := range []int{300, 30} {
-		study.Sequence.Scenarios = append(study.Sequence.Scenarios, experiments.SequenceScenario{Source: "markov2", Sequences: n, Mask: []int{1, 3}})
+		study.Sequence.Scenarios = append(study.Sequence.Scenarios,
+			experiments.SequenceScenario{Source: "markov2", Sequences: n, Mask: []int{1, 3}})
 	}
 	r, err := experiments.Run(t.Context(), study, experiments.Options{})
 	if err != nil {
@@ -43,7 +44,8 @@ func TestLearningCurvesShowRowsAgainstTheirFloors(t *testing.T) {
 			}
 		}
 	}
-	if !slices.Equal(floors, []float64{float64(masked[1].Theory)}) || !slices.Equal(curve, []float64{30, 300, float64(masked[2].Value), float64(masked[0].Value)}) {
+	if !slices.Equal(floors, []float64{float64(masked[1].Theory)}) ||
+		!slices.Equal(curve, []float64{30, 300, float64(masked[2].Value), float64(masked[0].Value)}) {
 		t.Errorf("floors %v and curve %v from %+v", floors, curve, masked)
 	}
 }

@@ -3,8 +3,9 @@ package test
 import (
 	"slices"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
+	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 )
 
@@ -22,8 +23,8 @@ func newVerdictPoints() *verdictPoints {
 	}
 }
 
-func (v *verdictPoints) add(verdict experiments.Verdict, x float64, y int) {
-	p := &v[1+slices.Index([]experiments.Verdict{experiments.Pass, experiments.Fail}, verdict)]
+func (v *verdictPoints) add(verdict result.Verdict, x float64, y int) {
+	p := &v[1+slices.Index([]result.Verdict{result.Pass, result.Fail}, verdict)]
 	p.X, p.Y = append(p.X, x), append(p.Y, float64(y))
 }
 
@@ -37,15 +38,16 @@ func (v *verdictPoints) layers() (layers []chart.Layer) {
 }
 
 // caseChart shows where the estimator goes wrong, or else how accurate it is.
-func caseChart(t *experiments.TestReport) chart.Chart {
+func caseChart(t *result.TestReport) chart.Chart {
 	if t.Expect == "valid" {
 		return chart.Chart{}
 	}
 	cases := t.Cases[:min(len(t.Cases), maxChartedCases)]
-	failed := slices.ContainsFunc(cases, func(c experiments.TestCase) bool { return c.Verdict == experiments.Fail })
+	failed := slices.ContainsFunc(cases, func(c result.TestCase) bool { return c.Verdict == result.Fail })
 	names, points := make([]string, len(cases)), newVerdictPoints()
 	for i, c := range cases {
-		if names[i] = c.Name; failed {
+		names[i] = c.Name
+		if failed {
 			points.add(c.Verdict, float64(c.Wrong+c.Failed)/float64(c.Requests), i)
 		} else {
 			points.add(c.Verdict, float64(c.Digits), i)
@@ -68,23 +70,27 @@ func caseChart(t *experiments.TestReport) chart.Chart {
 }
 
 // statisticsChart shows how far each figure of layer 3 lies from theory.
-func statisticsChart(r *experiments.Result) chart.Chart {
+func statisticsChart(r *result.Result) chart.Chart {
 	const edge = 20
 	var names []string
 	points := newVerdictPoints()
 	for _, row := range statistics(r) {
 		name := phrase.Measure(row.Measure) + " of w"
-		if row.Target == "beta" {
+		if curve.IsBeta(row) {
 			name = phrase.Measure(row.Measure) + " of β"
 		}
 		names = phrase.AppendNew(names, name)
-		points.add(row.Verdict, max(-edge, min(edge, float64((row.Value-row.Theory)/row.MCSE))), slices.Index(names, name))
+		distance := float64((row.Value - row.Theory) / row.MCSE)
+		points.add(row.Verdict, max(-edge, min(edge, distance)), slices.Index(names, name))
 	}
-	panel := chart.Panel{X: chart.Axis{Label: "distance from theory, in Monte Carlo standard errors"}, Y: chart.Axis{Categories: names}}
+	panel := chart.Panel{
+		X: chart.Axis{Label: "distance from theory, in Monte Carlo standard errors"}, Y: chart.Axis{Categories: names},
+	}
 	panel.Add(chart.Rule{Style: chart.Style{Label: "theory"}, Vertical: true})
 	panel.Add(points.layers()...)
 	return chart.Chart{
 		Name: "statistics", Title: "Statistics against theory", Panels: []chart.Panel{panel},
-		Caption: "Each mark is one figure in one case. Most of a correct estimator's lie within ±3. Those beyond ±20 are drawn there.",
+		Caption: "Each mark is one figure in one case. Most of a correct estimator's lie within ±3. " +
+			"Those beyond ±20 are drawn there.",
 	}
 }

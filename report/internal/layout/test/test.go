@@ -2,11 +2,12 @@
 package test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
@@ -18,31 +19,35 @@ import (
 const maxLines = 10
 
 // Page leaves a terminal on what a reader needs most: the example and the diagnosis.
-func Page(d *doc.Document, r *experiments.Result) {
+func Page(d *doc.Document, r *result.Result) {
 	t := r.Test
 	if t == nil {
-		cell.RowTable(d, "", r.Rows)
+		cell.RowTable(d, r.Rows)
 		return
 	}
-	d.Title, d.Reason, d.Methods = "Testing an estimator", reason(t), methods(r)
+	d.Title = "Testing an estimator"
+	d.Reason = reason(t)
+	d.Methods = methods(r)
 	d.Facts(
 		doc.Fact{Name: "estimator", Text: t.Subject},
 		doc.Fact{Name: "expected", Text: t.Expect + ": " + expectationText(t.Expect)},
-		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s, seed %d", phrase.Count(t.Requests, "fit"), phrase.Count(len(t.Cases), "case"), r.Study.Seed)},
+		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s, seed %d", phrase.Count(t.Requests, "fit"),
+			phrase.Count(len(t.Cases), "case"), r.Study.Seed)},
 	)
 	d.Chart(caseChart(t))
 	d.Chart(statisticsChart(r))
 	checkTable(d, t)
 	caseTables(d, t)
-	if !slices.ContainsFunc(t.Checks, func(c experiments.TestCheck) bool { return c.Layer < 3 && c.Verdict == experiments.Fail }) {
+	failsEarlier := func(c result.TestCheck) bool { return c.Layer < 3 && c.Verdict == result.Fail }
+	if !slices.ContainsFunc(t.Checks, failsEarlier) {
 		failedStatisticsTable(d, r)
 	}
 	example(d, t)
 	for _, finding := range t.Findings {
-		d.Findings = append(d.Findings, "Fault: "+finding)
+		d.Finding("Fault: " + finding)
 	}
-	if r.Verdict == experiments.Pass {
-		d.Findings = append(d.Findings, passMeaning(r)...)
+	if r.Verdict == result.Pass {
+		d.Finding(passMeaning(r))
 	}
 }
 
@@ -60,31 +65,29 @@ func expectationText(expect string) string {
 	return "the maximum of the t likelihood with ν = " + strings.TrimPrefix(expect, "t:")
 }
 
-func reason(t *experiments.TestReport) string {
-	verdicts := map[experiments.Verdict]int{}
+func reason(t *result.TestReport) string {
+	verdicts := map[result.Verdict]int{}
 	for _, c := range t.Checks {
 		verdicts[c.Verdict]++
 	}
-	made := verdicts[experiments.Pass] + verdicts[experiments.Fail]
+	made := verdicts[result.Pass] + verdicts[result.Fail]
 	switch {
 	case made == 0:
 		return "nothing could be judged; the table says why"
-	case verdicts[experiments.Fail] > 0:
-		return fmt.Sprintf("%d of %s failed", verdicts[experiments.Fail], phrase.Count(made, "check"))
+	case verdicts[result.Fail] > 0:
+		return fmt.Sprintf("%d of %s failed", verdicts[result.Fail], phrase.Count(made, "check"))
 	}
 	return "all " + phrase.Count(made, "check") + " hold"
 }
 
-func checkTable(d *doc.Document, t *experiments.TestReport) {
+func checkTable(d *doc.Document, t *result.TestReport) {
 	layers := map[int]string{1: "each reply", 2: "properties", 3: "statistics"}
 	table := d.Table("", "layer", "check", "made", "failed", "verdict")
 	table.Keys = 2
 	layer := 0
 	for _, c := range t.Checks {
-		var name doc.Cell
-		if c.Layer != layer {
-			layer, name = c.Layer, doc.Text(layers[c.Layer])
-		}
+		name := doc.Text(layers[c.Layer]).If(c.Layer != layer)
+		layer = c.Layer
 		table.Row(name, doc.Text(c.Name), doc.Int(c.Made), doc.Int(c.Wrong), doc.Verdict(c.Verdict).Note(c.Note))
 	}
 	if len(t.Unsent) > 0 {
@@ -94,10 +97,10 @@ func checkTable(d *doc.Document, t *experiments.TestReport) {
 
 // caseTables lists the cases that tell something: the failed ones if they
 // are few, and the ill-conditioned ones.
-func caseTables(d *doc.Document, t *experiments.TestReport) {
-	var failed, ill []experiments.TestCase
+func caseTables(d *doc.Document, t *result.TestReport) {
+	var failed, ill []result.TestCase
 	for _, c := range t.Cases {
-		if c.Verdict == experiments.Fail {
+		if c.Verdict == result.Fail {
 			failed = append(failed, c)
 		}
 		if c.IllConditioned && t.Expect != "valid" && len(ill) < maxLines {
@@ -110,15 +113,13 @@ func caseTables(d *doc.Document, t *experiments.TestReport) {
 	}
 	table := d.Table(caption, "case", "condition number", "digits", "verdict")
 	for _, c := range ill {
-		var verdict doc.Cell
-		if t.Strict {
-			verdict = doc.Verdict(c.Verdict)
-		}
 		digits := digitsCell(c)
 		if c.Failed > 0 {
-			digits = digits.Note(fmt.Sprintf("%s of %s gave no estimate.", doc.Int(c.Failed), phrase.Count(c.Requests, "fit")))
+			digits = digits.Note(fmt.Sprintf("%s of %s gave no estimate.", doc.Int(c.Failed),
+				phrase.Count(c.Requests, "fit")))
 		}
-		table.Row(doc.Text(c.Name), doc.Text(strings.NewReplacer("+0", "", "+", "").Replace(fmt.Sprintf("%.1e", c.Condition))), digits, verdict)
+		condition := strings.NewReplacer("+0", "", "+", "").Replace(fmt.Sprintf("%.1e", c.Condition))
+		table.Row(doc.Text(c.Name), doc.Text(condition), digits, doc.Verdict(c.Verdict).If(t.Strict))
 	}
 	if len(failed) > maxLines || len(failed) == len(t.Cases) || t.Expect == "valid" {
 		return
@@ -130,33 +131,36 @@ func caseTables(d *doc.Document, t *experiments.TestReport) {
 }
 
 // digitsCell rounds down, so that a near miss does not read as enough.
-func digitsCell(c experiments.TestCase) doc.Cell {
+func digitsCell(c result.TestCase) doc.Cell {
 	if !c.Digits.Defined() {
 		return doc.Missing()
 	}
 	return doc.Number(float64(int(10*c.Digits)) / 10)
 }
 
-// statistics returns the judged rows of layer 3, one for each fact.
-func statistics(r *experiments.Result) []experiments.Row {
-	return query.Where(r.Rows, func(row experiments.Row) bool {
-		return row.PValue.Defined() && (row.Measure == experiments.Bias || row.Measure == experiments.SD || row.Measure == experiments.Coverage)
+// statistics returns the judged rows of layer 3, one for each check.
+func statistics(r *result.Result) []result.Row {
+	return query.Where(r.Rows, func(row result.Row) bool {
+		return row.PValue.Defined() && (row.Measure == result.Bias || row.Measure == result.SD ||
+			row.Measure == result.Coverage)
 	})
 }
 
-func caseName(t *experiments.TestReport, label experiments.Label) string {
-	if i := slices.IndexFunc(t.Cases, func(c experiments.TestCase) bool { return slices.Equal(c.Scenario, label) }); i >= 0 {
+func caseName(t *result.TestReport, label result.Label) string {
+	i := slices.IndexFunc(t.Cases, func(c result.TestCase) bool { return slices.Equal(c.Scenario, label) })
+	if i >= 0 {
 		return t.Cases[i].Name
 	}
 	return label.String()
 }
 
-func failedStatisticsTable(d *doc.Document, r *experiments.Result) {
-	failed := query.Where(statistics(r), func(row experiments.Row) bool { return row.Verdict == experiments.Fail })
+func failedStatisticsTable(d *doc.Document, r *result.Result) {
+	failed := query.Where(statistics(r), query.Failed)
 	table := d.Table("The statistics that failed", "case", "target", "measure", "value ± SE", "expected")
 	table.Keys = 3
 	for _, row := range failed[:min(len(failed), maxLines)] {
-		table.Row(doc.Text(caseName(r.Test, row.Scenario)), doc.Text(phrase.Symbol(row.Target)), doc.Text(phrase.Measure(row.Measure)), cell.Estimate(row), cell.Theory(row))
+		table.Row(doc.Text(caseName(r.Test, row.Scenario)), doc.Text(phrase.Symbol(row.Target)),
+			doc.Text(phrase.Measure(row.Measure)), cell.Estimate(row), cell.Theory(row))
 	}
 	if more := len(failed) - maxLines; more > 0 {
 		table.Remark(fmt.Sprintf("And %d more, which --format csv lists.", more))
@@ -166,7 +170,7 @@ func failedStatisticsTable(d *doc.Document, r *experiments.Result) {
 // maxExampleBytes keeps a request within what a shell takes as one word.
 const maxExampleBytes = 32 << 10
 
-func example(d *doc.Document, t *experiments.TestReport) {
+func example(d *doc.Document, t *result.TestReport) {
 	e := t.Example
 	if e == nil {
 		return
@@ -193,39 +197,45 @@ func example(d *doc.Document, t *experiments.TestReport) {
 }
 
 // passMeaning says what a pass rules out.
-func passMeaning(r *experiments.Result) []string {
+func passMeaning(r *result.Result) string {
 	t := r.Test
-	worst := experiments.TestCase{Digits: 17}
+	worst := result.TestCase{Digits: 17}
 	for _, c := range t.Cases {
 		if c.Digits < worst.Digits && (t.Strict || !c.IllConditioned) {
 			worst = c
 		}
 	}
 	if worst.Name == "" {
-		return []string{strings.TrimPrefix(curve.PassMeaning(r), "A pass means agreement with theory, so a biased estimator can pass. ")}
+		return cmp.Or(curve.Detectable(r.Outcomes), curve.PassMeaning)
 	}
 	what := "w"
 	if t.Expect != "mle" && t.Expect != "unbiased" {
 		what = "the objective"
 	}
-	return []string{fmt.Sprintf("In every fit that was judged, %s agrees with the built-in estimator's to at least %s digits.", what, digitsCell(worst))}
+	return fmt.Sprintf("In every fit that was judged, %s agrees with the built-in estimator's to at least %s "+
+		"digits.", what, digitsCell(worst))
 }
 
-func methods(r *experiments.Result) []doc.Fact {
+func methods(r *result.Result) []doc.Fact {
 	t := r.Test
-	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is some, on %s in each of %s. "+
-		"A correct estimator fails any of these %s with probability at most %s.",
-		phrase.Level(r), phrase.Count(r.Study.Trials, "data set"), phrase.Count(len(r.Study.Scenarios), "case"), phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
+	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is "+
+		"some, on %s in each of %s. A correct estimator fails any of these %s with probability at most %s.",
+		phrase.Level(r.Study.Level), phrase.Count(r.Study.Trials, "data set"),
+		phrase.Count(len(r.Study.Scenarios), "case"), phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
 	if t.Expect != "valid" {
-		measures = fmt.Sprintf("Every reply must agree with the built-in fit of the same data to %s digits, or as far as rounding allows at the "+
-			"condition number of the design; above 1e6, data count as ill-conditioned. Data sets are also reordered, shifted, scaled, "+
-			"freed of noise and sent twice, and the replies set against each other. ", doc.Exact(t.MinDigits)) + measures
+		measures = fmt.Sprintf("Every reply must agree with the built-in fit of the same data to %s digits, "+
+			"or as far as rounding allows at the condition number of the design; above 1e6, "+
+			"data count as ill-conditioned. Data sets are also reordered, shifted, scaled, "+
+			"freed of noise and sent twice, and the replies set against each other. ", doc.Exact(t.MinDigits)) +
+			measures
 	}
-	return []doc.Fact{
-		{Name: "Aims", Text: "To check that an estimator does what is claimed of it: " + expectationText(t.Expect) + "."},
-		{Name: "Data", Text: fmt.Sprintf("Known curves plus noise: %s in %s, drawn with seed %d.", phrase.Count(t.Requests, "data set"), phrase.Count(len(t.Cases), "case"), r.Study.Seed)},
-		{Name: "Estimands", Text: "Each coefficient of the fitted polynomial, and the noise variance β, which some books write as its inverse, the precision."},
-		{Name: "Methods", Text: "The estimator under test, " + t.Subject + ", which sees x and y but never the truth."},
-		{Name: "Performance measures", Text: measures},
-	}
+	return phrase.ADEMP{
+		Aims: "To check that an estimator does what is claimed of it: " + expectationText(t.Expect) + ".",
+		Data: fmt.Sprintf("Known curves plus noise: %s in %s, drawn with seed %d.",
+			phrase.Count(t.Requests, "data set"), phrase.Count(len(t.Cases), "case"), r.Study.Seed),
+		Estimands: "Each coefficient of the fitted polynomial, and the noise variance β, " +
+			"which some books write as its inverse, the precision.",
+		Methods:     "The estimator under test, " + t.Subject + ", which sees x and y but never the truth.",
+		Performance: measures,
+	}.Facts()
 }

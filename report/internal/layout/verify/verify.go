@@ -6,37 +6,40 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
+	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // Page gives each claim a few lines, and full tables if it was asked for by name.
-func Page(d *doc.Document, r *experiments.Result) {
+func Page(d *doc.Document, r *result.Result) {
 	d.Title = "The claims of maximum likelihood"
 	if query.IsClaimList(r) {
 		listClaims(d, r.Claims)
 		return
 	}
-	d.Methods = []doc.Fact{
-		{Name: "Aims", Text: "To test each claim against data drawn from a known truth."},
-		{Name: "Data", Text: fmt.Sprintf("A known curve plus independent noise, or a known source of token sequences: %s for each "+
+	d.Methods = phrase.ADEMP{
+		Aims: "To test each claim against data drawn from a known truth.",
+		Data: fmt.Sprintf("A known curve plus independent noise, or a known source of token sequences: %s for each "+
 			"simulated scenario, from seed %d. Claims that are identities use a few data sets, or none.",
-			phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)},
-		{Name: "Estimands", Text: "The quantities in each claim's formula."},
-		{Name: "Methods", Text: "The estimators that each claim names; its tables list them."},
-		{Name: "Performance measures", Text: fmt.Sprintf("A simulated figure is given ± its Monte Carlo standard error. All tests together "+
-			"fail true claims with probability at most %s. An identity must hold to a fixed tolerance.", doc.Exact(r.Study.Alpha))},
-	}
-	d.Paragraphf("%s, seed %d. A figure after ± is a Monte Carlo standard error. In curve fitting, n counts the observations and p the "+
-		"coefficients, RSS is the residual sum of squares, and β is the noise variance.", phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)
+			phrase.Count(r.Study.Trials, "trial"), r.Study.Seed),
+		Estimands: "The quantities in each claim's formula.",
+		Methods:   "The estimators that each claim names; its tables list them.",
+		Performance: fmt.Sprintf("A simulated figure is given ± its Monte Carlo standard error. All tests together "+
+			"fail true claims with probability at most %s. An identity must hold to a fixed tolerance.",
+			doc.Exact(r.Study.Alpha)),
+	}.Facts()
+	d.Paragraphf("%s, seed %d. A figure after ± is a Monte Carlo standard error. In curve fitting, "+
+		"n counts the observations and p the coefficients, RSS is the residual sum of squares, "+
+		"and β is the noise variance.", phrase.Count(r.Study.Trials, "trial"), r.Study.Seed)
 
 	named := len(r.Study.Claims) > 0
 	for _, c := range r.Claims {
-		rows := query.Where(r.Rows, func(row experiments.Row) bool { return row.Claim == c.Name })
+		rows := query.Where(r.Rows, func(row result.Row) bool { return row.Claim == c.Name })
 		d.Heading(c.Name + ": " + claimVerdict(c, rows))
 		d.Facts(doc.Fact{Name: "claim", Text: c.Statement}, doc.Fact{Name: "formula", Text: c.Formula},
 			doc.Fact{Name: "evidence", Text: c.Evidence})
@@ -44,19 +47,19 @@ func Page(d *doc.Document, r *experiments.Result) {
 			d.Chart(draw(rows))
 		}
 		if !named {
-			rows = query.Where(rows, func(row experiments.Row) bool { return row.Verdict == experiments.Fail })
+			rows = query.Where(rows, query.Failed)
 		}
-		for _, group := range query.GroupBy(rows, func(row experiments.Row) experiments.Measure { return row.Measure }) {
+		for _, group := range query.GroupBy(rows, query.Measure) {
 			evidenceTable(d, group)
 		}
 	}
-	d.Findings = append(d.Findings, claimsFinding(r))
+	d.Finding(claimsFinding(r))
 	if !named {
-		d.Findings = append(d.Findings, "For the full tables of a claim, run: mlesim verify NAME")
+		d.Finding("For the full tables of a claim, run: mlesim verify NAME")
 	}
 }
 
-func listClaims(d *doc.Document, claims []experiments.Claim) {
+func listClaims(d *doc.Document, claims []result.Claim) {
 	d.Verdict, d.Reason = "", ""
 	facts := make([]doc.Fact, len(claims))
 	for i, c := range claims {
@@ -67,40 +70,37 @@ func listClaims(d *doc.Document, claims []experiments.Claim) {
 
 // claimVerdict gives the verdict with the number of checks behind it, and says
 // if some of the evidence could not be tested.
-func claimVerdict(c experiments.Claim, rows []experiments.Row) string {
-	var checks, failed int
-	for _, s := range check.Suites(rows) {
-		checks, failed = checks+len(s.Checks), failed+s.Failed()
+func claimVerdict(c result.Claim, rows []result.Row) string {
+	tally := check.Count(check.Suites(rows))
+	if c.Verdict == result.Fail {
+		return fmt.Sprintf("FAIL (%d of %s)", tally.Failed, phrase.Count(tally.Checks, "check"))
 	}
-	if c.Verdict == experiments.Fail {
-		return fmt.Sprintf("FAIL (%d of %s)", failed, phrase.Count(checks, "check"))
-	}
-	text := fmt.Sprintf("%s (%s", c.Verdict, phrase.Count(checks, "check"))
+	text := fmt.Sprintf("%s (%s", c.Verdict, phrase.Count(tally.Checks, "check"))
 	if wanting := query.Where(rows, needsMoreTrials); len(wanting) > 0 {
 		text += fmt.Sprintf("; too few trials for %d more", len(wanting))
 	}
 	return text + ")"
 }
 
-func needsMoreTrials(row experiments.Row) bool {
-	return row.Verdict == experiments.None && strings.Contains(row.Note, " trials")
+func needsMoreTrials(row result.Row) bool {
+	return row.Verdict == result.None && row.Reason == result.ReasonTooFewTrials
 }
 
-func claimsFinding(r *experiments.Result) string {
-	names := map[experiments.Verdict][]string{}
+func claimsFinding(r *result.Result) string {
+	names := map[result.Verdict][]string{}
 	var inPart []string
 	for _, c := range r.Claims {
 		names[c.Verdict] = append(names[c.Verdict], c.Name)
-		wanting := func(row experiments.Row) bool { return row.Claim == c.Name && needsMoreTrials(row) }
-		if c.Verdict == experiments.Pass && slices.ContainsFunc(r.Rows, wanting) {
+		wanting := func(row result.Row) bool { return row.Claim == c.Name && needsMoreTrials(row) }
+		if c.Verdict == result.Pass && slices.ContainsFunc(r.Rows, wanting) {
 			inPart = append(inPart, c.Name)
 		}
 	}
-	text := fmt.Sprintf("%d of %s passed.", len(names[experiments.Pass]), phrase.Count(len(r.Claims), "claim"))
-	if failed := names[experiments.Fail]; len(failed) > 0 {
+	text := fmt.Sprintf("%d of %s passed.", len(names[result.Pass]), phrase.Count(len(r.Claims), "claim"))
+	if failed := names[result.Fail]; len(failed) > 0 {
 		text += " Failed: " + phrase.List(failed) + "."
 	}
-	if untested := names[experiments.None]; len(untested) > 0 {
+	if untested := names[result.None]; len(untested) > 0 {
 		text += " Not tested: " + phrase.List(untested) + "."
 	}
 	if len(inPart) > 0 {
@@ -115,11 +115,12 @@ func claimsFinding(r *experiments.Result) string {
 var initialisms = strings.NewReplacer("mse ", "MSE ", " in se", " in SEs")
 
 // evidenceTable shows rows of one measure. What they all share goes in the caption.
-func evidenceTable(d *doc.Document, rows []experiments.Row) {
+func evidenceTable(d *doc.Document, rows []result.Row) {
 	labels, first := query.Labels(rows), rows[0]
-	names := query.Varying(labels)
+	names := query.Differing(labels)
 	headers, caption := cell.SettingHeaders(names), initialisms.Replace(phrase.Measure(first.Measure))
-	byTarget, byEstimator := len(query.Distinct(rows, query.Target)) > 1, len(query.Distinct(rows, query.Estimator)) > 1
+	byTarget := len(query.Distinct(rows, query.Target)) > 1
+	byEstimator := len(query.Distinct(rows, query.Estimator)) > 1
 	if !byTarget {
 		caption += " of " + phrase.Symbol(first.Target)
 	}
@@ -131,12 +132,12 @@ func evidenceTable(d *doc.Document, rows []experiments.Row) {
 	if byTarget {
 		headers = append(headers, "target")
 	}
-	if shared := slices.DeleteFunc(query.SettingNames(labels), func(name string) bool { return slices.Contains(names, name) }); len(shared) > 0 {
+	if shared := query.Without(query.SettingNames(labels...), names...); len(shared) > 0 {
 		caption += " (" + phrase.Settings(first.Scenario, shared) + ")"
 	}
 
 	value := "value"
-	if slices.ContainsFunc(rows, func(row experiments.Row) bool { return row.MCSE.Defined() }) {
+	if slices.ContainsFunc(rows, func(row result.Row) bool { return row.MCSE.Defined() }) {
 		value += " ± SE"
 	}
 	t := d.Table(caption, append(slices.Clip(headers), value, "theory", "verdict")...)
@@ -156,10 +157,10 @@ func evidenceTable(d *doc.Document, rows []experiments.Row) {
 // identityDigits is enough to show that an identity holds beyond chance.
 const identityDigits = 7
 
-func evidenceCells(row experiments.Row) []doc.Cell {
-	verdict := cell.Verdict(row)
-	if row.Measure == experiments.RelativePrecision && row.Verdict != experiments.Fail && row.Note != "" {
-		verdict = verdict.Note(strings.ToUpper(row.Note[:1]) + row.Note[1:] + ".")
+func evidenceCells(row result.Row) []doc.Cell {
+	verdict := curve.Verdict(row)
+	if row.Measure == result.RelativePrecision && row.Verdict != result.Fail && row.Note != "" {
+		verdict = verdict.Note(phrase.Capital(row.Note) + ".")
 	}
 	switch {
 	case row.MCSE.Defined():

@@ -10,7 +10,9 @@ import (
 )
 
 func TestTheOverviewShowsTheRowsOfAFailedClaim(t *testing.T) {
-	r, err := claims.Verify(t.Context(), experiments.Study{Claims: []string{"beta-bias", "coverage"}, Trials: 200, Seed: 1}, experiments.Options{})
+	r, err := claims.Verify(t.Context(), experiments.Study{
+		Claims: []string{"beta-bias", "coverage"}, Trials: 200, Seed: 1,
+	}, experiments.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +26,10 @@ func TestTheOverviewShowsTheRowsOfAFailedClaim(t *testing.T) {
 	if err := d.WriteText(&text, false); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"beta-bias: FAIL (1 of 15 checks)", "n = 80, degree = 0", "p = 1e-20", "coverage: pass", "Failed: beta-bias. The run stopped"} {
+	for _, want := range []string{
+		"beta-bias: FAIL (1 of 15 checks)", "n = 80, degree = 0", "p = 1e-20", "coverage: pass",
+		"Failed: beta-bias. The run stopped",
+	} {
 		if !strings.Contains(text.String(), want) {
 			t.Errorf("%q is missing from\n%s", want, &text)
 		}
