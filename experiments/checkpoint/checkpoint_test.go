@@ -48,7 +48,7 @@ func treesOf(first int64, values ...float64) []tally.Tree {
 	return []tally.Tree{{{First: first, Trials: int64(len(values)), Quantities: []tally.Quantity{q}}}, nil}
 }
 
-// sampleTrees is what the files in testdata hold.
+// sampleTrees is what the files of version 1 in testdata hold.
 func sampleTrees() []tally.Tree {
 	moments := func(n int64) tally.Moments {
 		return tally.Moments{N: n, Mean: 0.1, M2: 1.0 / 3, M3: -5e-324, M4: math.Inf(1)}
@@ -61,23 +61,42 @@ func sampleTrees() []tally.Tree {
 	}, {Estimator: "other"}}}}, nil}
 }
 
-func TestVersion1StaysReadable(t *testing.T) {
-	for _, file := range []Kind{Study, Checkpoint, Shard} {
-		sample, fresh := filepath.Join("testdata", string(file)+"-1.json"), filepath.Join(t.TempDir(), "fresh")
-		h, trees, err := read(sample, file)
-		must(t, err)
-		if !reflect.DeepEqual(h, header(2, 3)) || file != Study && !reflect.DeepEqual(trees, sampleTrees()) {
-			t.Errorf("%s reads as %+v, %+v", sample, h, trees)
-		}
-		must(t, write(fresh, file, h, trees))
-		want, _ := os.ReadFile(sample)
-		if got, _ := os.ReadFile(fresh); !bytes.Equal(bytes.TrimSpace(got), bytes.TrimSpace(want)) {
-			t.Errorf("a %s is now written as %s: that needs a new version", file, got)
+// detailedTrees is what those of version 2 hold.
+func detailedTrees() []tally.Tree {
+	moments := func(n int64) tally.Moments {
+		return tally.Moments{N: n, Mean: float64(n) + 0.1, M2: 2, M3: -3, M4: 4}
+	}
+	trees := sampleTrees()
+	trees[0][0].Quantities[0].Detail = &tally.Detail{
+		Reported: tally.Pair{A: moments(19), B: moments(20), M11: 21, M21: 22, M12: 23, M22: 24},
+		Tests:    25, Rejected: 26,
+		Estimates: moments(27), Truths: moments(28), Relative: moments(29),
+	}
+	return trees
+}
+
+func TestEveryVersionStaysReadable(t *testing.T) {
+	for format, wantTrees := range map[int][]tally.Tree{1: sampleTrees(), 2: detailedTrees()} {
+		wantHeader := header(2, 3)
+		wantHeader.format = format
+		for _, kind := range []Kind{Study, Checkpoint, Shard} {
+			sample := fmt.Sprintf("testdata/%s-%d.json", kind, format)
+			h, trees, err := read(sample, kind)
+			must(t, err)
+			if !reflect.DeepEqual(h, wantHeader) || kind != Study && !reflect.DeepEqual(trees, wantTrees) {
+				t.Errorf("%s reads as %+v, %+v", sample, h, trees)
+			}
+			fresh := filepath.Join(t.TempDir(), "fresh")
+			must(t, write(fresh, kind, h, trees))
+			want, _ := os.ReadFile(sample)
+			if got, _ := os.ReadFile(fresh); !bytes.Equal(bytes.TrimSpace(got), bytes.TrimSpace(want)) {
+				t.Errorf("%s is written as %s: that needs a new version", sample, got)
+			}
 		}
 	}
 }
 
-// A field that is added to the tallies must be added to sampleTrees, and so to the format.
+// A field that is added to the tallies must be added to a sample, and so to a format.
 func TestTheSampleSetsEveryField(t *testing.T) {
 	var check func(path string, v reflect.Value)
 	check = func(path string, v reflect.Value) {
@@ -94,7 +113,7 @@ func TestTheSampleSetsEveryField(t *testing.T) {
 			}
 		}
 	}
-	check("Set", reflect.ValueOf(sampleTrees()))
+	check("Set", reflect.ValueOf(detailedTrees()))
 }
 
 func TestOddFloatsKeepTheirBits(t *testing.T) {
@@ -130,6 +149,7 @@ func TestEveryCutAndFlipIsRecognised(t *testing.T) {
 func FuzzDecodeTree(f *testing.F) {
 	f.Add(encodeTree(sampleTrees()[0], 1), false)
 	f.Add(encodeTree(slices.Concat(treesOf(0, 1, 2)[0], treesOf(2, 3)[0]), 1), false)
+	f.Add(encodeTree(detailedTrees()[0], 2), true)
 	f.Fuzz(func(t *testing.T, data []byte, detailed bool) {
 		format := 1
 		if detailed {

@@ -30,7 +30,7 @@ const (
 // newestFormat is the last version of the format that this program reads. Version 2
 // adds the detail of each quantity. It is written only for studies that need it, so
 // that older programs can read all the others.
-const newestFormat = 1
+const newestFormat = 2
 
 // An envelope is a file's outermost object.
 type envelope struct {

@@ -36,7 +36,7 @@ func NewHeader(p *experiments.Prepared, shard schedule.Shard) (Header, error) {
 	return Header{
 		Shard: shard.Index, Shards: shard.Count,
 		Version: experiments.Version(), Platform: platform,
-		Study: study, format: 1,
+		Study: study, format: p.Study().FormatVersion(),
 	}, err
 }
 

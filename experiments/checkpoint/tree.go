@@ -55,30 +55,43 @@ func (c *coder) quantity(q *tally.Quantity) {
 	c.text(&q.Reason)
 	c.ints(&q.Failed, &q.Tied, &q.Intervals, &q.Covered, &q.FromZ, &q.FromT)
 	c.moments(&q.Errors)
-	c.pair(&q.Paired)
+	optional(c, &q.Paired, 98, c.pair)
 	list(c, &q.Sample, 8, c.float)
 	list(c, &q.Limits, 16, func(l *[2]float64) { c.floats(&l[0], &l[1]) })
+	if c.format >= 2 {
+		optional(c, &q.Detail, 199, c.detail)
+	}
 }
 
-// pair codes an optional Pair as a list of none or one.
-func (c *coder) pair(p **tally.Pair) {
-	var pairs []tally.Pair
-	if *p != nil {
-		pairs = append(pairs, **p)
-	}
-	list(c, &pairs, 98, func(p *tally.Pair) {
-		c.moments(&p.A)
-		c.moments(&p.B)
-		c.floats(&p.M11, &p.M21, &p.M12, &p.M22)
-	})
-	if c.reading && len(pairs) > 0 {
-		*p = &pairs[0]
-	}
+func (c *coder) pair(p *tally.Pair) {
+	c.moments(&p.A)
+	c.moments(&p.B)
+	c.floats(&p.M11, &p.M21, &p.M12, &p.M22)
+}
+
+func (c *coder) detail(d *tally.Detail) {
+	c.pair(&d.Reported)
+	c.ints(&d.Tests, &d.Rejected)
+	c.moments(&d.Estimates)
+	c.moments(&d.Truths)
+	c.moments(&d.Relative)
 }
 
 func (c *coder) moments(m *tally.Moments) {
 	c.ints(&m.N)
 	c.floats(&m.Mean, &m.M2, &m.M3, &m.M4)
+}
+
+// optional codes a pointer as a list of no item or one.
+func optional[T any](c *coder, item **T, size int, code func(*T)) {
+	var items []T
+	if *item != nil {
+		items = append(items, **item)
+	}
+	list(c, &items, size, code)
+	if c.reading && len(items) > 0 {
+		*item = &items[0]
+	}
 }
 
 // list codes items that take at least size bytes each.

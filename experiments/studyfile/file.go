@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mlesim/mlesim/experiments/charset"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
@@ -48,7 +49,7 @@ func (t table) find(key string) *entry {
 	return nil
 }
 
-func (f *file) read(in io.Reader, warn func(string)) error {
+func (f *file) read(in io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(in, maxSize+1))
 	if err != nil {
 		return inFile(f.path, err)
@@ -57,14 +58,23 @@ func (f *file) read(in io.Reader, warn func(string)) error {
 		return fmt.Errorf("%s is over the limit of %d MiB for a study file: use lists in place of tables",
 			f.path, maxSize>>20)
 	}
-	text, warning := charset.Decode(data)
+	text := toText(data)
 	if bytes.IndexByte(text, 0) >= 0 {
 		return fmt.Errorf("%s is not a text file: a study is a TOML file, or a saved result in JSON", f.path)
 	}
-	if warning != "" {
-		warn(f.path + ": " + warning)
-	}
 	return f.parse(text)
+}
+
+// toText takes what is not Unicode for Windows-1252. A guess would rest on the few
+// accents in a study file, and a wrong one would rename an estimator.
+func toText(data []byte) []byte {
+	if !utf8.Valid(data) {
+		// Neither call can fail: the label is known, and a decoder replaces what is invalid.
+		encoding, _, _ := charset.Detect(bytes.NewReader(data), "windows-1252")
+		data, _ = encoding.NewDecoder().Bytes(data)
+	}
+	text, _ := charset.Decode(data)
+	return text
 }
 
 // errorf returns an error that points at a line of the file.

@@ -87,7 +87,7 @@ func (o Options) Load(path string) (experiments.Study, error) {
 func (o Options) Read(path string, in io.Reader) (experiments.Study, error) {
 	l := newLoader(o)
 	l.file.path = path
-	if err := l.file.read(in, l.Warn); err != nil {
+	if err := l.file.read(in); err != nil {
 		return experiments.Study{}, err
 	}
 	return l.study()

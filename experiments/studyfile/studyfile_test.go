@@ -87,6 +87,15 @@ func TestEveryWayToSaveGivesTheSameStudy(t *testing.T) {
 	}
 }
 
+func TestAFewAccentsAreReadAsWindows1252(t *testing.T) {
+	// By its letters alone, this could be Windows-1250's "śuvre".
+	text := "trials=3\n[[estimator]]\nname=\"\x9cuvre\"\ncommand=[\"true\"]\n"
+	study, err := Options{}.Read("s.toml", strings.NewReader(text))
+	if err != nil || study.Estimators[2].Name != "œuvre" {
+		t.Errorf("got %v, %v", study.Estimators, err)
+	}
+}
+
 func TestFlagsOverride(t *testing.T) {
 	for _, c := range []struct{ file, flag, want string }{
 		{sample, "n=7", "[7 normal 7 t:5] "}, // it replaces x-file too, which makes the table a repeat
