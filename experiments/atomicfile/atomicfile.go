@@ -79,7 +79,8 @@ func (f *File) open() error {
 		return errors.New("the file is read-only")
 	}
 	f.target = followLinks(f.path)
-	f.file, err = os.OpenFile(tempPrefix(f.target)+rand.Text()[:tempIDLength]+tempSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp := tempPrefix(f.target) + rand.Text()[:tempIDLength] + tempSuffix
+	f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the folder %s does not exist", filepath.Dir(f.target))
 	}

@@ -197,7 +197,8 @@ var slips = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`^[^#]*[“”‘’„]`), `use plain quotes, not curly ones`},
-	{regexp.MustCompile(`^[^#]*[\x{a0}\x{2009}\x{200b}\x{202f}\x{3000}−–]`), `it has a typographic space or dash; type a plain one`},
+	{regexp.MustCompile(`^[^#]*[\x{a0}\x{2009}\x{200b}\x{202f}\x{3000}−–]`),
+		`it has a typographic space or dash; type a plain one`},
 	{regexp.MustCompile(`^[^#]*"[^"]*\\`), backslashAdvice},
 	{regexp.MustCompile(`^\s*(;|//)`), `a comment starts with #`},
 	{regexp.MustCompile(`^[\w\s-]+(:|<-)`), `write key = value`},

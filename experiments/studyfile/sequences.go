@@ -110,7 +110,8 @@ func (l *loader) sequenceStudy() (experiments.Study, error) {
 func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 	s := l.settings.Sequences
 	cells := 1.0
-	for _, n := range []int{len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Orders), len(s.Epochs), len(s.Sizes)} {
+	lengths := []int{len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Orders), len(s.Epochs), len(s.Sizes)}
+	for _, n := range lengths {
 		cells *= float64(max(1, n))
 	}
 	if err := checkSize(cells + float64(len(study.Scenarios))); err != nil {

@@ -15,7 +15,8 @@ func ListOf[T any](parseItem func(string) (T, error)) func(string) ([]T, error) 
 		for word := range strings.SplitSeq(text, ",") {
 			word = strings.TrimSpace(word)
 			if word == "" {
-				return nil, fmt.Errorf("the list %q has an empty item: put one comma, and no space, between items", text)
+				return nil, fmt.Errorf("the list %q has an empty item: put one comma, and no space, between items",
+					text)
 			}
 			item, err := parseItem(word)
 			if err != nil {

@@ -43,10 +43,12 @@ const (
 // Check refuses a folder or an option with which the jobs could not work.
 func (b Batch) Check() error {
 	if strings.ContainsFunc(b.Dir, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return fmt.Errorf("%q has a backslash or a control character, which Slurm cannot write logs under: choose another folder", b.Dir)
+		return fmt.Errorf("%q has a backslash or a control character, which Slurm cannot write logs under: "+
+			"choose another folder", b.Dir)
 	}
 	if len(b.Options) > 0 && !strings.HasPrefix(b.Options[0], "-") {
-		return fmt.Errorf("%q is not an option: only options for sbatch, such as --time=2:00:00, go after --", b.Options[0])
+		return fmt.Errorf("%q is not an option: only options for sbatch, such as --time=2:00:00, go after --",
+			b.Options[0])
 	}
 	for _, own := range []struct{ long, short, fix string }{
 		{"--array", "-a", "use --shards"},
@@ -89,7 +91,8 @@ type Submission struct {
 // Submit queues the shards that are neither finished nor under way, and a
 // merge after all of them, unless all are finished and merged already. The caller
 // keeps others from submitting meanwhile.
-func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error), merged func() bool) (Submission, error) {
+func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error),
+	merged func() bool) (Submission, error) {
 	// The queue is read before the folder: a task that ends in between is then
 	// seen in at least one of them.
 	queue, err := b.settledQueue(ctx)
@@ -245,7 +248,9 @@ func (b Batch) mergeJob(after []string) job {
 func (b Batch) defaults(name, log string) []string {
 	logs := strings.ReplaceAll(filepath.Join(b.Dir, LogFolder), "%", "%%")
 	// By default a requeued task would truncate its log.
-	return []string{"--job-name=" + name, "--chdir=" + b.Dir, "--output=" + filepath.Join(logs, log), "--open-mode=append"}
+	return []string{
+		"--job-name=" + name, "--chdir=" + b.Dir, "--output=" + filepath.Join(logs, log), "--open-mode=append",
+	}
 }
 
 // Ranges writes ascending numbers as Slurm does: 1-3,7.

@@ -63,7 +63,8 @@ func (b Batch) settledQueue(ctx context.Context) ([]task, error) {
 			return tasks, err
 		}
 		if time.Since(start) > patience {
-			return nil, fmt.Errorf("job %s is still ending: submit again when squeue no longer shows it as COMPLETING", tasks[ending].job)
+			return nil, fmt.Errorf("job %s is still ending: submit again when squeue no longer shows it as COMPLETING",
+				tasks[ending].job)
 		}
 		if err := pause(ctx, start); err != nil {
 			return nil, err
@@ -154,7 +155,8 @@ func (b Batch) cluster() []string {
 func Present() error {
 	for _, name := range []string{"sbatch", "squeue"} {
 		if _, err := exec.LookPath(name); err != nil {
-			return fmt.Errorf("%s is not on PATH: submit from a login node of a Slurm cluster, or see the scripts with --dry-run", name)
+			return fmt.Errorf("%s is not on PATH: submit from a login node of a Slurm cluster, "+
+				"or see the scripts with --dry-run", name)
 		}
 	}
 	return nil

@@ -28,7 +28,8 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 	}
 	study, err := o.Change(saved)
 	if err != nil {
-		return study, fmt.Errorf("%w of the saved result %s: give all the flags, or a study file, in its place", err, path)
+		return study, fmt.Errorf("%w of the saved result %s: give all the flags, or a study file, in its place",
+			err, path)
 	}
 	if names := f.Estimators.Names; len(names) > 0 {
 		isLeftOut := func(e sim.Estimator) bool { return !slices.Contains(names, e.Name) }

@@ -63,7 +63,8 @@ func (f *Flags) Pick(names ...string) setting.Keys {
 
 // Options returns the flags as an overlay for a study file. The file may also set
 // the extra keys, and hold the ignored ones, which are for another command.
-func (f *Flags) Options(con *console.Console, c *cobra.Command, extra setting.Keys, ignored ...string) studyfile.Options {
+func (f *Flags) Options(con *console.Console, c *cobra.Command, extra setting.Keys,
+	ignored ...string) studyfile.Options {
 	return studyfile.Options{
 		Overlay:  f.Settings,
 		Given:    c.Flags().Changed,
