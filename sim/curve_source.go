@@ -77,7 +77,7 @@ func (j *job) curvePlan() schedule.Plan {
 	if j.visitsTrials() {
 		plan.Scratch = 2*plan.Scratch + 8*n*(2*p+4)*int64(len(j.Estimators))
 	}
-	if slices.ContainsFunc(j.Estimators, func(e Estimator) bool { return len(e.Command) > 0 }) {
+	if slices.ContainsFunc(j.Estimators, Estimator.takesBatches) {
 		// Enough to pay for starting an interpreter, and little enough to lose to Ctrl-C.
 		plan.Batch = min(1<<14, (1<<22)/n)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// An Estimator takes part in a simulation. With none of New, NewMethod and
-// Command it is the built-in one of that name (see [fit.ByName]).
+// An Estimator takes part in a simulation. With none of New, NewMethod, Batcher
+// and Command it is the built-in one of that name (see [fit.ByName]).
 type Estimator struct {
 	Name string `json:"name"`
 	// New makes an instance of your own estimator. Each goroutine calls it once
@@ -19,6 +19,9 @@ type Estimator struct {
 	New func() fit.Estimator `json:"-"`
 	// NewMethod does the same for an estimator of any targets, on any data.
 	NewMethod func() trial.Method `json:"-"`
+	// Batcher is an estimator of curves that takes many trials at once. The
+	// goroutines share it; a single one asks for the trials in their order.
+	Batcher Batcher `json:"-"`
 	// Command is a program and its arguments that speak the estimator protocol,
 	// and Dir the folder to start it in.
 	Command []string `json:"command,omitempty"`
@@ -30,13 +33,15 @@ type Estimator struct {
 }
 
 // BuiltIn reports whether e stands for a built-in estimator.
-func (e Estimator) BuiltIn() bool { return e.New == nil && e.NewMethod == nil && len(e.Command) == 0 }
+func (e Estimator) BuiltIn() bool { return e.New == nil && e.NewMethod == nil && !e.takesBatches() }
 
 // check refuses an estimator that cannot take part in the resolved simulation.
 func (e Estimator) check(s *Simulation, estimands []trial.Estimand) error {
 	switch {
 	case e.Name == "":
 		return errors.New("an estimator has no name: give each one")
+	case e.Batcher != nil && (e.New != nil || e.NewMethod != nil || len(e.Command) > 0):
+		return fmt.Errorf("estimator %q has Batcher beside New, NewMethod or Command: give it only one", e.Name)
 	case e.NewMethod != nil && (e.New != nil || len(e.Command) > 0):
 		return fmt.Errorf("estimator %q has NewMethod beside New or Command: give it only one", e.Name)
 	case e.NewMethod == nil && s.Source != nil:

@@ -102,7 +102,7 @@ func (w *worker) estimand(a *account) trial.Estimand {
 	return of
 }
 
-// Prepare has each outside program fit a whole stretch of trials.
+// Prepare has each Batcher fit a whole stretch of trials.
 func (w *worker) Prepare(ctx context.Context, first, count int64) error {
 	for _, m := range w.members {
 		if m.preparer == nil {
@@ -167,7 +167,7 @@ func (w *worker) visit(at int) error {
 		}
 		w.generator.Seed(m.key.Seed(number))
 		m.estimate(data)
-		if _, ends := errors.AsType[fault](m.err); ends {
+		if _, ends := errors.AsType[*Fault](m.err); ends {
 			return fmt.Errorf("estimator %q, trial %d: %w", m.name, number, m.err)
 		}
 		if m.variant == nil {
@@ -224,7 +224,7 @@ func (w *worker) show(number int64, at int) {
 	}
 	kept := Trial{Number: number, Errors: slices.Clone(t.Errors), Entries: make([]Entry, 0, len(w.members)*len(w.estimands))}
 	for i, m := range w.members {
-		kept.Estimates = append(kept.Estimates, cloneEstimate(t.Estimates[i]))
+		kept.Estimates = append(kept.Estimates, t.Estimates[i].Clone())
 		for k := range m.accounts {
 			e, err := m.outcome(k)
 			e = e.WithLimits(w.ledger.limits(e))

@@ -80,8 +80,8 @@ func TestEachCheckCanFail(t *testing.T) {
 	if len(r.Test.Checks) != 17 || r.Verdict != experiments.Fail {
 		t.Fatalf("%d checks, verdict %s", len(r.Test.Checks), r.Verdict)
 	}
-	for _, c := range r.Test.Checks[1:] {
-		if c.Verdict != experiments.Fail {
+	for _, c := range r.Test.Checks {
+		if c.Verdict != experiments.Fail && c.Name != "every fit gives an estimate" {
 			t.Errorf("%s: %s", c.Name, c.Verdict)
 		}
 	}
@@ -99,7 +99,7 @@ func TestOneWrongTrialIsFound(t *testing.T) {
 	}
 }
 
-// The study that is replayed must be the study that would have been run, also
+// The battery's study must be the one that would have been run on its own, also
 // across the end of a batch.
 func TestStatisticsMatchAStudy(t *testing.T) {
 	scenarios := []sim.Scenario{{N: 3, W: []float64{1}}, {N: 3, W: []float64{1, 0}}}
@@ -110,10 +110,34 @@ func TestStatisticsMatchAStudy(t *testing.T) {
 	if err := errors.Join(err, err2); err != nil {
 		t.Fatal(err)
 	}
-	for i, got := range tested.Rows[len(tested.Rows)-len(direct.Rows):] {
-		if want := direct.Rows[i]; got.Measure != want.Measure || math.Abs(float64(got.Value-want.Value)) > 1e-12 {
+	for _, want := range direct.Rows {
+		i := slices.IndexFunc(tested.Rows, func(r experiments.Row) bool {
+			return slices.Equal(r.Scenario, want.Scenario) && r.Target == want.Target && r.Measure == want.Measure
+		})
+		if i < 0 {
+			t.Errorf("%v has no row for %s %s", want.Scenario, want.Target, want.Measure)
+		} else if got := tested.Rows[i]; math.Abs(float64(got.Value-want.Value)) > 1e-12 {
 			t.Errorf("%s %s is %v, and in a study %v", got.Target, got.Measure, got.Value, want.Value)
 		}
+	}
+}
+
+// Each trial is fitted once for all layers, and a start of the estimator serves a whole case.
+func TestRequestsComeOnceAndInBatches(t *testing.T) {
+	var starts, fits int64
+	counted := sim.Estimator{New: func() fit.Estimator {
+		starts++
+		return before(from(mle), func(*fit.Data) { fits++ })
+	}}
+	b := battery{Expect: "mle", Scenarios: []sim.Scenario{{N: 10}, {N: 12}, {N: 14}}, Trials: 3000}
+	r, err := b.Run(t.Context(), counted)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Layer 2 takes two data sets of each case, as they are and under six properties.
+	const want = 3 * (3000 + 2*7)
+	if starts != 3 || fits != want || r.Test.Requests != want || r.Verdict != experiments.Pass {
+		t.Errorf("%d starts, %d fits, %d requests, verdict %s", starts, fits, r.Test.Requests, r.Verdict)
 	}
 }
 
@@ -147,7 +171,7 @@ func TestSettings(t *testing.T) {
 		"n = p":                {battery{Expect: "unbiased", Scenarios: []sim.Scenario{{N: 4}}}, from(unbiased), ""},
 		"a misspecified fit":   {battery{Scenarios: []sim.Scenario{{Truth: "sin(6*x)", Degree: new(1)}}}, from(mle), ""},
 		"too few for valid":    {battery{Expect: "valid", Scenarios: line, Trials: 50}, from(func(o ols) fit.Estimate { return fit.Estimate{W: o.w} }), "could judge nothing"},
-		"a short w":            {battery{}, func(fit.Data) (fit.Estimate, error) { return fit.Estimate{W: []float64{1}}, nil }, "W has length 1, but degree 1 needs 2"},
+		"a short w":            {battery{}, func(fit.Data) (fit.Estimate, error) { return fit.Estimate{W: []float64{1}}, nil }, "it gave 1 coefficients, and the model has 2"},
 		"a hang":               {battery{Timeout: time.Millisecond}, before(from(mle), func(*fit.Data) { <-t.Context().Done() }), "timed out"},
 		"an end by t.Fatal":    {battery{}, before(from(mle), func(*fit.Data) { runtime.Goexit() }), "ended its goroutine"},
 		"data that is changed": {battery{Scenarios: line}, from(func(o ols) fit.Estimate { clear(o.X); clear(o.Y); return mle(o) }), ""},

@@ -106,9 +106,6 @@ func simplifications(samples []*standard.Trial) []fit.Data {
 }
 
 func every(step int, values []float64) []float64 {
-	if step == 1 {
-		return values
-	}
 	var out []float64
 	for i := 0; i < len(values); i += step {
 		out = append(out, values[i])

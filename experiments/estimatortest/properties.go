@@ -1,7 +1,7 @@
 package estimatortest
 
 import (
-	"iter"
+	"context"
 	"math"
 	"slices"
 
@@ -59,17 +59,12 @@ func newProperties(std *standard.Standard) []*property {
 	return slices.DeleteFunc(properties, func(p *property) bool { return p.noiseFree && std.Nu > 0 })
 }
 
-func (s *session) familyRequests(c *testCase, base fit.Data) iter.Seq[request] {
-	return func(yield func(request) bool) {
-		f := new(family)
-		if !yield(request{of: c, data: base, family: f}) {
-			return
-		}
-		for _, p := range s.properties {
-			if !yield(request{of: c, data: p.transform(c, base), family: f, property: p}) {
-				return
-			}
-		}
+// sendFamily sends a data set, and its transformed copies.
+func (s *session) sendFamily(ctx context.Context, c *testCase, base fit.Data) {
+	f := new(family)
+	s.send(ctx, request{of: c, data: base, family: f})
+	for _, p := range s.properties {
+		s.send(ctx, request{of: c, data: p.transform(c, base), family: f, property: p})
 	}
 }
 
@@ -85,8 +80,8 @@ func trueW(c *testCase) []float64 {
 }
 
 func (p *property) transform(c *testCase, base fit.Data) fit.Data {
-	d, n, offset := base, len(base.Y), p.offset(base)
-	d.Y = make([]float64, n)
+	d, offset := base, p.offset(base)
+	d.Y = make([]float64, len(base.Y))
 	for i, y := range base.Y {
 		d.Y[i] = p.factor*y + offset
 	}
@@ -121,7 +116,7 @@ func (p *property) holds(std *standard.Standard, c *testCase, base, t *standard.
 	if p.noiseFree {
 		return std.Same(t, fit.Estimate{W: trueW(c), Beta: new(0.0)}, 0, 0)
 	}
-	want := standard.Clone(base.Got)
+	want := base.Got.Clone()
 	floats.Scale(p.factor, want.W)
 	want.W[0] += p.offset(base.Data)
 	if want.Beta != nil {

@@ -1,7 +1,7 @@
 package estimatortest
 
 import (
-	"iter"
+	"context"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
@@ -18,6 +18,8 @@ type request struct {
 	// a property. The others are the trials of their case.
 	family   *family
 	property *property
+	// toStudy is set for a trial that the study drew, and takes the reply there.
+	toStudy func(fit.Estimate, error)
 }
 
 // Layer 2 takes a few data sets from each of the first cases.
@@ -26,24 +28,18 @@ const (
 	familyCases     = 64
 )
 
-// requests yields those of the cases: first for layer 2, then the trials. An
-// error ends them, and is left in s.err.
-func (s *session) requests(cases []*testCase) iter.Seq[request] {
-	return func(yield func(request) bool) {
-		for i, c := range cases {
-			for d := range s.draws(c, s.families(i, c)) {
-				for r := range s.familyRequests(c, d) {
-					if !yield(r) {
-						return
-					}
-				}
-			}
+// sendOwn sends the requests of the cases that the study does not make: first
+// those of layer 2, and then the trials of the cases outside the study.
+func (s *session) sendOwn(ctx context.Context, cases []*testCase) {
+	for i, c := range cases {
+		for _, d := range s.draw(c, s.families(i, c)) {
+			s.sendFamily(ctx, c, d)
 		}
-		for _, c := range cases {
-			for d := range s.draws(c, c.trials) {
-				if !yield(request{of: c, data: d}) {
-					return
-				}
+	}
+	for _, c := range cases {
+		if c.role != statistics {
+			for _, d := range s.draw(c, c.trials) {
+				s.send(ctx, request{of: c, data: d})
 			}
 		}
 	}
@@ -68,55 +64,58 @@ func (s *session) countRequests() (total int64) {
 	return total
 }
 
-// draws yields the first data sets of a case.
-func (s *session) draws(c *testCase, count int64) iter.Seq[fit.Data] {
-	return func(yield func(fit.Data) bool) {
-		if count == 0 {
-			return
-		}
-		sampler, err := sim.NewSampler(c.scenario, s.Seed, s.Engine)
-		var d fit.Data
-		for k := int64(0); k < count && err == nil; k++ {
-			x := d.X
-			if d, err = sampler.Trial(k); err != nil {
-				break
-			}
-			if !slices.Equal(x, d.X) {
-				x = slices.Clone(d.X)
-			}
-			if d.X, d.Y, d.Level = x, slices.Clone(d.Y), c.level; !yield(d) {
-				return
-			}
-		}
-		s.fail(err)
+// draw returns the first few data sets of a case. An error is left in s.err.
+func (s *session) draw(c *testCase, count int64) (drawn []fit.Data) {
+	if count == 0 || s.err != nil {
+		return nil
 	}
+	sampler, err := sim.NewSampler(c.scenario, s.Seed, s.Engine)
+	for k := int64(0); k < count && err == nil; k++ {
+		var d fit.Data
+		d, err = sampler.Trial(k)
+		drawn = append(drawn, c.keep(d))
+	}
+	s.fail(err)
+	if err != nil {
+		return nil
+	}
+	return drawn
 }
 
-// A batch goes to one process. The default battery fits in one, so that the
-// program starts once and meets data of every size.
+// keep copies a data set of the case out of its sampler's memory.
+func (c *testCase) keep(d fit.Data) fit.Data {
+	return fit.Data{X: slices.Clone(d.X), Y: slices.Clone(d.Y), Degree: d.Degree, Level: c.level}
+}
+
+// A batch goes to one process. These limits bound the memory that it takes.
 const (
 	batchRequests = 50_000
 	batchPoints   = 2_000_000
 )
 
-func batches(requests iter.Seq[request]) iter.Seq[[]request] {
-	return func(yield func([]request) bool) {
-		var batch []request
-		points := 0
-		for r := range requests {
-			batch, points = append(batch, r), points+len(r.data.X)
-			if len(batch) < batchRequests && points < batchPoints {
-				continue
-			}
-			if !yield(batch) {
-				return
-			}
-			batch, points = nil, 0
-		}
-		if len(batch) > 0 {
-			yield(batch)
-		}
+// A batch holds the requests that wait to be asked.
+type batch struct {
+	requests []request
+	points   int
+}
+
+// send adds a request to the batch, and asks that if it is full.
+func (s *session) send(ctx context.Context, r request) {
+	s.batch.requests = append(s.batch.requests, r)
+	s.batch.points += len(r.data.X)
+	if len(s.batch.requests) >= batchRequests || s.batch.points >= batchPoints {
+		s.flush(ctx)
 	}
+}
+
+// flush asks the batch, unless the work has stopped. An error is left in s.err.
+func (s *session) flush(ctx context.Context) {
+	// The study ends its ctx, with the cause, if it cannot draw a trial.
+	s.fail(context.Cause(ctx))
+	if s.err == nil && len(s.batch.requests) > 0 {
+		s.fail(s.ask(ctx, s.batch.requests))
+	}
+	s.batch = batch{}
 }
 
 // A history remembers the requests that a stale cache is likely to hold.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -20,14 +19,14 @@ import (
 type session struct {
 	Battery
 	estimator  sim.Estimator
-	subject    subject
+	subject    sim.Batcher
 	names      spelling
 	standard   *standard.Standard
 	cases      []*testCase
 	properties []*property
 
 	evidence
-	replay          replay
+	batch           batch
 	answered, total int64
 	warnings        []string
 	err             error // the first that stops the work
@@ -39,11 +38,13 @@ func (b Battery) newSession(e sim.Estimator, names spelling) (s *session, err er
 	}
 	s = &session{Battery: b, estimator: e, names: names}
 	s.estimator.Name = cmp.Or(e.Name, strings.Join(e.Command, " "), "your estimator")
-	if s.standard, err = standard.New(b.Expect, b.MinDigits); err != nil {
+	s.standard, err = standard.New(b.Expect, b.MinDigits)
+	if err != nil {
 		return nil, err
 	}
 	s.Expect, s.properties = s.standard.Expect, newProperties(s.standard)
-	if s.cases, err = s.Battery.cases(s.standard); err != nil {
+	s.cases, err = s.Battery.cases(s.standard)
+	if err != nil {
 		return nil, err
 	}
 	for _, c := range s.cases {
@@ -64,20 +65,19 @@ func (s *session) casesIn(roles ...role) []*testCase {
 }
 
 func (s *session) run(ctx context.Context) (*experiments.Result, error) {
-	result, err := s.runStudy(ctx, s.requests(s.casesIn(probe, statistics)))
+	result, err := s.runStudy(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// These go last and apart, since a sound program may well stop at them.
-	for batch := range batches(s.requests(s.casesIn(accuracy))) {
-		err := s.ask(ctx, batch)
-		if err != nil && (s.Strict || ctx.Err() != nil) {
-			return nil, err
-		}
-		if err != nil {
-			s.warn("Ill-conditioned data stopped the estimator, which only " + s.names.strict +
-				" holds against it: " + err.Error())
-		}
+	s.sendOwn(ctx, s.casesIn(accuracy))
+	s.flush(ctx)
+	if s.err != nil && (s.Strict || ctx.Err() != nil) {
+		return nil, cmp.Or(ctx.Err(), s.err)
+	}
+	if s.err != nil {
+		s.warn(fmt.Sprintf("Ill-conditioned data stopped the estimator, which only %s holds against it: %v",
+			s.names.strict, s.err))
 	}
 	s.conclude(result)
 	result.Test.Example = s.example(ctx)
@@ -88,10 +88,12 @@ func (s *session) run(ctx context.Context) (*experiments.Result, error) {
 func (s *session) ask(ctx context.Context, batch []request) error {
 	var past history
 	answered := 0
-	err := s.subject.FitBatch(ctx, len(batch), func(i int) fit.Data { return batch[i].data }, func(i int, e fit.Estimate, failure error) {
+	data := func(i int) fit.Data { return batch[i].data }
+	err := s.subject.FitBatch(ctx, len(batch), data, func(i int, e fit.Estimate, failure error) {
 		s.enter(batch[i], e, failure, past.before(batch[i].data))
 		answered++
-		if s.answered++; s.Progress != nil {
+		s.answered++
+		if s.Progress != nil {
 			s.Progress(s.answered, s.total)
 		}
 	})
@@ -99,7 +101,8 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 		return err
 	}
 	next := batch[answered]
-	err = fmt.Errorf("%w\n  the first request without a good reply is of the case %q, with n = %d and degree %d", err, next.of.name, len(next.data.X), next.data.Degree)
+	err = fmt.Errorf("%w\n  the first request without a good reply is of the case %q, with n = %d and degree %d",
+		err, next.of.name, len(next.data.X), next.data.Degree)
 	if len(next.data.X) <= 25 {
 		err = fmt.Errorf("%w:\n  %s", err, external.AppendRequest(nil, answered, next.data))
 	}
@@ -121,38 +124,7 @@ func (s *session) enter(r request, e fit.Estimate, failure error, earlier []fit.
 	switch {
 	case r.family != nil:
 		s.checkProperty(r, t)
-	case r.of.role == statistics:
-		s.replay.put(r.data, answer{s.forStudy(e, t), failure})
+	case r.toStudy != nil:
+		r.toStudy(s.forStudy(e, t), failure)
 	}
-}
-
-// runStudy drives the requests, and returns the rows of layer 3. Package
-// experiments runs the study, on an estimator that replays the replies. That
-// asks for a batch only when it needs one, so memory stays bounded.
-func (s *session) runStudy(ctx context.Context, requests iter.Seq[request]) (*experiments.Result, error) {
-	next, stop := iter.Pull(batches(requests))
-	defer stop()
-	studyCtx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	askMore := func() bool {
-		batch, ok := next()
-		if ok && s.err == nil {
-			s.fail(s.ask(ctx, batch))
-		}
-		return ok && s.err == nil
-	}
-	replayer := fit.Func(func(d fit.Data) (fit.Estimate, error) {
-		for {
-			if a, ok := s.replay.take(d); ok {
-				return a.estimate, a.failure
-			}
-			if !askMore() {
-				s.fail(errNoReply)
-				cancel()
-				return fit.Estimate{}, s.err
-			}
-		}
-	})
-	result, err := experiments.Run(studyCtx, s.study(replayer), experiments.Options{Workers: 1})
-	return result, cmp.Or(ctx.Err(), s.err, err)
 }

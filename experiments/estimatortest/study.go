@@ -1,9 +1,8 @@
 package estimatortest
 
 import (
-	"errors"
-	"math"
-	"slices"
+	"cmp"
+	"context"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
@@ -15,18 +14,45 @@ import (
 // so that the results of two can be compared.
 const rowName = "tested"
 
-var errNoReply = errors.New("the study drew a data set that the battery did not; please report this")
-
-// study returns layer 3.
-func (s *session) study(replayer fit.Estimator) experiments.Study {
+// runStudy runs layer 3, which is an ordinary study of the subject. It has one
+// worker, so the cases and their trials come in order.
+func (s *session) runStudy(ctx context.Context) (*experiments.Result, error) {
+	relay := &relay{session: s, cases: s.casesIn(statistics)}
 	study := experiments.Study{
 		Trials: s.Trials, Seed: s.Seed, Alpha: s.Alpha, Level: s.Level, Engine: s.Engine,
-		Estimators: []sim.Estimator{{Name: rowName, Expect: s.Expect, New: func() fit.Estimator { return replayer }}},
+		Estimators: []sim.Estimator{{Name: rowName, Expect: s.Expect, Batcher: relay}},
 	}
-	for _, c := range s.casesIn(statistics) {
+	for _, c := range relay.cases {
 		study.Scenarios = append(study.Scenarios, c.scenario)
 	}
-	return study
+	result, err := experiments.Run(ctx, study, experiments.Options{Workers: 1})
+	return result, cmp.Or(ctx.Err(), s.err, err)
+}
+
+// A relay is the study's estimator. It passes the study's trials on to the
+// subject, so that their replies serve layer 1 too.
+type relay struct {
+	*session
+	cases []*testCase // those of the study
+	asked int64       // trials, over all of them
+}
+
+func (r *relay) FitBatch(
+	ctx context.Context, count int, data func(int) fit.Data, reply func(int, fit.Estimate, error),
+) error {
+	if r.asked == 0 {
+		// These share a batch with the first trials, so that one start of the
+		// subject meets data of every size.
+		r.sendOwn(ctx, r.casesIn(probe, statistics))
+	}
+	c := r.cases[r.asked/r.Trials]
+	r.asked += int64(count)
+	for i := range count {
+		toStudy := func(e fit.Estimate, failure error) { reply(i, e, failure) }
+		r.send(ctx, request{of: c, data: c.keep(data(i)), toStudy: toStudy})
+	}
+	r.flush(ctx)
+	return r.err
 }
 
 // forStudy adds to a reply what the study must know to pick its theory.
@@ -38,7 +64,8 @@ func (s *session) forStudy(e fit.Estimate, t *standard.Trial) fit.Estimate {
 	case !t.Given[standard.Interval]:
 	case t.Form.Divisor != s.standard.Divisor(t.N(), t.P()):
 		// Exact limits beside the MLE of β. Layer 1 vouches for them.
-		e.SE, e.Lower, e.Upper = nil, nil, nil
+		e.SE = nil
+		e.Lower, e.Upper = nil, nil
 	case !t.Wrong[standard.Interval]:
 		// The same limits, in a form that tells z from t.
 		q := s.standard.CriticalValue(t.Data.Level, t.Form.DF)
@@ -46,48 +73,8 @@ func (s *session) forStudy(e fit.Estimate, t *standard.Trial) fit.Estimate {
 		for j := range e.SE {
 			e.SE[j] = (e.Upper[j] - e.Lower[j]) / (2 * q)
 		}
-		e.DF, e.Lower, e.Upper = t.Form.DF, nil, nil
+		e.DF = t.Form.DF
+		e.Lower, e.Upper = nil, nil
 	}
 	return e
-}
-
-// A replay holds the replies that the study has yet to ask for.
-type replay struct{ waiting map[replayKey][]recorded }
-
-type replayKey struct {
-	n, degree   int
-	first, last uint64
-}
-
-type recorded struct {
-	data fit.Data
-	answer
-}
-
-func keyOf(d fit.Data) replayKey {
-	return replayKey{len(d.Y), d.Degree, math.Float64bits(d.Y[0]), math.Float64bits(d.Y[len(d.Y)-1])}
-}
-
-func (r *replay) put(d fit.Data, a answer) {
-	if r.waiting == nil {
-		r.waiting = map[replayKey][]recorded{}
-	}
-	key := keyOf(d)
-	r.waiting[key] = append(r.waiting[key], recorded{d, a})
-}
-
-func (r *replay) take(d fit.Data) (answer, bool) {
-	key := keyOf(d)
-	list := r.waiting[key]
-	i := slices.IndexFunc(list, func(r recorded) bool { return slices.Equal(r.data.Y, d.Y) && slices.Equal(r.data.X, d.X) })
-	if i < 0 {
-		return answer{}, false
-	}
-	found := list[i].answer
-	if list[i] = list[0]; len(list) > 1 {
-		r.waiting[key] = list[1:]
-	} else {
-		delete(r.waiting, key)
-	}
-	return found, true
 }

@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
@@ -18,13 +14,11 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// A subject is the estimator under test. Each batch gets a fresh start.
-type subject interface {
-	FitBatch(ctx context.Context, count int, data func(int) fit.Data, reply func(int, fit.Estimate, error)) error
-}
-
-func newSubject(e sim.Estimator, timeout time.Duration, warn func(string)) (subject, error) {
+// newSubject returns the estimator under test. Each batch gets a fresh start.
+func newSubject(e sim.Estimator, timeout time.Duration, warn func(string)) (sim.Batcher, error) {
 	switch {
+	case e.NewMethod != nil || e.Batcher != nil:
+		return nil, fmt.Errorf("the battery cannot ask estimator %q: give it New or Command", e.Name)
 	case len(e.Command) > 0 && e.New != nil:
 		return nil, fmt.Errorf("estimator %q has both a function and a command: give it only one", e.Name)
 	case len(e.Command) > 0:
@@ -50,37 +44,29 @@ type answer struct {
 	failure  error
 }
 
+var errGoexit = errors.New("the estimator ended its goroutine, as t.Fatal does; return an error instead")
+
 // FitBatch fits in a goroutine of its own, so that a hang or a t.Fatal in the
-// estimator is reported, and does not stop the battery from returning.
-func (f function) FitBatch(ctx context.Context, count int, data func(int) fit.Data, reply func(int, fit.Estimate, error)) error {
-	batch := make([]fit.Data, count)
-	for i := range batch {
-		batch[i] = data(i)
-	}
+// estimator is reported, and does not stop the battery from returning. That
+// goroutine calls data, which here only reads from a list.
+func (f function) FitBatch(
+	ctx context.Context, count int, data func(int) fit.Data, reply func(int, fit.Estimate, error),
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	answers := make(chan answer, count)
-	go func() {
-		defer close(answers)
-		var estimator fit.Estimator
-		for i := 0; i < count && ctx.Err() == nil; i++ {
-			answers <- f.fit(&estimator, batch[i])
-		}
-	}()
-	timer := time.NewTimer(f.timeout)
-	defer timer.Stop()
+	go f.fitAll(ctx, count, data, answers)
 	for i := range count {
-		timer.Reset(f.timeout)
 		select {
 		case a, ok := <-answers:
 			if !ok {
-				return cmp.Or(ctx.Err(), errors.New("the estimator ended its goroutine, as t.Fatal does; return an error instead"))
+				return cmp.Or(ctx.Err(), errGoexit)
 			}
-			if err := checkLengths(a, batch[i].Degree); err != nil {
-				return err
+			if fault, ok := errors.AsType[*sim.Fault](a.failure); ok {
+				return fmt.Errorf("the estimator broke its contract: %w", fault)
 			}
 			reply(i, a.estimate, a.failure)
-		case <-timer.C:
+		case <-time.After(f.timeout):
 			return fmt.Errorf("the estimator timed out: it gave no answer for %v", f.timeout)
 		case <-ctx.Done():
 			return ctx.Err()
@@ -89,37 +75,33 @@ func (f function) FitBatch(ctx context.Context, count int, data func(int) fit.Da
 	return nil
 }
 
-func (f function) fit(estimator *fit.Estimator, d fit.Data) (a answer) {
-	defer func() {
-		if r := recover(); r != nil {
-			a = answer{failure: fmt.Errorf("panic: %v%s", r, panicSite())}
+func (f function) fitAll(ctx context.Context, count int, data func(int) fit.Data, answers chan<- answer) {
+	defer close(answers)
+	var estimator fit.Estimator
+	shared := func() fit.Estimator {
+		if estimator == nil {
+			estimator = f.make()
 		}
-	}()
-	if *estimator == nil {
-		*estimator = f.make()
+		return estimator
 	}
-	own := d
-	own.X, own.Y = slices.Clone(d.X), slices.Clone(d.Y)
-	e, err := (*estimator).Fit(own)
+	for i := 0; i < count && ctx.Err() == nil; i++ {
+		answers <- fitOne(shared, data(i))
+	}
+}
+
+// fitOne counts a panic as a failed fit. Each fit has a guard of its own, so
+// that data which the estimator keeps stay as they were, as they do in a program.
+func fitOne(estimator func() fit.Estimator, d fit.Data) answer {
+	e, err := sim.Guard(estimator, d.Degree+1).Fit(d)
+	if fault, ok := errors.AsType[*sim.Fault](err); ok && fault.Panicked {
+		err = fmt.Errorf("panic: %s (at %s)", fault.Message, cmp.Or(fault.Site, "an unknown line"))
+	}
 	if err != nil {
 		return answer{failure: err}
 	}
-	e = standard.Clone(e)
-	return answer{e, checkFinite(&e, d)}
-}
-
-// panicSite names the line outside the runtime and libraries where a panic began.
-func panicSite() string {
-	callers := make([]uintptr, 32)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.Contains(frame.File, "@v") {
-			return fmt.Sprintf(" (at %s:%d)", filepath.Base(frame.File), frame.Line)
-		}
-	}
-	return ""
+	e = e.Clone()
+	err = checkFinite(&e, d)
+	return answer{e, err}
 }
 
 // checkFinite returns the failure that NaN stands for. When n = p, all but w
@@ -138,20 +120,6 @@ func checkFinite(e *fit.Estimate, d fit.Data) error {
 				return fmt.Errorf("%v holds %v", part, v)
 			}
 		}
-	}
-	return nil
-}
-
-func checkLengths(a answer, degree int) error {
-	e, p := a.estimate, degree+1
-	switch {
-	case a.failure != nil:
-	case len(e.W) != p:
-		return fmt.Errorf("the estimator's W has length %d, but degree %d needs %d, the constant term first", len(e.W), degree, p)
-	case len(e.SE) != 0 && len(e.SE) != p:
-		return fmt.Errorf("the estimator's SE has length %d, but W has %d", len(e.SE), p)
-	case len(e.Lower) != len(e.Upper) || len(e.Lower) != 0 && len(e.Lower) != p:
-		return fmt.Errorf("the estimator's Lower and Upper have lengths %d and %d, but W has %d", len(e.Lower), len(e.Upper), p)
 	}
 	return nil
 }

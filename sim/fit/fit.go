@@ -7,6 +7,7 @@ package fit
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/model"
 )
@@ -76,4 +77,17 @@ type Estimate struct {
 	// NuAtLimit reports that the likelihood is highest at an end of the range
 	// searched for ν: the least value allowed, or +Inf, which is normal noise.
 	NuAtLimit bool
+}
+
+// Clone copies the estimate out of its estimator's memory.
+func (e Estimate) Clone() Estimate {
+	e.W, e.SE = slices.Clone(e.W), slices.Clone(e.SE)
+	e.Lower, e.Upper = slices.Clone(e.Lower), slices.Clone(e.Upper)
+	if e.Beta != nil {
+		e.Beta = new(*e.Beta)
+	}
+	if e.LogLik != nil {
+		e.LogLik = new(*e.LogLik)
+	}
+	return e
 }

@@ -101,7 +101,7 @@ func otherVariable(q inquiry) string {
 	} {
 		if q.predicts(func(t *trial) []float64 {
 			shift, unit := v.of(t.Data.X)
-			return q.solve(mapped(t.Data.X, func(x float64) float64 { return (x - shift) / unit }), t.Data.Y, t.Data.Degree)
+			return q.ExpectedW(mapped(t.Data.X, func(x float64) float64 { return (x - shift) / unit }), t.Data.Y, t.Data.Degree)
 		}) {
 			return "your w is for powers of " + v.name + "; convert it back to powers of x"
 		}
@@ -130,7 +130,7 @@ func otherModel(q inquiry) string {
 	case q.predicts(func(t *trial) []float64 { return slices.Concat(t.Got.W[:1], t.Want.W[1:]) }) &&
 		slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }) && q.always(func(t *trial) bool { return t.Digits < 7 }):
 		return "your intercept is wrong, though the other coefficients are right"
-	case q.predicts(func(t *trial) []float64 { return append(q.solve(t.Data.X, t.Data.Y, t.Data.Degree-1), 0) }):
+	case q.predicts(func(t *trial) []float64 { return append(q.ExpectedW(t.Data.X, t.Data.Y, t.Data.Degree-1), 0) }):
 		return "your fit is one degree too low; degree d has d + 1 coefficients"
 	}
 	return ""

@@ -21,9 +21,9 @@ func stale(q inquiry) string {
 		})
 	}
 	switch {
-	case fromEarlier(func(_ *trial, old fit.Data) []float64 { return q.solve(old.X, old.Y, old.Degree) }):
+	case fromEarlier(func(_ *trial, old fit.Data) []float64 { return q.ExpectedW(old.X, old.Y, old.Degree) }):
 		return "your w is the answer to an earlier request; something is kept from one fit to the next"
-	case fromEarlier(func(t *trial, old fit.Data) []float64 { return q.solve(old.X, t.Data.Y, t.Data.Degree) }):
+	case fromEarlier(func(t *trial, old fit.Data) []float64 { return q.ExpectedW(old.X, t.Data.Y, t.Data.Degree) }):
 		return "your fit uses the x of an earlier request of the same size; a cache must be keyed by x itself"
 	}
 	return ""
@@ -54,7 +54,7 @@ func otherData(q inquiry) string {
 	} {
 		if q.mostly(func(t *trial) bool {
 			x, y := h.data(t.Data)
-			return q.accounts(t, q.solve(x, y, t.Data.Degree))
+			return q.accounts(t, q.ExpectedW(x, y, t.Data.Degree))
 		}) {
 			return "your fit " + h.text
 		}

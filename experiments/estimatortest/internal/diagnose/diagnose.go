@@ -13,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
 type trial = standard.Trial
@@ -172,27 +171,6 @@ func (q inquiry) tolerance(t *trial) float64 {
 		return 2*t.TolW() + size*(t.Precision+min(t.Vagueness(), 0.01))
 	}
 	return size * (t.Precision + min(t.Vagueness(), 0.01))
-}
-
-// refit returns a built-in estimator's w, or nil.
-func refit(name string, x, y []float64, degree int) []float64 {
-	estimator, err := fit.ByName(name)
-	if err != nil {
-		return nil
-	}
-	e, err := estimator.Fit(fit.Data{X: x, Y: y, Degree: degree})
-	if err != nil {
-		return nil
-	}
-	return e.W
-}
-
-// solve returns the w that is expected for other data.
-func (q inquiry) solve(x, y []float64, degree int) []float64 {
-	if q.ByObjective() {
-		return refit(q.Expect, x, y, degree)
-	}
-	return refit(standard.MLE, x, y, degree)
 }
 
 func mapped(values []float64, f func(float64) float64) []float64 {

@@ -5,7 +5,6 @@ package standard
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -111,6 +110,15 @@ func (s *Standard) Judge(d fit.Data, got fit.Estimate, failure error) (*Trial, e
 	return t, nil
 }
 
+// ExpectedW returns the built-in fit's w for other data, or nil if there is none.
+func (s *Standard) ExpectedW(x, y []float64, degree int) []float64 {
+	e, err := s.reference.Fit(fit.Data{X: x, Y: y, Degree: degree})
+	if err != nil {
+		return nil
+	}
+	return e.Clone().W
+}
+
 // solve fills in the right answer, and how far from it a reply may be.
 func (s *Standard) solve(t *Trial) error {
 	d := t.Data
@@ -126,7 +134,7 @@ func (s *Standard) solve(t *Trial) error {
 	if err != nil {
 		return err
 	}
-	t.Want = Clone(want)
+	t.Want = want.Clone()
 	size := floats.Norm(t.Residuals(want.W), 2)
 	if s.ByObjective() {
 		t.Want.SE, t.Want.DF = nil, 0
@@ -243,13 +251,4 @@ func digits(err, size float64) float64 {
 		return min(d, 16)
 	}
 	return 0
-}
-
-// Clone copies what the protocol carries out of an estimator's memory.
-func Clone(e fit.Estimate) fit.Estimate {
-	c := fit.Estimate{W: slices.Clone(e.W), SE: slices.Clone(e.SE), DF: e.DF, Lower: slices.Clone(e.Lower), Upper: slices.Clone(e.Upper), Tied: e.Tied}
-	if e.Beta != nil {
-		c.Beta = new(*e.Beta)
-	}
-	return c
 }
