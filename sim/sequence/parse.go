@@ -17,7 +17,7 @@ import (
 
 const (
 	maxFileBytes = 64 << 20
-	maxNumbers   = 3 * maxOutcomes // more than any source within the limit can use
+	maxValues    = 6 * maxOutcomes // numbers and lists: more than any table within the limit can use
 	maxNesting   = 21              // a chain over two tokens has order 19 at most
 )
 
@@ -28,188 +28,165 @@ const (
 // UTF-16, a byte order mark, tables nested one level for each token, numbers and
 // fractions in quotes, a lone value in brackets, and kinds such as "markov2".
 func ReadDefinition(r io.Reader, warn func(string)) (Definition, error) {
-	fields, err := readFields(r, warn)
+	object, err := readObject(r)
 	if err != nil {
 		return Definition{}, err
 	}
 	var d Definition
-	kind, length := fields["kind"].lone(), fields["length"].lone()
-	if kind == nil || kind.isList {
+	var kind, length, order scalar
+	initial := tableValue{name: "initial", rows: new([][]float64), joint: true}
+	err = decodeFields(object, warn, map[string]json.Unmarshaler{
+		"kind":       &kind,
+		"length":     &length,
+		"order":      &order,
+		"initial":    &initial,
+		"second":     &tableValue{name: "second", rows: &d.Second},
+		"transition": &tableValue{name: "transition", rows: &d.Transition},
+		"emission":   &tableValue{name: "emission", rows: &d.Emission},
+	})
+	switch {
+	case err != nil:
+		return d, err
+	case kind == "":
 		return d, errors.New(`kind is missing; add "kind": "markov" or "kind": "hmm"`)
-	}
-	if length == nil {
+	case length == "":
 		return d, errors.New(`length is missing; add the number of tokens in a sequence, as in "length": 5`)
 	}
-	if d.Length, err = length.whole("length"); err != nil {
+	d.Initial = slices.Concat(*initial.rows...)
+	d.Length, err = length.whole("length")
+	if err != nil {
 		return d, err
 	}
-	if d.Initial, err = fields["initial"].flat("initial"); err != nil {
-		return d, err
-	}
-	for _, t := range []struct {
-		name string
-		rows *[][]float64
-	}{{"second", &d.Second}, {"transition", &d.Transition}, {"emission", &d.Emission}} {
-		if err := fields[t.name].appendRows(t.name, t.rows); err != nil {
-			return d, err
-		}
-	}
-	return d, d.setKind(strings.ToLower(strings.TrimSpace(kind.text)), fields["order"].lone())
+	err = d.setKind(strings.ToLower(strings.TrimSpace(string(kind))), order)
+	return d, err
 }
 
 // setKind sets the kind. An order stated in it, or beside it, must be the table's.
-func (d *Definition) setKind(kind string, order *node) error {
+func (d *Definition) setKind(kind string, order scalar) error {
 	d.Kind = kind
-	var stated []int
-	if digits, ok := strings.CutPrefix(kind, "markov"); ok {
-		if k, err := strconv.Atoi(digits); err == nil {
-			d.Kind, stated = "markov", append(stated, k)
-		}
-	}
-	if order != nil {
-		k, err := order.whole("order")
-		if err != nil {
+	digits, isChain := strings.CutPrefix(kind, "markov")
+	if k, err := strconv.Atoi(digits); isChain && err == nil {
+		d.Kind = "markov"
+		if err := d.checkOrder(k); err != nil {
 			return err
 		}
-		if d.Kind == "hmm" && k != 1 {
-			return fmt.Errorf("order is %d, and hidden states follow a chain of order 1; remove it", k)
-		}
-		stated = append(stated, k)
+	}
+	if order == "" {
+		return nil
+	}
+	k, err := order.whole("order")
+	if err != nil {
+		return err
+	}
+	return d.checkOrder(k)
+}
+
+func (d *Definition) checkOrder(order int) error {
+	if d.Kind == "hmm" && order != 1 {
+		return fmt.Errorf("order is %d, and hidden states follow a chain of order 1; remove it", order)
 	}
 	if d.Kind != "markov" || len(d.Transition) == 0 {
 		return nil
 	}
 	tokens := len(d.Transition[0])
-	for _, k := range stated {
-		if rows := math.Pow(float64(tokens), float64(k)); rows != float64(len(d.Transition)) {
-			return fmt.Errorf("a chain of order %d over %d tokens needs %g rows in transition, which has %d", k, tokens, rows, len(d.Transition))
-		}
+	if rows := math.Pow(float64(tokens), float64(order)); rows != float64(len(d.Transition)) {
+		return fmt.Errorf("a chain of order %d over %d tokens needs %g rows in transition, which has %d",
+			order, tokens, rows, len(d.Transition))
 	}
 	return nil
 }
 
-// A node is a JSON value: a list, or the text of anything else. Nil is absent.
-type node struct {
-	isList bool
-	items  []node
-	text   string
-}
-
-var (
-	sourceKeys = []string{"kind", "length", "order", "initial", "second", "transition", "emission"}
-	remarkKeys = []string{"name", "description", "comment", "$schema"}
-)
-
-type jsonReader struct {
-	*json.Decoder
-	values int
-}
-
-func readFields(r io.Reader, warn func(string)) (map[string]*node, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+// readObject returns the one JSON object that a file holds.
+func readObject(r io.Reader) (object json.RawMessage, err error) {
+	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(text, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("the file is over the limit of %d MiB", maxFileBytes>>20)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, err
-	}
 	data = bytes.TrimRight(data, "\x00\x1a \t\r\n")
-	if err := checkSyntax(data); err != nil {
-		return nil, err
-	}
-	in := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data))}
-	in.UseNumber()
-	if open, _ := in.Token(); open != json.Delim('{') {
-		return nil, errors.New(`a source is one JSON object, such as {"kind": "markov", "length": 5, "initial": [...], "transition": [[...]]}`)
-	}
-	return in.fields(warn)
-}
-
-func checkSyntax(data []byte) error {
 	if len(data) == 0 {
-		return errors.New("the file is empty")
+		return nil, errors.New("the file is empty")
 	}
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) {
-		return err
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &object)); ok {
+		line := 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
+		return nil, fmt.Errorf(`line %d is not JSON: %v; JSON has no comments or trailing commas, `+
+			`and needs straight double quotes, 0.5 for .5 and "1/3" for 1/3`, line, syntax)
 	}
-	line := 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
-	return fmt.Errorf(`line %d is not JSON: %v; JSON has no comments or trailing commas, and needs straight double quotes, 0.5 for .5 and "1/3" for 1/3`, line, syntax)
+	if object[0] != '{' {
+		return nil, errors.New(`a source is one JSON object, such as ` +
+			`{"kind": "markov", "length": 5, "initial": [...], "transition": [[...]]}`)
+	}
+	return object, nil
 }
 
-func (in *jsonReader) fields(warn func(string)) (map[string]*node, error) {
-	fields := map[string]*node{}
-	var unknown []string
+var remarkKeys = []string{"name", "description", "comment", "$schema"}
+
+// decodeFields hands each value of a valid object to the field for its key.
+// json.Unmarshal would let the last of two equal keys win in silence.
+func decodeFields(object json.RawMessage, warn func(string), fields map[string]json.Unmarshaler) error {
+	in := json.NewDecoder(bytes.NewReader(object))
+	in.Token() // the opening brace; valid JSON gives no errors
+	var seen, unknown []string
 	for in.More() {
-		token, err := in.Token()
-		if err != nil {
-			return nil, err
-		}
+		token, _ := in.Token()
 		key := strings.ToLower(strings.TrimSpace(fmt.Sprint(token)))
-		if _, twice := fields[key]; twice {
-			return nil, fmt.Errorf("%s is given twice; keep one", key)
-		}
-		if slices.Contains(sourceKeys, key) {
-			fields[key], err = in.node(key, 0)
-		} else {
-			if !slices.Contains(remarkKeys, key) && len(unknown) < 5 {
-				unknown = append(unknown, fmt.Sprintf("%.40q", token))
+		var value json.RawMessage
+		in.Decode(&value)
+		switch {
+		case slices.Contains(seen, key):
+			return fmt.Errorf("%s is given twice; keep one", key)
+		case fields[key] != nil:
+			seen = append(seen, key)
+			if bytes.Count(value, []byte(","))+bytes.Count(value, []byte("[")) > maxValues {
+				return errTooLarge(key)
 			}
-			err = in.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			return nil, err
+			if err := fields[key].UnmarshalJSON(value); err != nil {
+				return err
+			}
+		case !slices.Contains(remarkKeys, key) && len(unknown) < 5:
+			unknown = append(unknown, fmt.Sprintf("%.40q", token))
 		}
 	}
 	if unknown != nil {
-		warn(fmt.Sprintf("skipped %s; the keys of a source are %s", strings.Join(unknown, ", "), strings.Join(sourceKeys, ", ")))
+		warn("skipped " + strings.Join(unknown, ", ") +
+			"; the keys of a source are kind, length, order, initial, second, transition, emission")
 	}
-	return fields, nil
+	return nil
 }
 
-func (in *jsonReader) node(key string, depth int) (*node, error) {
-	token, err := in.Token()
-	in.values++
-	switch {
-	case err != nil:
-		return nil, err
-	case depth > maxNesting || in.values > 2*maxNumbers:
-		return nil, fmt.Errorf("%s is too large for a source within the limit of a million sequences", key)
-	case token == json.Delim('{'):
-		return nil, fmt.Errorf("%s holds an object; write lists in square brackets, with tokens and states in order from 0", key)
-	case token == nil && depth == 0:
-		return nil, nil
-	case token == nil:
-		return &node{text: "null"}, nil
-	case token != json.Delim('['):
-		return &node{text: fmt.Sprint(token)}, nil
-	}
-	list := &node{isList: true}
-	for in.More() {
-		item, err := in.node(key, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		list.items = append(list.items, *item)
-	}
-	_, err = in.Token()
-	return list, err
+func errTooLarge(key string) error {
+	return fmt.Errorf("%s is too large for a source within the limit of a million sequences", key)
 }
 
-// lone unwraps a list of one value, which is how R writes any single value.
-func (n *node) lone() *node {
-	if n != nil && len(n.items) == 1 {
-		return &n.items[0]
+// A scalar is the text of a single value, in quotes or not. It is empty for null.
+type scalar string
+
+// UnmarshalJSON also takes a list of one value, which is how R writes any single value.
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	var list []json.RawMessage
+	if json.Unmarshal(data, &list) == nil && len(list) == 1 {
+		data = list[0]
 	}
-	return n
+	if json.Unmarshal(data, (*string)(s)) != nil {
+		*s = scalar(data)
+	}
+	return nil
 }
 
-// number reads a number, or a fraction such as 1/3.
-func (n *node) number() (float64, bool) {
-	top, bottom, isFraction := strings.Cut(n.text, "/")
+func (s scalar) whole(name string) (int, error) {
+	v, ok := parseFraction(string(s))
+	if !ok || v != math.Trunc(v) || math.Abs(v) > math.MaxInt32 {
+		return 0, fmt.Errorf("%s is %.40q; give a small whole number", name, s)
+	}
+	return int(v), nil
+}
+
+// parseFraction reads a finite number, or a fraction such as 1/3.
+func parseFraction(text string) (float64, bool) {
+	top, bottom, isFraction := strings.Cut(text, "/")
 	v, err := strconv.ParseFloat(strings.TrimSpace(top), 64)
 	if err == nil && isFraction {
 		var divisor float64
@@ -219,82 +196,87 @@ func (n *node) number() (float64, bool) {
 	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
-func (n *node) String() string {
-	if n.isList {
-		return "a list"
-	}
-	return fmt.Sprintf("%.40q", n.text)
+// A tableValue collects the rows of a table, which may be nested to any depth.
+type tableValue struct {
+	name  string
+	rows  *[][]float64
+	joint bool // the rows are one distribution together, and not one each
 }
 
-func (n *node) whole(name string) (int, error) {
-	v, ok := n.number()
-	if !ok || v != math.Trunc(v) || math.Abs(v) > math.MaxInt32 {
-		return 0, fmt.Errorf("%s is %v; give a small whole number", name, n)
+func (t *tableValue) UnmarshalJSON(data []byte) error {
+	in := json.NewDecoder(bytes.NewReader(data))
+	in.UseNumber()
+	var nested any
+	if err := in.Decode(&nested); err != nil || nested == nil {
+		return err
 	}
-	return int(v), nil
+	if len(shape(nested)) > maxNesting {
+		return errTooLarge(t.name)
+	}
+	return t.add(t.name, nested)
 }
 
-// isTable reports whether n is a list of lists, and not a row.
-func (n *node) isTable() bool { return len(n.items) > 0 && n.items[0].isList }
-
-func (n *node) row(name string) ([]float64, error) {
-	if !n.isList {
-		return nil, fmt.Errorf("%s is %v; give a list of probabilities in square brackets", name, n)
+// add appends the rows of value, which the file calls name.
+func (t *tableValue) add(name string, value any) error {
+	items, isList := value.([]any)
+	if !isList {
+		return t.misplaced(name, value, "a list of probabilities in square brackets")
 	}
-	row := make([]float64, len(n.items))
-	for i := range n.items {
-		var ok bool
-		if row[i], ok = n.items[i].number(); !ok {
-			return nil, fmt.Errorf(`%s[%d] is %v; give a number such as 0.25, or a fraction such as "1/4"`, name, i, &n.items[i])
-		}
+	if len(shape(items)) == 1 {
+		return t.addRow(name, items)
 	}
-	return row, nil
-}
-
-// eachRow visits the rows of a table in order, each under its name in the file.
-// Lists side by side must be equally long, or flattening would shift the rows.
-func (n *node) eachRow(name string, visit func(name string, row []float64) error) error {
-	if n == nil {
-		return nil
-	}
-	if !n.isTable() {
-		row, err := n.row(name)
-		if err != nil {
-			return err
-		}
-		return visit(name, row)
-	}
-	for i := range n.items {
-		item, itemName := &n.items[i], name+"["+strconv.Itoa(i)+"]"
-		if got, want := item.shape(), n.items[0].shape(); item.isList && !slices.Equal(got, want) {
+	for i, item := range items {
+		itemName := name + "[" + strconv.Itoa(i) + "]"
+		// Lists side by side must be equally long, or flattening would shift the rows.
+		if got, want := shape(item), shape(items[0]); got != nil && !slices.Equal(got, want) {
 			return fmt.Errorf("%s has size %v, and %s[0] has size %v; make them equal", itemName, got, name, want)
 		}
-		if err := item.eachRow(itemName, visit); err != nil {
+		if err := t.add(itemName, item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *node) shape() (sizes []int) {
-	for ; len(n.items) > 0; n = &n.items[0] {
-		sizes = append(sizes, len(n.items))
+func (t *tableValue) addRow(name string, items []any) (err error) {
+	row := make([]float64, len(items))
+	for i, item := range items {
+		p, ok := parseFraction(fmt.Sprint(item))
+		if !ok {
+			return t.misplaced(fmt.Sprintf("%s[%d]", name, i), item,
+				`a number such as 0.25, or a fraction such as "1/4"`)
+		}
+		row[i] = p
 	}
-	return sizes
+	*t.rows = append(*t.rows, row)
+	if !t.joint {
+		_, err = distribution(name, row, len(row))
+	}
+	return err
 }
 
-func (n *node) flat(name string) (all []float64, err error) {
-	err = n.eachRow(name, func(_ string, row []float64) error {
-		all = append(all, row...)
+// misplaced is the error for a value that is not what was wanted.
+func (t *tableValue) misplaced(name string, value any, wanted string) error {
+	switch value.(type) {
+	case map[string]any:
+		return fmt.Errorf("%s holds an object; write lists in square brackets, "+
+			"with tokens and states in order from 0", t.name)
+	case []any:
+		return fmt.Errorf("%s is a list; give %s", name, wanted)
+	case nil:
+		value = "null"
+	}
+	return fmt.Errorf("%s is %.40q; give %s", name, fmt.Sprint(value), wanted)
+}
+
+// shape returns the length of a list, of its first item, and so on down.
+func shape(value any) []int {
+	items, isList := value.([]any)
+	switch {
+	case !isList:
 		return nil
-	})
-	return all, err
-}
-
-func (n *node) appendRows(name string, rows *[][]float64) error {
-	return n.eachRow(name, func(name string, row []float64) error {
-		*rows = append(*rows, row)
-		_, err := distribution(name, row, len(row))
-		return err
-	})
+	case len(items) == 0:
+		return []int{0}
+	}
+	return append([]int{len(items)}, shape(items[0])...)
 }
