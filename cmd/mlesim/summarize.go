@@ -199,14 +199,14 @@ func (r *estimateReader) read(row *datafile.Row) *experiments.Estimate {
 		switch text := row.Labels[i]; {
 		case label == nil:
 			*r.numbers[i] = row.Numbers[i]
-		case *label == string(text):
+		case *label == text:
 		case label == &r.estimate.Trial:
-			*label = string(text)
+			*label = text
 		default:
-			name, known := r.names[string(text)]
+			name, known := r.names[text]
 			if !known {
-				name = norm.NFC.String(string(text))
-				r.names[string(text)] = name
+				name = norm.NFC.String(text)
+				r.names[text] = name
 			}
 			*label = name
 		}

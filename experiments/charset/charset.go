@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding"
@@ -118,10 +119,11 @@ func guess(sample []byte, words []string) encoding.Encoding {
 	return best
 }
 
+// countWords passes over words in ASCII. They tell nothing, and half a kanji can look like an x.
 func countWords(text string, words []string) (found int) {
 	text = strings.ToLower(norm.NFKC.String(text))
 	for _, word := range words {
-		if strings.Contains(text, strings.ToLower(norm.NFKC.String(word))) {
+		if utf8.RuneCountInString(word) < len(word) && strings.Contains(text, strings.ToLower(norm.NFKC.String(word))) {
 			found++
 		}
 	}

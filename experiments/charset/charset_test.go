@@ -27,7 +27,7 @@ func TestDetect(t *testing.T) {
 		{name: "no candidate", text: "Côté,2", enc: charmap.Windows1252, guess: "windows-1252"},
 		{name: "late accent", text: strings.Repeat(rows, 5000) + "café,2", enc: charmap.Windows1252, guess: "windows-1252"},
 		{name: "Russian", text: "время,концентрация", enc: charmap.Windows1251, guess: "windows-1251"},
-		{name: "Japanese", text: "サンプルの温度,これはセンサーの値です", enc: japanese.ShiftJIS, guess: "shift_jis"},
+		{name: "Japanese", text: "サンプルの温度,これはセンサーの値です", word: "x", enc: japanese.ShiftJIS, guess: "shift_jis"},
 		{name: "by a word", text: "時間,濃度", word: "濃度", enc: japanese.ShiftJIS, guess: "shift_jis"},
 		{name: "by label", text: "время,y", label: "koi8-r", enc: charmap.KOI8R},
 	} {

@@ -63,7 +63,8 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 			names[i] = "x"
 		}
 		if names[i] != "" {
-			if at[i], err = t.find(names[i]); err != nil {
+			at[i], err = t.find(names[i])
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -77,13 +78,15 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 		case at[0] == last || at[1] == first || open && (t.stem(first) == "y" || t.stem(last) == "x"):
 			first, last = last, first
 		case open && t.stem(first) != "x" && t.stem(last) != "y":
-			t.warnf("took %s as x and %s as y, by position; choose with --x-col and --y-col", t.mention(first), t.mention(last))
+			t.warnf("took %s as x and %s as y, by position; choose with --x-col and --y-col",
+				t.mention(first), t.mention(last))
 		}
 		at[0], at[1] = first, last
 	}
 	for i, j := range at {
 		if slices.Index(at, j) < i {
-			return nil, nil, fmt.Errorf("%s: column %s is chosen twice; give --x-col and --y-col different columns", t.name, show(names[i]))
+			return nil, nil, fmt.Errorf("%s: column %s is chosen twice; give --x-col and --y-col different columns",
+				t.name, show(names[i]))
 		}
 		names[i] = t.variableName(names[i], j, i, y)
 	}
@@ -127,7 +130,8 @@ func (t *Table) variableName(asked string, j, i, xs int) string {
 
 func (t *Table) cannotChoose(at []int) error {
 	if len(t.columns) < 2 {
-		return fmt.Errorf("%s: a fit needs an x and a y column, but %s; separate the cells with commas, semicolons, tabs or spaces", t.name, t.describe())
+		return fmt.Errorf("%s: a fit needs an x and a y column, but %s; "+
+			"separate the cells with commas, semicolons, tabs or spaces", t.name, t.describe())
 	}
 	var flags []string
 	if at[0] < 0 {
@@ -155,12 +159,14 @@ func (o Options) ReadX(path, column string) ([]float64, error) {
 	case column != "" || len(matches(t.names, name)) > 0:
 		j, err = t.find(name)
 	case t.maybeComma && o.Decimal == "":
-		err = fmt.Errorf("%s: line %d is ambiguous: its comma could separate two columns or be a decimal comma; %s", t.name, t.firstLine,
+		err = fmt.Errorf("%s: line %d is ambiguous: its comma could separate two columns or be a decimal comma; %s",
+			t.name, t.firstLine,
 			o.fix("give --x-col 1 for the first, or --decimal comma for the second", "add a header, x,y or x"))
 	case len(t.columns) == 2 && (t.stem(t.columns[0]) == "y" || t.stem(t.columns[1]) == "x"):
 		j = t.columns[1]
 	case len(t.columns) == 1 || len(t.columns) == 2:
-		if j = t.columns[0]; len(t.columns) == 2 && t.stem(j) != "x" && t.stem(t.columns[1]) != "y" {
+		j = t.columns[0]
+		if len(t.columns) == 2 && t.stem(j) != "x" && t.stem(t.columns[1]) != "y" {
 			t.warnf("took %s as x, by position; choose with --x-col", t.mention(j))
 		}
 	default:
@@ -184,24 +190,26 @@ func (t *Table) checkRows(n int) error {
 	case n > maxRows:
 		return fmt.Errorf("%s: it has more than the limit of 10 million rows; use a sample of them", t.name)
 	case p > 0 && n > maxRowsTimesP/p:
-		return fmt.Errorf("%s: with %d coefficients, more than %d rows are past the limit of 200 million on n·p; use fewer rows or fewer coefficients", t.name, p, maxRowsTimesP/p)
+		return fmt.Errorf("%s: with %d coefficients, more than %d rows are past the limit of 200 million on n·p; "+
+			"use fewer rows or fewer coefficients", t.name, p, maxRowsTimesP/p)
 	}
 	return nil
 }
 
 func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 	columns := make([]Column, len(at))
+	lines := t.source.countLines()
 	// Not every line is a row, so count those before taking memory for far too many.
 	// The margin spares a file at the limit a second pass for the sake of its header.
-	if t.checkRows(t.lines-t.lines/1000) != nil {
+	if t.checkRows(lines-lines/1000) != nil {
 		n := 0
 		if _, err := t.scan(columns, at, func(*Row) error { n++; return t.checkRows(n) }); err != nil {
 			return nil, 0, err
 		}
-		t.lines = n
+		lines = n
 	}
 	values = make([][]float64, len(at))
-	rows := min(t.lines+1, int(t.source.bytes.Size())/(2*len(at))+1)
+	rows := min(lines+1, int(t.source.bytes.Size())/(2*len(at))+1)
 	for i := range values {
 		values[i] = make([]float64, 0, rows)
 	}
@@ -224,7 +232,8 @@ func (t *Table) find(name string) (int, error) {
 		return found[0], nil
 	}
 	if len(found) > 1 {
-		return 0, fmt.Errorf("%s: columns %d and %d are both named %s; rename one, or choose it by its number", t.name, found[0]+1, found[1]+1, show(name))
+		return 0, fmt.Errorf("%s: columns %d and %d are both named %s; rename one, or choose it by its number",
+			t.name, found[0]+1, found[1]+1, show(name))
 	}
 	if position, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && position >= 1 && position <= t.width {
 		return position - 1, nil

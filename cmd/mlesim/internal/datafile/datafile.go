@@ -30,9 +30,12 @@ type Options struct {
 // AddFlags binds --decimal, --encoding and --sheet to o, after which messages
 // offer them as fixes.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Decimal, "decimal", "", "the data file's decimal `MARK`, point or comma, where a number like 1,234 leaves it open")
-	flags.StringVar(&o.Encoding, "encoding", "", "the data file's text encoding, by `NAME`, such as windows-1251 (default: detected)")
-	flags.StringVar(&o.Sheet, "sheet", "", "the `NAME` of the sheet to read in a workbook (default: the first with the columns)")
+	flags.StringVar(&o.Decimal, "decimal", "",
+		"the data file's decimal `MARK`, point or comma, where a number like 1,234 leaves it open")
+	flags.StringVar(&o.Encoding, "encoding", "",
+		"the data file's text encoding, by `NAME`, such as windows-1251 (default: detected)")
+	flags.StringVar(&o.Sheet, "sheet", "",
+		"the `NAME` of the sheet to read in a workbook (default: the first with the columns)")
 	o.hasFlags = true
 }
 
@@ -44,17 +47,18 @@ func (o Options) fix(flag, edit string) string {
 	return edit
 }
 
-// A record is one line of text or one row of a sheet. Its cells are trimmed,
-// and valid until the next record is read.
+// A record is one line of text or one row of a sheet. Its cells are trimmed.
+// Only the cells outlast the reading of the next record.
 type record struct {
-	line    int
-	cells   [][]byte
-	comment bool // see isComment
-	quoted  bool // its first cell is in quotes
+	line     int
+	lastLine int // later than line if its quotes hold line ends
+	cells    []string
+	comment  bool // see isComment
+	quoted   bool // its first cell is in quotes
 }
 
 // records calls visit on each record that is not blank, from the top, until
-// visit returns an error. errStop ends the walk without one.
+// visit returns an error, which may be errStop.
 type records func(visit func(*record) error) error
 
 var errStop = errors.New("stop")
@@ -66,7 +70,6 @@ type Table struct {
 	source   *source
 	workbook *workbook // nil for text
 	records  records
-	lines    int // a guess, for sizing slices
 	layout
 	warned map[string]bool
 }
@@ -86,7 +89,8 @@ func open(path string, wanted []string, limit int64, o Options) (*Table, error) 
 		t.name = "standard input"
 	}
 	var err error
-	if t.source, err = openSource(path, o.Stdin, limit); err != nil {
+	t.source, err = openSource(path, o.Stdin, limit)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.name, err)
 	}
 	if t.source.isZip() {

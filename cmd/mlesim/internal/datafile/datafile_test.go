@@ -59,10 +59,11 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "BOM before quotes", text: "\ufeff\"x\",\"y\"\n\"0.5\", \"1.25\"\n1,-2.5\n1500,1234.5\n"},
 		{name: "UTF-16", text: encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), strings.ReplaceAll(clean, ",", "\t"))},
 		{name: "UTF-16 without BOM", text: encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)},
-		{name: "Windows-1252", text: encode(charmap.Windows1252, "durée,Größe"+clean[3:]), x: "DURÉE", y: "größe", warning: "Windows-1252"},
-		{name: "Windows-1252 that is valid Shift-JIS", text: encode(charmap.Windows1252, "période,it’s"+clean[3:]), warning: "Windows-1252"},
-		{name: "Shift-JIS", text: encode(japanese.ShiftJIS, "時間,濃度"+clean[3:]), warning: "Shift-JIS"},
-		{name: "Shift-JIS by name", text: encode(japanese.ShiftJIS, "ｼﾞｶﾝ,y"+clean[3:]), x: "ジカン", warning: "Shift-JIS"},
+		{name: "Windows-1252", text: encode(charmap.Windows1252, "durée,Größe"+clean[3:]), x: "DURÉE", y: "größe", warning: "windows-1252"},
+		{name: "Windows-1252 that is valid Shift-JIS", text: encode(charmap.Windows1252, "période,it’s"+clean[3:]), warning: "windows-1252"},
+		{name: "Shift-JIS", text: encode(japanese.ShiftJIS, "サンプルの温度,これはセンサーの値です"+clean[3:]), warning: "shift_jis"},
+		{name: "too little Shift-JIS to tell", text: encode(japanese.ShiftJIS, "時間,濃度"+clean[3:]), warning: "give --encoding"},
+		{name: "Shift-JIS by name", text: encode(japanese.ShiftJIS, "ｼﾞｶﾝ,y"+clean[3:]), x: "ジカン", warning: "shift_jis"},
 		{name: "decomposed accent", text: "dure\u0301e,y" + clean[3:], x: "durée"},
 		{name: "case, padding, order", text: " Y , X \n1.25, 0.5\n-2.5, 1\n1234.5, 1500\n"},
 		{name: "y named, x the other", text: "y,t\n1.25,0.5\n-2.5,1\n1234.5,1500\n"},
@@ -84,6 +85,7 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "typography", text: "x,y\n.5,+125e-2\n１,−2.5\n1.5D+03,1234.5\n"},
 		{name: "title", text: "Trial of 3 doses, May\n\n" + clean, warning: "skipped 1 line"},
 		{name: "title, other names", text: "Report,\nTemperature,25\n,\na,b" + clean[3:], warning: "skipped 2 lines"},
+		{name: "title with quotes", text: "\"Assay 12\", May\n" + strings.ReplaceAll(clean, ",", " "), warning: "skipped 1 line"},
 		{name: "title, no header", text: "Results of run 7\n" + clean[4:], warning: "skipped 1 line"},
 		{name: "comments", text: "# it's \"new\n# x and y\nx,y\n0.5,1.25\n#9,9\n1,-2.5\n1500,1234.5\n", warning: "1 comment"},
 		{name: "header in a comment", text: "# y x\n1.25 0.5\n-2.5 1\n1234.5 1500\n"},
@@ -98,6 +100,9 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "trailing separators", text: "a,b,\n0.5,1.25,\n1,-2.5,\n1500,1234.5,\n"},
 		{name: "trailing separators, not in the header", text: "a,b\n0.5,1.25,\n1,-2.5,\n1500,1234.5,\n"},
 		{name: "remarks", text: "x,y,note\n0.5,1.25,\"a, \"\"b\"\"\nc\"\n1,-2.5\n1500,1234.5,5\" pipe\n"},
+		{name: "padding around quotes", text: "id ,x,y\n\"a, b\"  ,0.5,\"1.25\" \n \"c\",1,-2.5\n\"d\" e,\"1500\",1234.5\n"},
+		{name: "padded quotes and tabs", text: "id\tz\tx\ty\n \"a\tb\" \t\t0.5\t1.25\nc\t\t1\t-2.5\nd\t\t1500\t1234.5\n"},
+		{name: "quotes, tabs and spaces", text: "id x y\n\"a b\"\t 0.5  1.25 \nc 1 -2.5\nd 1\u00a0500 1234.5\n"},
 		{name: "missing", text: clean + "2,\nNA,3\n4,n/a\n#N/A,1\n5,.\n6,nan\n", warning: "left out 6 of 9 rows for an empty or NA cell (lines 5, 6, 7, 8, 9, ...)"},
 		{name: "mean as a category", text: "kind,x,y\nmean,0.5,1.25\nmode,1,-2.5\nmean,1500,1234.5\n"},
 		{name: "names with units", text: "Y (mg),X (s)\n1.25,0.5\n-2.5,1\n1234.5,1500\n"},
@@ -156,6 +161,7 @@ func TestRefusals(t *testing.T) {
 		{text: "1,2,3\n4,5\n6,7\n", want: "line 1 has 3 cells"},
 		{text: "x,y,note\n1,2,\"a\n3,4,b\n", want: "line 2 opens a quote"},
 		{text: "x,y,note\n1,2,\"a\n3,4,b\n5,6,\"c\n", want: "line 2 opens a quote"},
+		{text: "x,y,note\n1,2,5\" pipe\n3,4,b,\"c\n", want: "line 3 opens a quote"},
 		{text: "1,2\n3,4\nx,y\n5,6\n", want: "above and below the header"},
 		{text: "x,y\nfoo,baz\n1,2\n3,4\n", want: "put # before a line that is not data"},
 		{text: "1 2 low\n3 4\n5 6\n", want: "line 1 has 3 cells"},
@@ -258,6 +264,17 @@ func TestLineEndsAcrossReads(t *testing.T) {
 	got, _ := io.ReadAll(&lineEnds{r: iotest.OneByteReader(strings.NewReader("a\r\nb\r\rc\n\n"))})
 	if string(got) != "a\nb\n\nc\n\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestRecordsKnowTheirLines(t *testing.T) {
+	var got []string
+	err := splitText(strings.NewReader("a,b\r\n\n1,\"\r2,\"\n# \"c\n3,\"d\"\n"), ',', func(r *record) error {
+		got = append(got, fmt.Sprintf("%d-%d", r.line, r.lastLine))
+		return nil
+	})
+	if want := []string{"1-1", "3-4", "5-5", "6-6"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
 

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,13 +41,11 @@ func (l *layout) beats(other *layout) bool {
 	return l.score > other.score
 }
 
-// A sampled record has its cells copied and classified.
+// A sampled record has its cells classified.
 type sampled struct {
-	line            int
-	cells           []string
-	kinds           []cellKind
-	filled          int
-	comment, quoted bool
+	record
+	kinds  []cellKind
+	filled int
 }
 
 func (r sampled) count(kind cellKind) (n int) {
@@ -65,9 +62,8 @@ func (r sampled) isComment() bool { return r.comment }
 func sample(all records, separator byte) (head []sampled, err error) {
 	size, data := 0, 0
 	err = all(func(r *record) error {
-		s := sampled{line: r.line, filled: filled(r.cells), comment: r.comment, quoted: r.quoted}
+		s := sampled{record: *r, filled: filled(r.cells)}
 		for _, cell := range r.cells {
-			s.cells = append(s.cells, string(cell))
 			s.kinds = append(s.kinds, classify(cell, separator != oneColumn))
 			size += len(cell) + 1
 		}
@@ -83,6 +79,9 @@ func sample(all records, separator byte) (head []sampled, err error) {
 		}
 		return nil
 	})
+	if err == errStop {
+		return head, nil
+	}
 	return head, err
 }
 
@@ -134,8 +133,8 @@ func namedHeader(head []sampled, wanted []string) (sampled, bool) {
 			return r, true
 		}
 		if r.comment && i+1 < len(head) && !head[i+1].comment && head[i+1].count(numberCell) > 0 {
-			if r = uncomment(r, head[i+1]); hasAll(r) && len(r.cells) == len(head[i+1].cells) {
-				return r, true
+			if header := uncomment(r, head[i+1]); hasAll(header) && len(header.cells) == len(head[i+1].cells) {
+				return header, true
 			}
 		}
 	}
@@ -148,7 +147,8 @@ func uncomment(r, next sampled) sampled {
 	if r.cells[0] != "#" && r.cells[0] != "%" {
 		r.cells[0] = strings.TrimLeft(r.cells[0], "#% ")
 	} else if len(r.cells) > len(next.cells) {
-		r.cells, r.kinds, r.filled = r.cells[1:], r.kinds[1:], r.filled-1
+		r.cells, r.kinds = r.cells[1:], r.kinds[1:]
+		r.filled--
 	}
 	return r
 }
@@ -173,10 +173,12 @@ func (l *layout) guessHeader(head, rows []sampled) (header sampled, found bool) 
 			return header, true
 		}
 	}
-	if at := slices.IndexFunc(head, func(r sampled) bool { return r.line == rows[first].line }); !found && at > 0 && head[at-1].comment {
+	at := slices.IndexFunc(head, func(r sampled) bool { return r.line == rows[first].line })
+	if !found && at > 0 && head[at-1].comment {
 		// Prose can have as many words as there are columns, so ask for more than spaces.
 		header = uncomment(head[at-1], head[at])
-		found = (l.separator != spaces && l.padded > 1 || len(header.cells[0]) == 1) && l.couldHead(header, rows[first:])
+		found = (l.separator != spaces && l.padded > 1 || len(header.cells[0]) == 1) &&
+			l.couldHead(header, rows[first:])
 	}
 	return header, found
 }
@@ -203,13 +205,15 @@ func (l *layout) isData(r sampled) bool {
 			return false
 		}
 	}
-	return r.count(numberCell) > 0 && (r.count(textCell) == 0 || len(r.cells) == l.padded || len(r.cells) > l.padded && l.padded > 1)
+	return r.count(numberCell) > 0 &&
+		(r.count(textCell) == 0 || len(r.cells) == l.padded || len(r.cells) > l.padded && l.padded > 1)
 }
 
 func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
 	for i, r := range rows {
 		// With no header, a faulty first row is data, to be reported, and not a title.
-		if found && r.line > header.line || !found && (l.isData(r) || len(r.cells) == l.padded && r.count(numberCell) > 0) {
+		if found && r.line > header.line ||
+			!found && (l.isData(r) || len(r.cells) == l.padded && r.count(numberCell) > 0) {
 			return i
 		}
 	}
@@ -221,7 +225,8 @@ func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
 
 // useHeader takes the names from header, and returns the rows of data below it.
 func (l *layout) useHeader(header sampled, rows []sampled) []sampled {
-	l.header, l.names, l.firstLine = header.cells, header.cells[:header.filled], header.line+1
+	l.header, l.names = header.cells, header.cells[:header.filled]
+	l.firstLine = header.line + 1
 	l.padded = len(header.cells)
 	if l.hasRowNames(header, rows) {
 		l.names = append([]string{""}, l.names...)
@@ -245,19 +250,21 @@ func (l *layout) hasRowNames(header sampled, rows []sampled) bool {
 		return false
 	}
 	seen := map[string]bool{}
-	quoted, counted, words, lastUsed := true, true, true, false
+	var quoted, counted, words int // rows whose first cell is so
+	lastUsed := false
 	for i, r := range rows {
 		if len(r.cells) != len(header.cells)+1 || seen[r.cells[0]] {
 			return false
 		}
 		seen[r.cells[0]] = true
-		quoted = quoted && r.quoted
-		counted = counted && r.cells[0] == strconv.Itoa(i+1)
-		words = words && r.kinds[0] == textCell
+		quoted += btoi(r.quoted)
+		counted += btoi(r.cells[0] == strconv.Itoa(i+1))
+		words += btoi(r.kinds[0] == textCell)
 		lastUsed = lastUsed || r.filled == len(r.cells)
 	}
 	// One word above two columns is more likely a title, and 1,5 a decimal comma.
-	return lastUsed && (quoted && header.quoted || len(header.cells) > 1 && (words || counted && l.separator != ','))
+	return lastUsed && (quoted == len(rows) && header.quoted ||
+		len(header.cells) > 1 && (words == len(rows) || counted == len(rows) && l.separator != ','))
 }
 
 // measure sets what depends on the rows of data alone.
@@ -287,7 +294,8 @@ func (l *layout) measure(rows []sampled) {
 		}
 	}
 	for j := range l.width {
-		if l.names == nil && used[j] || l.names != nil && (l.names[j] != "" && l.names[j] != "Unnamed: 0" || j > 0 && used[j]) {
+		if l.names == nil && used[j] ||
+			l.names != nil && (l.names[j] != "" && l.names[j] != "Unnamed: 0" || j > 0 && used[j]) {
 			l.columns = append(l.columns, j)
 		}
 	}
@@ -300,20 +308,26 @@ func (l *layout) explainSkipped(above []sampled) {
 	}
 	switch {
 	case data > 0 && l.problem == nil:
-		l.problem = fmt.Errorf("there are rows of numbers both above and below the header; keep one table, with its header on top (the header is on line %d)", l.firstLine-1)
+		l.problem = fmt.Errorf("there are rows of numbers both above and below the header; "+
+			"keep one table, with its header on top (the header is on line %d)", l.firstLine-1)
 	case len(above) > 0:
-		l.notes = append(l.notes, fmt.Sprintf("skipped %s above the table, from %s", plural(len(above), "line"), show(strings.Join(above[0].cells[:above[0].filled], " "))))
+		l.notes = append(l.notes, fmt.Sprintf("skipped %s above the table, from %s",
+			plural(len(above), "line"), show(strings.Join(above[0].cells[:above[0].filled], " "))))
 	}
 }
 
 func (l *layout) explainNoHeader(rows []sampled) {
 	l.maybeComma = l.separator == ',' && l.width == 2 && !slices.ContainsFunc(rows, func(r sampled) bool {
-		return r.quoted || strings.Contains(r.cells[0], ".") || len(r.cells) > 1 && len(bytes.Trim([]byte(r.cells[1]), "0123456789")) > 0
+		return r.quoted || strings.Contains(r.cells[0], ".") ||
+			len(r.cells) > 1 && len(strings.Trim(r.cells[1], "0123456789")) > 0
 	})
 	// pandas names columns 0, 1, ... unless it is told otherwise.
 	first := strings.Join(rows[0].cells, ",") + ","
-	if strings.HasPrefix(first, ",0,1,") || strings.HasPrefix(first, "0,1,") && len(rows) > 1 && strings.Count(strings.Join(rows[1].cells, ""), ".") == l.width {
-		l.notes = append(l.notes, fmt.Sprintf("line %d was read as data; if it is a header, give the columns names that are not numbers", rows[0].line))
+	if strings.HasPrefix(first, ",0,1,") ||
+		strings.HasPrefix(first, "0,1,") && len(rows) > 1 &&
+			strings.Count(strings.Join(rows[1].cells, ""), ".") == l.width {
+		l.notes = append(l.notes, fmt.Sprintf("line %d was read as data; "+
+			"if it is a header, give the columns names that are not numbers", rows[0].line))
 	}
 }
 

@@ -22,7 +22,7 @@ func markIndex(mark byte) int { return btoi(mark == ',') }
 var markNames = [2]string{"point", "comma"}
 
 // resolve returns the value of n, which cell spells, and takes note of its mark.
-func (s *scan) resolve(i int, n numeral, cell []byte) (float64, error) {
+func (s *scan) resolve(i int, n numeral, cell string) (float64, error) {
 	if n.mark == 0 {
 		return n.value, nil
 	}
@@ -32,20 +32,22 @@ func (s *scan) resolve(i int, n numeral, cell []byte) (float64, error) {
 		case told == markNames[m]:
 			return n.value, nil
 		case s.workbook != nil && n.mark == '.' && n.open:
-			return 0, s.cellError(s.row.Line, i, string(cell), "could be a number or text with thousands; make the column's cells numbers, and leave out --decimal")
+			return 0, s.cellError(s.row.Line, i, cell, "could be a number or text with thousands; "+
+				"make the column's cells numbers, and leave out --decimal")
 		case s.workbook != nil && n.mark == '.':
 			return n.value, nil // a workbook stores true numbers with a point
 		case n.open:
 			return math.Round(n.value * 1000), nil
 		}
-		return 0, s.cellError(s.row.Line, i, string(cell), fmt.Sprintf("has a decimal %s, but --decimal is %s; correct one of them", markNames[m], told))
+		return 0, s.cellError(s.row.Line, i, cell, fmt.Sprintf("has a decimal %s, but --decimal is %s; "+
+			"correct one of them", markNames[m], told))
 	}
 	seen := &s.marks[i].certain[m]
 	if n.open {
 		seen = &s.marks[i].open[m]
 	}
 	if seen.line == 0 {
-		*seen = sighting{s.row.Line, string(cell)}
+		*seen = sighting{s.row.Line, cell}
 	}
 	return n.value, nil
 }
@@ -69,11 +71,10 @@ func (s *scan) checkMarks() error {
 			}
 		}
 		if point, comma := column.certain[0], column.certain[1]; point.line > 0 && comma.line > 0 {
-			first, later, m := point, comma, 1
-			if comma.line < point.line {
-				first, later, m = comma, point, 0
-			}
-			return s.cellError(later.line, i, later.text, fmt.Sprintf("has a decimal %s, but %s on line %d has a decimal %s; use one of them throughout",
+			m := btoi(point.line < comma.line)
+			first, later := column.certain[1-m], column.certain[m]
+			return s.cellError(later.line, i, later.text, fmt.Sprintf("has a decimal %s, "+
+				"but %s on line %d has a decimal %s; use one of them throughout",
 				markNames[m], show(first.text), first.line, markNames[1-m]))
 		}
 	}
@@ -86,7 +87,8 @@ func (s *scan) ambiguous(text string, m int) string {
 	if strings.HasSuffix(decimal, "0") {
 		decimal = strings.TrimSuffix(strings.TrimRight(decimal, "0"), ".")
 	}
-	flags := fmt.Sprintf("give --decimal %s for the first, or --decimal %s for the second", markNames[1-m], markNames[m])
+	flags := fmt.Sprintf("give --decimal %s for the first, or --decimal %s for the second",
+		markNames[1-m], markNames[m])
 	return fmt.Sprintf("is ambiguous: it could be %s or %s; %s", whole, decimal,
 		s.options.fix(flags, "save the file with decimal points, commas between cells, and no thousands separators"))
 }

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +16,7 @@ const (
 	textCell
 )
 
-func classify(cell []byte, spacesGroup bool) cellKind {
+func classify(cell string, spacesGroup bool) cellKind {
 	if _, ok := parseNumeral(cell, spacesGroup); ok {
 		return numberCell
 	}
@@ -30,22 +29,22 @@ func classify(cell []byte, spacesGroup bool) cellKind {
 // What R, pandas, Stata, SAS, Julia, SQL and spreadsheets write for no value.
 var missingWords = []string{"", "NA", "NaN", "-NaN", "N/A", "#N/A", "<NA>", ".", "null", "None", "missing"}
 
-func isMissing(cell []byte) bool { return isOneOf(cell, missingWords) }
+func isMissing(cell string) bool { return isOneOf(cell, missingWords) }
 
-func isInfinity(cell []byte) bool {
-	return isOneOf(bytes.TrimLeft(cell, "+-−"), []string{"Inf", "Infinity", "∞"})
+func isInfinity(cell string) bool {
+	return isOneOf(strings.TrimLeft(cell, "+-−"), []string{"Inf", "Infinity", "∞"})
 }
 
-func isOneOf(cell []byte, words []string) bool {
+func isOneOf(cell string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
-		return len(word) == len(cell) && strings.EqualFold(word, string(cell))
+		return len(word) == len(cell) && strings.EqualFold(word, cell)
 	})
 }
 
 // isSheetError recognises the start of #DIV/0!, #NAME? and the like, in any language.
-func isSheetError(text []byte) bool {
-	name, ok := bytes.CutPrefix(text, []byte("#"))
-	rest := bytes.TrimLeft(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0¡¿")
+func isSheetError(text string) bool {
+	name, ok := strings.CutPrefix(text, "#")
+	rest := strings.TrimLeft(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0¡¿")
 	return ok && len(name)-len(rest) >= 3 && len(rest) > 0 && (rest[0] == '!' || rest[0] == '?')
 }
 
@@ -60,15 +59,15 @@ type numeral struct {
 
 // parseNumeral reads a finite or overflowing decimal number. spacesGroup allows
 // an ordinary space between thousands.
-func parseNumeral(cell []byte, spacesGroup bool) (numeral, bool) {
+func parseNumeral(cell string, spacesGroup bool) (numeral, bool) {
 	if n, ok := parsePlain(cell); ok {
 		return n, true
 	}
 	if len(cell) == 0 || len(cell) > 200 || cell[0] >= 'A' && cell[0] <= 'z' {
 		return numeral{}, false
 	}
-	ascii := strings.Map(func(r rune) rune { return plainRune(r, spacesGroup) }, string(cell))
-	if n, ok := parsePlain([]byte(ascii)); ok {
+	ascii := strings.Map(func(r rune) rune { return plainRune(r, spacesGroup) }, cell)
+	if n, ok := parsePlain(ascii); ok {
 		return n, true
 	}
 	return parseGrouped(ascii)
@@ -76,7 +75,7 @@ func parseNumeral(cell []byte, spacesGroup bool) (numeral, bool) {
 
 // parsePlain reads a sign, digits with at most one point or comma, and an
 // exponent. strconv alone would also take hexadecimal, Inf and NaN.
-func parsePlain(cell []byte) (n numeral, ok bool) {
+func parsePlain(cell string) (n numeral, ok bool) {
 	sign := 0
 	if len(cell) > 0 && (cell[0] == '-' || cell[0] == '+') {
 		sign = 1
@@ -93,22 +92,20 @@ func parsePlain(cell []byte) (n numeral, ok bool) {
 		return n, false
 	}
 	if n.mark == ',' {
-		var buffer [32]byte
-		cell = append(buffer[:0], cell...)
-		cell[at] = '.'
+		cell = cell[:at] + "." + cell[at+1:]
 	}
-	n.value, _ = strconv.ParseFloat(string(cell), 64) // overflow gives ±Inf, which the caller refuses
+	n.value, _ = strconv.ParseFloat(cell, 64) // overflow gives ±Inf, which the caller refuses
 	return n, true
 }
 
-func skipDigits(text []byte, i int) int {
+func skipDigits(text string, i int) int {
 	for i < len(text) && text[i]-'0' <= 9 {
 		i++
 	}
 	return i
 }
 
-func isExponent(text []byte) bool {
+func isExponent(text string) bool {
 	start := 1
 	if len(text) > 1 && (text[1] == '-' || text[1] == '+') {
 		start = 2
@@ -140,14 +137,14 @@ var (
 // parseGrouped reads 1,234.5, 1.234.567 and 1'234, and Fortran's 1.5D+03.
 func parseGrouped(text string) (numeral, bool) {
 	if m := fortran().FindStringSubmatch(text); m != nil {
-		return parsePlain([]byte(m[1] + "e" + m[2]))
+		return parsePlain(m[1] + "e" + m[2])
 	}
 	m := grouped().FindStringSubmatch(text)
 	if m == nil || m[2] != "" && m[2][0] == m[1][0] {
 		return numeral{}, false
 	}
 	group := m[1][:1]
-	n, ok := parsePlain([]byte(strings.ReplaceAll(text, group, "")))
+	n, ok := parsePlain(strings.ReplaceAll(text, group, ""))
 	n.open = false
 	if group != "'" {
 		n.mark = otherMark(group[0])
@@ -158,16 +155,15 @@ func parseGrouped(text string) (numeral, bool) {
 func otherMark(mark byte) byte { return '.' + ',' - mark }
 
 // whyNotNumber words the cause and the fix for a cell that is no number.
-func whyNotNumber(cell []byte) string {
-	text := string(cell)
+func whyNotNumber(text string) string {
 	numberWithout := func(cutset string) bool {
-		_, ok := parseNumeral([]byte(strings.Trim(text, cutset)), true)
+		_, ok := parseNumeral(strings.Trim(text, cutset), true)
 		return ok
 	}
 	switch {
-	case isInfinity(cell):
+	case isInfinity(text):
 		return "is infinite; correct it, or write NA if there is no value"
-	case isSheetError(cell):
+	case isSheetError(text):
 		return "is a spreadsheet error; mend the formula, or write NA if there is no value"
 	case text[0] == '(' && numberWithout("()"), strings.HasSuffix(text, "-") && numberWithout("-"):
 		return "is not a number; if it is negative, write it with a minus sign in front"

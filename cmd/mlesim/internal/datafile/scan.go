@@ -30,7 +30,7 @@ type Column struct {
 type Row struct {
 	Line    int
 	Numbers []float64
-	Labels  [][]byte
+	Labels  []string
 }
 
 // Scan calls visit for each row, in order. Only once it has returned nil are the
@@ -38,10 +38,11 @@ type Row struct {
 func (t *Table) Scan(columns []Column, visit func(*Row) error) error {
 	at := make([]int, len(columns))
 	for i, c := range columns {
-		var err error
-		if at[i], err = t.find(c.Name); err != nil {
+		j, err := t.find(c.Name)
+		if err != nil {
 			return err
 		}
+		at[i] = j
 	}
 	_, err := t.scan(columns, at, visit)
 	return err
@@ -67,7 +68,8 @@ type lineList struct {
 }
 
 func (l *lineList) add(line int) {
-	if l.count++; l.count <= 5 {
+	l.count++
+	if l.count <= 5 {
 		l.first = append(l.first, strconv.Itoa(line))
 	}
 }
@@ -84,7 +86,8 @@ func (l lineList) String() string {
 
 func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (dropped int, err error) {
 	n := len(columns)
-	s := &scan{Table: t, want: columns, at: at, marks: make([]marks, n), row: Row{Numbers: make([]float64, n), Labels: make([][]byte, n)}}
+	s := &scan{Table: t, want: columns, at: at, marks: make([]marks, n)}
+	s.row = Row{Numbers: make([]float64, n), Labels: make([]string, n)}
 	s.totals = s.newTotals()
 	if t.workbook != nil {
 		t.warnOfDates(columns, at)
@@ -92,7 +95,8 @@ func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (droppe
 	var stopped error
 	err = t.records(func(r *record) error {
 		var ok bool
-		if ok, stopped = s.read(r); ok {
+		ok, stopped = s.read(r)
+		if ok {
 			s.kept++
 			s.totals.see(r)
 			stopped = visit(&s.row)
@@ -122,7 +126,7 @@ func (s *scan) read(r *record) (bool, error) {
 	}
 	s.row.Line = r.line
 	complete, err := s.readCells(r)
-	if err != nil && slices.EqualFunc(r.cells, s.header, func(cell []byte, name string) bool { return string(cell) == name }) {
+	if err != nil && slices.Equal(r.cells, s.header) {
 		s.headers.add(r.line) // files joined end to end
 		return false, nil
 	}
@@ -140,13 +144,13 @@ func (s *scan) readCells(r *record) (complete bool, err error) {
 	}
 	complete = true
 	for i, j := range s.at {
-		var cell []byte
+		var cell string
 		if j < len(r.cells) {
 			cell = r.cells[j]
 		}
 		if s.want[i].Kind == Label {
 			s.row.Labels[i] = cell
-			complete = complete && len(cell) > 0 && string(cell) != "NA" // None or null may be a method
+			complete = complete && len(cell) > 0 && cell != "NA" // None or null may be a method
 			continue
 		}
 		value, err := s.number(i, cell)
@@ -164,7 +168,8 @@ func (s *scan) readCells(r *record) (complete bool, err error) {
 func (s *scan) checkWidth(r *record) error {
 	n := len(r.cells)
 	last := slices.Max(s.at)
-	if n >= s.width && filled(r.cells) <= s.width && (n <= s.padded || n == s.usual || last == s.width-1 && s.numeric[last]) {
+	if n >= s.width && filled(r.cells) <= s.width &&
+		(n <= s.padded || n == s.usual || last == s.width-1 && s.numeric[last]) {
 		return nil
 	}
 	if n < s.width && s.separator != spaces && n > last && !slices.Contains(s.numeric[n:], true) {
@@ -179,21 +184,22 @@ func (s *scan) checkWidth(r *record) error {
 	case n > s.width:
 		fix = "give every column a name, and put text that holds the separator in quotes"
 	}
-	return fmt.Errorf("%s: line %d has %s, but the table has %s; %s", s.name, r.line, plural(n, "cell"), plural(s.width, "column"), fix)
+	return fmt.Errorf("%s: line %d has %s, but the table has %s; %s",
+		s.name, r.line, plural(n, "cell"), plural(s.width, "column"), fix)
 }
 
 // number reads a cell of wanted column i. A missing value is NaN.
-func (s *scan) number(i int, cell []byte) (float64, error) {
+func (s *scan) number(i int, cell string) (float64, error) {
 	n, ok := parseNumeral(cell, s.separator != oneColumn)
 	switch {
 	case ok && math.IsInf(n.value, 0):
-		return 0, s.cellError(s.row.Line, i, string(cell), "is too large for a 64-bit number; rescale the column")
+		return 0, s.cellError(s.row.Line, i, cell, "is too large for a 64-bit number; rescale the column")
 	case ok:
 		return s.resolve(i, n, cell)
 	case isMissing(cell):
 		return math.NaN(), nil
 	case s.want[i].Kind == Unbounded && isInfinity(cell):
-		if strings.ContainsAny(string(cell), "-−") {
+		if strings.ContainsAny(cell, "-−") {
 			return math.Inf(-1), nil
 		}
 		return math.Inf(1), nil
@@ -202,7 +208,7 @@ func (s *scan) number(i int, cell []byte) (float64, error) {
 	if s.row.Line == s.firstLine {
 		why += "; put # before a line that is not data"
 	}
-	return 0, s.cellError(s.row.Line, i, string(cell), why)
+	return 0, s.cellError(s.row.Line, i, cell, why)
 }
 
 func (s *scan) cellError(line, i int, cell, what string) error {
@@ -221,12 +227,14 @@ func (s *scan) cellError(line, i int, cell, what string) error {
 func (s *scan) report() error {
 	switch {
 	case s.kept == 0 && s.dropped.count > 0:
-		return fmt.Errorf("%s: no row is complete: all %d have an empty or NA cell in a column that is needed; check the choice of columns", s.name, s.dropped.count)
+		return fmt.Errorf("%s: no row is complete: all %d have an empty or NA cell in a column that is needed; "+
+			"check the choice of columns", s.name, s.dropped.count)
 	case s.kept == 0:
 		return fmt.Errorf("%s: it has a header but no rows of data; was it saved completely?", s.name)
 	}
 	if s.dropped.count > 0 {
-		s.warnf("left out %d of %d rows for an empty or NA cell (%v)", s.dropped.count, s.dropped.count+s.kept, s.dropped)
+		s.warnf("left out %d of %d rows for an empty or NA cell (%v)",
+			s.dropped.count, s.dropped.count+s.kept, s.dropped)
 	}
 	if s.comments.count > 0 {
 		s.warnf("left out %s among the data (%v)", plural(s.comments.count, "comment"), s.comments)

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
+
+	"github.com/mlesim/mlesim/experiments/charset"
 )
 
 const (
@@ -17,7 +19,8 @@ const (
 	inMemory = 4 << 20 // a longer pipe is copied to a temporary file
 )
 
-var errTooLarge = errors.New("it is larger than the limit of 1 GiB for a data file; keep only the rows and columns that you need")
+var errTooLarge = errors.New("it is larger than the limit of 1 GiB for a data file; " +
+	"keep only the rows and columns that you need")
 
 // A source is the bytes of a file or a pipe, readable more than once.
 type source struct {
@@ -115,6 +118,16 @@ func (s *source) reader() *io.SectionReader {
 	return io.NewSectionReader(s.bytes, 0, s.bytes.Size())
 }
 
+// countLines counts line feeds, as a guess at the number of rows. A workbook has none to count.
+func (s *source) countLines() (lines int) {
+	buffer := make([]byte, headSize)
+	for at := int64(0); at < s.bytes.Size() && !s.isZip(); at += headSize {
+		n, _ := s.bytes.ReadAt(buffer, at) // the scan that follows reports any error
+		lines += bytes.Count(buffer[:n], []byte{'\n'})
+	}
+	return lines
+}
+
 func (s *source) isZip() bool { return bytes.HasPrefix(s.head, []byte(zipMagic)) }
 
 // withoutPath drops the path from an error, as the message starts with it.
@@ -149,11 +162,12 @@ func refuseForeign(head []byte) error {
 			return errors.New(format.advice)
 		}
 	}
-	if bytes.HasPrefix(head, []byte(zipMagic)) || wideEncoding(head) != nil {
+	if bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil
 	}
+	text, _ := charset.Decode(head)
 	controls := 0
-	for _, b := range head {
+	for _, b := range text {
 		if b < '\t' {
 			controls++
 		}

@@ -3,18 +3,20 @@ package datafile
 import (
 	"bufio"
 	"bytes"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
-// Separators are bytes. Three stand for something other than themselves.
+// Three separators stand for something other than themselves.
 const (
-	spaces    = ' '  // any run of spaces and tabs
-	oneColumn = '\n' // never found within a line
-	sheetGrid = 0    // the cells of a workbook
+	spaces    = ' '    // any run of spaces and tabs
+	oneColumn = '\x1f' // a control character, which text does not hold
+	sheetGrid = 0      // the cells of a workbook
 )
 
 const (
@@ -22,173 +24,153 @@ const (
 	maxCells  = 1 << 16
 )
 
-// A splitter cuts text into records. encoding/csv will not do: it knows no bare
-// CR, no runs of spaces and no padding around quotes, and it allocates per row.
+// A splitter cuts text into records. It takes the lines one by one, so that it
+// knows the number of each, and hands those with quotes to encoding/csv.
 type splitter struct {
 	lines     *bufio.Scanner
+	line      int // the number of the last line taken
 	separator byte
-	line      int
-	record    record
-	unquoted  []byte // backs the cells of a record with quotes
-	ends      []int
+
+	csv     *csv.Reader  // reads from the splitter itself
+	unread  bytes.Buffer // the part of a line that csv has yet to read
+	offered int          // bytes of this record
 }
 
 func splitText(r io.Reader, separator byte, visit func(*record) error) error {
-	s := splitter{lines: bufio.NewScanner(&lineEnds{r: r}), separator: separator}
-	s.lines.Buffer(make([]byte, headSize), maxRecord)
+	s := newSplitter(r, separator)
+	var rec record
 	for s.lines.Scan() {
 		s.line++
-		if err := s.split(s.lines.Bytes()); err != nil {
+		if err := s.split(&rec); err != nil {
 			return err
 		}
-		if filled(s.record.cells) == 0 {
+		if filled(rec.cells) == 0 {
 			continue
 		}
-		if err := visit(&s.record); err == errStop {
-			return nil
-		} else if err != nil {
+		if err := visit(&rec); err != nil {
 			return err
 		}
 	}
 	if errors.Is(s.lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than the limit of 16 MiB; put each observation on a line of its own", s.line+1)
+		return fmt.Errorf("line %d is longer than the limit of 16 MiB; %s", s.line+1, onePerLine)
 	}
 	return withoutPath(s.lines.Err())
 }
 
-func (s *splitter) split(line []byte) error {
-	r := &s.record
+const onePerLine = "put each observation on a line of its own"
+
+func errTooManyCells(line int) error {
+	return fmt.Errorf("line %d has more than the limit of %d cells; %s", line, maxCells, onePerLine)
+}
+
+func newSplitter(r io.Reader, separator byte) *splitter {
+	s := &splitter{lines: bufio.NewScanner(&lineEnds{r: r}), separator: separator}
+	s.lines.Buffer(make([]byte, headSize), maxRecord)
+	// LazyQuotes stays off: with it, one stray quote swallows the rest of the file in silence.
+	s.csv = csv.NewReader(s)
+	s.csv.Comma = rune(separator)
+	s.csv.FieldsPerRecord = -1
+	s.csv.TrimLeadingSpace = separator != '\t' // which would close up empty cells
+	return s
+}
+
+// split reads the record that starts on the current line.
+func (s *splitter) split(r *record) (err error) {
+	line := strings.TrimPrefix(s.lines.Text(), "\ufeff")
 	start := trim(line)
-	*r = record{line: s.line, cells: r.cells[:0], comment: isComment(start)}
+	*r = record{line: s.line, comment: isComment(start), quoted: strings.HasPrefix(start, `"`)}
 	switch {
-	case len(start) == 0 || start[0] == '`' && bytes.HasPrefix(start, []byte("```")):
-		return nil
-	case !r.comment && bytes.IndexByte(line, '"') >= 0:
-		r.quoted = start[0] == '"'
-		if err := s.splitQuoted(line); err != nil {
-			return err
-		}
-	case s.separator == spaces:
-		for rest := start; len(rest) > 0 && len(r.cells) <= maxCells; {
-			var cell []byte
-			if cell, rest, _ = s.cut(rest); string(cell) == "#" && len(r.cells) > 0 && !r.comment {
-				break // a remark after the values
-			}
-			r.cells = append(r.cells, trim(cell))
-		}
+	case strings.HasPrefix(start, "```"): // a Markdown fence
+	case strings.Count(line, string(s.separator)) > 16*maxCells: // too many to cut up and count
+		return errTooManyCells(r.line)
+	case !r.comment && strings.Contains(line, `"`):
+		r.cells, err = s.splitQuoted(line)
 	default:
-		for more := true; more && len(r.cells) <= maxCells; {
-			var cell []byte
-			cell, line, more = s.cut(line)
-			r.cells = append(r.cells, trim(cell))
+		r.cells = s.splitPlain(line)
+		if remark := slices.Index(r.cells, "#"); s.separator == spaces && !r.comment && remark > 0 {
+			r.cells = r.cells[:remark]
 		}
 	}
+	r.lastLine = s.line
 	if len(r.cells) > maxCells {
-		return fmt.Errorf("line %d has more than the limit of %d cells; put each observation on a line of its own", r.line, maxCells)
+		return errTooManyCells(r.line)
 	}
-	return nil
+	for i, cell := range r.cells {
+		r.cells[i] = trim(cell)
+	}
+	return err
 }
 
-// cut returns the text before the next separator, and what follows it.
-func (s *splitter) cut(text []byte) (cell, rest []byte, more bool) {
-	if s.separator != spaces {
-		if i := bytes.IndexByte(text, s.separator); i >= 0 {
-			return text[:i], text[i+1:], true
-		}
-		return text, nil, false
+func (s *splitter) splitPlain(line string) []string {
+	if s.separator == spaces {
+		// strings.Fields would also cut at the no-break space that groups thousands.
+		return strings.FieldsFunc(trim(line), func(r rune) bool { return r == ' ' || r == '\t' })
 	}
-	i := 0
-	for i < len(text) && text[i] != ' ' && text[i] != '\t' {
-		i++
-	}
-	rest = s.skipPadding(text[i:])
-	return text[:i], rest, len(rest) > 0
-}
-
-func (s *splitter) skipPadding(text []byte) []byte {
-	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t' && s.separator != '\t') {
-		text = text[1:]
-	}
-	return text
+	return strings.Split(line, string(s.separator))
 }
 
 // splitQuoted splits a record with quotes in it, which may run over several lines.
-func (s *splitter) splitQuoted(text []byte) error {
-	s.unquoted, s.ends = s.unquoted[:0], s.ends[:0]
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	for more := true; more && len(s.ends) <= maxCells; {
-		text = s.skipPadding(text)
-		quoted := len(text) > 0 && text[0] == '"'
-		if quoted {
-			var err error
-			if text, err = s.readQuoted(text[1:]); err != nil {
-				return err
-			}
-		}
-		var cell []byte
-		cell, text, more = s.cut(text)
-		if quoted && len(trim(cell)) > 0 {
-			s.unquoted = append(s.unquoted, '"') // so that "1"2 is not 12
-		}
-		s.unquoted = append(s.unquoted, cell...)
-		s.ends = append(s.ends, len(s.unquoted))
+func (s *splitter) splitQuoted(line string) ([]string, error) {
+	first := s.line
+	s.offered = 0
+	s.offer(line)
+	cells, err := s.csv.Read()
+	if err == nil {
+		return cells, nil
 	}
-	start := 0
-	for _, end := range s.ends {
-		s.record.cells = append(s.record.cells, trim(s.unquoted[start:end]))
-		start = end
-	}
-	return nil
-}
-
-// readQuoted takes a cell up to its closing quote, and returns the rest of that line.
-func (s *splitter) readQuoted(text []byte) ([]byte, error) {
-	for {
-		inside, rest, closed := bytes.Cut(text, []byte{'"'})
-		s.unquoted = append(s.unquoted, inside...)
-		switch {
-		case closed && len(rest) > 0 && rest[0] == '"':
-			s.unquoted = append(s.unquoted, '"')
-			text = rest[1:]
-		case closed && s.line > s.record.line && s.textBeforeSeparator(rest):
-			// Two stray quotes must not swallow the rows between them.
-			return nil, s.unclosed()
-		case closed:
-			return rest, nil
-		case len(s.unquoted) < maxRecord && s.lines.Scan():
-			s.line++
-			s.unquoted = append(s.unquoted, '\n')
-			text = s.lines.Bytes()
-		default:
-			return nil, s.unclosed()
+	// On a line that is not CSV, such as one with 5" pipe, a quote is a character like any other.
+	cells = s.splitPlain(line)
+	unclosed := s.line > first
+	unpaired := strings.Count(line, `"`)%2 == 1
+	for i, cell := range cells {
+		inside, opens := strings.CutPrefix(trim(cell), `"`)
+		unclosed = unclosed || unpaired && opens && !strings.Contains(inside, `"`)
+		if opens && strings.Index(inside, `"`) == len(inside)-1 {
+			cells[i] = strings.TrimSuffix(inside, `"`)
 		}
 	}
+	if unclosed {
+		return nil, fmt.Errorf("line %d opens a quote that is not closed; close it or remove it", first)
+	}
+	return cells, nil
 }
 
-func (s *splitter) textBeforeSeparator(text []byte) bool {
-	cell, _, _ := s.cut(text)
-	return len(trim(cell)) > 0
+// offer makes line the next that csv reads.
+func (s *splitter) offer(line string) {
+	if s.separator == spaces {
+		line = strings.ReplaceAll(trim(line), "\t", " ")
+	} else if strings.Contains(line, " ") {
+		// csv allows no padding outside quotes. A record's later lines start inside them.
+		parts := strings.Split(line, `"`)
+		for i := btoi(s.offered > 0); i < len(parts); i += 2 {
+			parts[i] = strings.Trim(parts[i], " ")
+		}
+		line = strings.Join(parts, `"`)
+	}
+	s.unread.WriteString(line + "\n")
+	s.offered += len(line) + 1
 }
 
-func (s *splitter) unclosed() error {
-	return fmt.Errorf("line %d opens a quote that is not closed; close it or remove it", s.record.line)
+// Read gives csv one line at a time. It asks for another only inside quotes.
+func (s *splitter) Read(p []byte) (int, error) {
+	if s.unread.Len() == 0 && s.offered < maxRecord && s.lines.Scan() {
+		s.line++
+		s.offer(s.lines.Text())
+	}
+	return s.unread.Read(p)
 }
 
 // trim removes padding, including the invisible kinds that exports leave.
-func trim(cell []byte) []byte {
-	plain := func(b byte) bool { return b > ' ' && b < utf8.RuneSelf }
-	if len(cell) == 0 || plain(cell[0]) && plain(cell[len(cell)-1]) {
-		return cell
-	}
-	return bytes.TrimFunc(cell, func(r rune) bool {
+func trim(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool {
 		return unicode.IsSpace(r) || r == 0 || r == '\x1a' || r == '\ufeff' || r == '\u200b'
 	})
 }
 
 // filled is the number of cells up to the last that is not empty.
-func filled(cells [][]byte) int {
+func filled(cells []string) int {
 	n := len(cells)
-	for n > 0 && len(cells[n-1]) == 0 {
+	for n > 0 && cells[n-1] == "" {
 		n--
 	}
 	return n
@@ -196,11 +178,9 @@ func filled(cells [][]byte) int {
 
 // isComment reports whether a line starts with MATLAB's "% ", or with a # that
 // is not a spreadsheet's error value, which is a cell like any other.
-func isComment(line []byte) bool {
-	if len(line) > 1 && line[0] == '%' {
-		return line[1] == ' ' || line[1] == '%'
-	}
-	return len(line) > 0 && line[0] == '#' && !isSheetError(line) && !bytes.HasPrefix(line, []byte("#N/A"))
+func isComment(line string) bool {
+	return strings.HasPrefix(line, "% ") || strings.HasPrefix(line, "%%") ||
+		strings.HasPrefix(line, "#") && !isSheetError(line) && !strings.HasPrefix(line, "#N/A")
 }
 
 // lineEnds turns CRLF and CR into LF.
@@ -217,7 +197,8 @@ func (l *lineEnds) Read(p []byte) (int, error) {
 	kept := 0
 	for _, b := range p[:n] {
 		repeat := b == '\n' && l.afterCR
-		if l.afterCR = b == '\r'; l.afterCR {
+		l.afterCR = b == '\r'
+		if l.afterCR {
 			b = '\n'
 		}
 		if !repeat {

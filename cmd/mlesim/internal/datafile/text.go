@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/mlesim/mlesim/experiments/charset"
 )
 
 // openText settles the encoding, and then the separator: it lays the head of
@@ -12,15 +16,18 @@ func (t *Table) openText(wanted []string) error {
 	if t.options.Sheet != "" {
 		return errors.New("it is text, not a workbook; leave out --sheet")
 	}
-	encoding, err := t.chooseEncoding(wanted)
+	enc, guess, err := charset.Detect(t.source.bytes, t.options.Encoding, wanted...)
 	if err != nil {
-		return err
+		return withoutPath(err)
+	}
+	if guess != "" {
+		t.warnf("%s; if names look wrong, %s", guess, t.options.fix("give --encoding", "save it as UTF-8"))
 	}
 	splitBy := func(separator byte) records {
 		return func(visit func(*record) error) error {
 			var r io.Reader = t.source.reader()
-			if encoding != nil {
-				r = encoding.NewDecoder().Reader(r)
+			if enc != encoding.Nop {
+				r = enc.NewDecoder().Reader(r)
 			}
 			return splitText(r, separator, visit)
 		}

@@ -1,9 +1,9 @@
 package datafile
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // What people write beside a formula at the foot of a sheet.
@@ -34,8 +34,9 @@ func (s *scan) newTotals() totals {
 func (t *totals) see(r *record) {
 	t.lastLine = r.line
 	for _, j := range t.watched {
-		if j < len(r.cells) && len(r.cells[j]) > 0 && r.cells[j][0] >= 'A' && isOneOf(bytes.TrimSuffix(r.cells[j], []byte(":")), totalWords) {
-			t.count, t.last = t.count+1, sighting{r.line, string(r.cells[j])}
+		if j < len(r.cells) && len(r.cells[j]) > 0 && r.cells[j][0] >= 'A' &&
+			isOneOf(strings.TrimSuffix(r.cells[j], ":"), totalWords) {
+			t.count, t.last = t.count+1, sighting{r.line, r.cells[j]}
 			return
 		}
 	}
@@ -44,7 +45,8 @@ func (t *totals) see(r *record) {
 // checkTotals lets the word pass where it is a category, as "mean" may be: in many rows, or not at the foot.
 func (s *scan) checkTotals() error {
 	if t := s.totals; t.count > 0 && t.count <= 3 && 2*t.count < s.kept && t.last.line == t.lastLine {
-		return fmt.Errorf("%s: line %d is marked %s, and seems to sum up the rows above it; delete it, or change that word if it is an observation", s.name, t.last.line, show(t.last.text))
+		return fmt.Errorf("%s: line %d is marked %s, and seems to sum up the rows above it; "+
+			"delete it, or change that word if it is an observation", s.name, t.last.line, show(t.last.text))
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func (t *Table) openWorkbook(wanted []string) (err error) {
 		}
 	}
 	if len(withData) > 1 {
-		t.warnf("read sheet %s of %s; for another, %s", show(t.workbook.sheet), showAll(withData), t.options.fix("give --sheet", "save it by itself"))
+		t.warnf("read sheet %s of %s; for another, %s",
+			show(t.workbook.sheet), showAll(withData), t.options.fix("give --sheet", "save it by itself"))
 	}
 	t.records = sheetRecords(file, t.workbook.sheet, true)
 	return nil
@@ -56,11 +57,13 @@ func (t *Table) checkArchive() error {
 	}
 	var unpacked uint64
 	for _, part := range archive.File {
-		if unpacked += min(part.UncompressedSize64, maxBytes+1); unpacked > maxBytes {
+		unpacked += min(part.UncompressedSize64, maxBytes+1)
+		if unpacked > maxBytes {
 			return errors.New("it unpacks to more than the limit of 1 GiB for a workbook; save the sheet as CSV")
 		}
 	}
-	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml") }) {
+	isIndex := func(part *zip.File) bool { return strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml") }
+	if !slices.ContainsFunc(archive.File, isIndex) {
 		return errors.New("it is a zip archive but not an .xlsx workbook; unpack it, or save the sheet as .xlsx or CSV")
 	}
 	for _, part := range archive.File {
@@ -119,23 +122,19 @@ func sheetRecords(file *excelize.File, sheet string, raw bool) records {
 			return damaged(err)
 		}
 		defer rows.Close()
-		var r record
 		for line := 1; rows.Next(); line++ {
 			cells, err := rows.Columns(excelize.Options{RawCellValue: raw})
 			if err != nil || line > excelize.TotalRows {
 				return damaged(fmt.Errorf("it cannot be read past row %d", line-1))
 			}
-			r = record{line: line, cells: r.cells[:0]}
-			for _, cell := range cells {
-				r.cells = append(r.cells, trim([]byte(cell)))
+			for i, cell := range cells {
+				cells[i] = trim(cell)
 			}
-			if filled(r.cells) == 0 {
+			if filled(cells) == 0 {
 				continue
 			}
-			r.comment = isComment(r.cells[0])
-			if err := visit(&r); err == errStop {
-				return nil
-			} else if err != nil {
+			r := record{line: line, lastLine: line, cells: cells, comment: isComment(cells[0])}
+			if err := visit(&r); err != nil {
 				return err
 			}
 		}
@@ -154,9 +153,7 @@ func (t *Table) warnOfDates(columns []Column, at []int) {
 			if r.line < t.firstLine || r.comment {
 				return nil
 			}
-			for _, cell := range r.cells {
-				cells = append(cells, string(cell))
-			}
+			cells = r.cells
 			return errStop
 		})
 		return cells
@@ -164,8 +161,9 @@ func (t *Table) warnOfDates(columns []Column, at []int) {
 	stored, shown := firstRow(true), firstRow(false)
 	for i, j := range at {
 		if columns[i].Kind != Label && j < min(len(stored), len(shown)) &&
-			classify([]byte(stored[j]), true) == numberCell && classify([]byte(shown[j]), true) == textCell {
-			t.warnf("column %d displays values like %s, and was read as the numbers stored, like %s (a date is a count of days)", j+1, show(shown[j]), stored[j])
+			classify(stored[j], true) == numberCell && classify(shown[j], true) == textCell {
+			t.warnf("column %d displays values like %s, and was read as the numbers stored, "+
+				"like %s (a date is a count of days)", j+1, show(shown[j]), stored[j])
 		}
 	}
 }
