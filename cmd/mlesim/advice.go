@@ -7,6 +7,8 @@ import (
 	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/sim/external"
+	"github.com/mlesim/mlesim/sim/sequence"
 )
 
 // advice lists the library's errors that a flag can mend. The library knows no
@@ -19,6 +21,8 @@ var advice = []struct {
 	{result.ErrRepeatedTrial, ", with --by-col or --method-col"},
 	{checkpoint.ErrNoShard, ": save some with mlesim run --shard I/N --out DIR/I.json"},
 	{checkpoint.ErrDamagedShard, ", or leave it out with --partial"},
+	{external.ErrTimeout, "\n  to give it longer, raise --timeout"},
+	{sequence.ErrTooManyOrders, ", as with --orders 10"},
 }
 
 // withAdvice returns an error's message as the user of the command should read it.

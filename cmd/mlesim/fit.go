@@ -174,7 +174,7 @@ func (f *fitFlags) coefficients() int {
 
 func (f *fitFlags) parseModel(variables []string) (*model.Formula, error) {
 	formula, err := model.ParseFormula(f.formula, variables...)
-	if err != nil && len(f.xColumns) == 0 && strings.Contains(err.Error(), "unknown name") {
+	if errors.Is(err, model.ErrUnknownName) && len(f.xColumns) == 0 {
 		return nil, fmt.Errorf("--model: %w, or choose other columns with --x-col", err)
 	} else if err != nil {
 		return nil, fmt.Errorf("--model: %w", err)

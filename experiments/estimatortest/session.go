@@ -3,6 +3,7 @@ package estimatortest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +98,7 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 			s.Progress(s.answered, s.total)
 		}
 	})
-	if err == nil || ctx.Err() != nil || answered == len(batch) || strings.HasPrefix(err.Error(), "cannot start") {
+	if err == nil || ctx.Err() != nil || answered == len(batch) || errors.Is(err, external.ErrCannotStart) {
 		return err
 	}
 	next := batch[answered]

@@ -45,7 +45,8 @@ type batch struct {
 type size struct{ n, p int }
 
 func (b *batch) run(ctx context.Context) error {
-	b.input, b.lines, b.exited = b.proc.input, b.proc.lines, b.proc.exited
+	b.input, b.lines = b.proc.input, b.proc.lines
+	b.exited = b.proc.exited
 	// Idleness is counted in ticks, not read off the clock, so that time spent
 	// suspended or in a callback is not held against the program.
 	tick := max(min(b.program.timeout(), grace)/10, time.Millisecond)
@@ -73,9 +74,11 @@ func (b *batch) run(ctx context.Context) error {
 				idle = 0
 			}
 		case <-b.exited:
-			b.exited, b.input, idle = nil, nil, 0
+			b.exited, b.input = nil, nil
+			idle = 0
 		case <-ticker.C:
-			if idle += tick; idle > b.patience() {
+			idle += tick
+			if idle > b.patience() {
 				return b.stalled()
 			}
 		case <-ctx.Done():
@@ -131,7 +134,8 @@ func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 // read acts on one line of the program's output.
 func (b *batch) read(l line) error {
 	if l.tooLong {
-		return fmt.Errorf("wrote a line of more than %d MiB, the limit, %s; end each reply with a newline", maxLine>>20, b.progress())
+		return fmt.Errorf("wrote a line of more than %d MiB, the limit, %s; end each reply with a newline",
+			maxLine>>20, b.progress())
 	}
 	text := bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte("\uFEFF")))
 	if len(text) == 0 {
@@ -139,7 +143,8 @@ func (b *batch) read(l line) error {
 	}
 	if text[0] != '{' {
 		b.skipped = excerpt(text)
-		b.program.warn(strayLine, "wrote lines that are not replies, which are skipped; send them to stderr instead. The first: "+b.skipped)
+		b.program.warn(strayLine, "wrote lines that are not replies, which are skipped; "+
+			"send them to stderr instead. The first: "+b.skipped)
 		return nil
 	}
 	if err := b.accept(text); err != nil {
@@ -158,13 +163,15 @@ func (b *batch) accept(text []byte) error {
 	case r.id >= len(b.sizes):
 		return fmt.Errorf("no request with id %d has been sent; copy the id from the request", r.id)
 	case r.id > b.answered:
-		return fmt.Errorf(`its id is %d, but %d comes next; answer every request in order, with {"id": %[2]d, "error": "why"} if there is no fit`, r.id, b.answered)
+		return fmt.Errorf(`its id is %d, but %d comes next; answer every request in order, `+
+			`with {"id": %[2]d, "error": "why"} if there is no fit`, r.id, b.answered)
 	}
 	if err := r.checkLengths(b.sizes[r.id].p); err != nil {
 		return err
 	}
 	if r.unknown != "" {
-		b.program.warn(unknownKey, fmt.Sprintf("sends the key %q, which is ignored; a reply may hold id, w, beta, se, df, lower, upper and error", excerpt(r.unknown)))
+		b.program.warn(unknownKey, fmt.Sprintf("sends the key %q, which is ignored; "+
+			"a reply may hold id, w, beta, se, df, lower, upper and error", excerpt(r.unknown)))
 	}
 	e, failure := r.estimate(b.sizes[r.id])
 	b.answered, b.skipped = b.answered+1, ""
@@ -186,12 +193,14 @@ func (b *batch) stalled() error {
 	case b.exited == nil:
 		return b.ended()
 	case b.answered == b.count:
-		b.program.warn(lingering, "answered every request but did not exit, and was stopped; it should exit at the end of its input")
+		b.program.warn(lingering, "answered every request but did not exit, and was stopped; "+
+			"it should exit at the end of its input")
 		return nil
 	case b.lines == nil:
 		return fmt.Errorf("closed its output %s", b.progress())
 	}
-	return fmt.Errorf("timed out %s: it took no request and gave no reply for %v; if it is only slow, flush each reply or raise --timeout", b.progress(), b.program.timeout())
+	return fmt.Errorf("%w %s: it took no request and gave no reply for %v; "+
+		"if it is only slow, flush each reply or raise the timeout", ErrTimeout, b.progress(), b.program.timeout())
 }
 
 // ended judges a program that has exited.

@@ -22,6 +22,14 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
+// Errors that the error of FitBatch may wrap.
+var (
+	// ErrCannotStart means that the program never ran, so no request is to blame.
+	ErrCannotStart = errors.New("cannot start")
+	// ErrTimeout means that the program was idle for longer than its Timeout.
+	ErrTimeout = errors.New("timed out")
+)
+
 // A Program is a command that speaks the estimator protocol. It is safe for
 // concurrent use, and must not be copied after its first.
 type Program struct {
@@ -47,7 +55,9 @@ type Program struct {
 // Both functions are called on the caller's goroutine, but data may run any
 // distance ahead of reply. It may reuse its memory, and reply may keep what it
 // is given. When FitBatch returns, the process and its children are gone.
-func (p *Program) FitBatch(ctx context.Context, count int, data func(i int) fit.Data, reply func(i int, e fit.Estimate, err error)) error {
+func (p *Program) FitBatch(
+	ctx context.Context, count int, data func(i int) fit.Data, reply func(i int, e fit.Estimate, err error),
+) error {
 	if len(p.Command) == 0 || p.Command[0] == "" {
 		return errors.New("the estimator's command is empty")
 	}
@@ -60,7 +70,7 @@ func (p *Program) FitBatch(ctx context.Context, count int, data func(i int) fit.
 
 	proc, err := start(p.Command, p.Dir)
 	if err != nil {
-		return fmt.Errorf("cannot start %s: %w", p.name(), err)
+		return fmt.Errorf("%w %s: %w", ErrCannotStart, p.name(), err)
 	}
 	defer proc.stop()
 	b := batch{program: p, proc: proc, count: count, data: data, reply: reply}

@@ -156,7 +156,7 @@ func TestHabits(t *testing.T) {
 		{habit: "crashes", err: "crashed (exit status 7) after answering 3 of 200 requests\n  the end of its stderr:\n  | ZeroDivisionError \uFFFD]0;title\uFFFD\uFFFD\uFFFD"},
 		{habit: "fails at the end", err: "crashed (exit status 1) after answering 200 of 200"},
 		{habit: "quits", err: "exited after answering 3 of 200"},
-		{habit: "hangs", stalls: true, err: "raise --timeout\n  the end of its stderr:\n  | iterating"},
+		{habit: "hangs", stalls: true, err: "raise the timeout\n  the end of its stderr:\n  | iterating"},
 		{habit: "reads nothing", stalls: true, err: "timed out after answering 0 of 200"},
 		{habit: "closes stdout", stalls: true, err: "closed its output after answering 3"},
 		{habit: "chatters for ever", stalls: true, err: "timed out", warning: "still going"},
@@ -192,6 +192,9 @@ func TestHabits(t *testing.T) {
 					t.Errorf("%d replies, and no error", next)
 				}
 				wantOne(t, "error", errs, tt.err)
+				if strings.Contains(tt.err, "timed out") && !errors.Is(err, ErrTimeout) || errors.Is(err, ErrCannotStart) {
+					t.Errorf("%v is of the wrong type", err)
+				}
 				wantOne(t, "warning", warnings, tt.warning)
 				wantOne(t, "failure", failures, tt.failure)
 			})
@@ -219,7 +222,11 @@ func TestBadCommands(t *testing.T) {
 		"external.go":       "put ./ before it",
 	} {
 		p := Program{Command: []string{command}}
-		wantOne(t, command, []string{fmt.Sprint(p.FitBatch(t.Context(), 1, data, ignore))}, want)
+		err := p.FitBatch(t.Context(), 1, data, ignore)
+		wantOne(t, command, []string{fmt.Sprint(err)}, want)
+		if command != "" && !errors.Is(err, ErrCannotStart) {
+			t.Errorf("%v is not ErrCannotStart", err)
+		}
 	}
 }
 

@@ -9,12 +9,16 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/model"
 )
 
 // ErrNoConvergence is wrapped by the error of a fit that found no optimum,
 // though its input was valid.
 var ErrNoConvergence = errors.New("the fit did not converge")
+
+// A PredictorError is a fault in Data.MoreX[Index], for a caller who knows that column's name.
+type PredictorError = basis.PredictorError
 
 // An Estimator fits one data set at a time. It need not be safe for concurrent
 // use, must not change the data, and may reuse the memory of an Estimate in its

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -144,9 +143,9 @@ func checkIndependent(d Data, f *factored) error {
 		column := mat.Col(nil, j, f.userToUnit)
 		switch {
 		case j < powers && f.dropped(j):
-			return fmt.Errorf("the x values lie too close together, for their range, to fit degree %d; lower the degree", d.Degree)
+			return basis.CrowdedX(d.Degree)
 		case j >= powers && math.Abs(column[j]) <= 1e-14*floats.Norm(column, 2):
-			return fmt.Errorf("predictor %d is constant or a combination of the terms before it; leave it out", j-powers+2)
+			return basis.DependentPredictor(j - powers)
 		}
 	}
 	return nil

@@ -7,6 +7,10 @@ import (
 	"github.com/mlesim/mlesim/sim/model/internal/tape"
 )
 
+// ErrUnknownName is wrapped by the error of ParseFormula for a name that is no
+// variable, coefficient or constant.
+var ErrUnknownName = syntax.ErrUnknownName
+
 // A Formula is a curve f(x, w) written as text, such as "w0*x/(w1+x)". It never
 // changes, so goroutines may share it.
 type Formula struct {

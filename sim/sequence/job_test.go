@@ -194,7 +194,7 @@ func TestBadScenariosAreRefused(t *testing.T) {
 		"context is -1":       func(sc *Scenario) { sc.Objectives[1].Context = -1 },
 		"exact learner":       func(sc *Scenario) { sc.Objectives[1].View = NoPositions },
 		"is no sequence":      func(sc *Scenario) { sc.Fixed = []int{0, 1, 2, 3, 0} },
-		"--orders":            func(sc *Scenario) { sc.Source = long },
+		"sample some":         func(sc *Scenario) { sc.Source = long },
 	} {
 		sc := Scenario{Source: builtin(t, "hmm3"), Objectives: []Objective{masked, permutation}, Learner: Table, Sequences: 10}
 		spoil(&sc)

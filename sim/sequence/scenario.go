@@ -40,6 +40,10 @@ const (
 	maxPasses = 2_000_000
 )
 
+// ErrTooManyOrders is wrapped by the error of a scenario that cannot score all
+// orders. Setting Orders mends it.
+var ErrTooManyOrders = errors.New("sample some")
+
 // A Scenario is one series of trials. Each draws a sample, and fits and scores
 // every objective on that same sample.
 type Scenario struct {
@@ -69,10 +73,12 @@ func (sc Scenario) check() error {
 	case sc.Sequences < 1 || sc.Sequences > maxSequences:
 		return fmt.Errorf("sequences is %d; give from 1 to the limit of 10 million", sc.Sequences)
 	case sc.Orders < 0 || sc.Orders > maxOrders:
-		return fmt.Errorf("orders is %d; give from 1 to the limit of %d, or leave it out for all orders", sc.Orders, maxOrders)
+		return fmt.Errorf("orders is %d; give from 1 to the limit of %d, or leave it out for all orders",
+			sc.Orders, maxOrders)
 	case sc.Learner == XLNet && (sc.Epochs < 1 || sc.Epochs > maxEpochs):
 		return fmt.Errorf("epochs is %d; give from 1 to the limit of %d", sc.Epochs, maxEpochs)
-	case sc.Fixed != nil && (len(sc.Fixed) != sc.Source.length || slices.Min(sc.Fixed) < 0 || slices.Max(sc.Fixed) >= sc.Source.tokens):
+	case sc.Fixed != nil &&
+		(len(sc.Fixed) != sc.Source.length || slices.Min(sc.Fixed) < 0 || slices.Max(sc.Fixed) >= sc.Source.tokens):
 		return fmt.Errorf("%v is no sequence of %d tokens from 0 to %d", sc.Fixed, sc.Source.length, sc.Source.tokens-1)
 	}
 	for i, o := range sc.Objectives {
@@ -98,7 +104,8 @@ func (o Objective) check(length int) error {
 	}
 	for i, p := range o.Predicted {
 		if p < 0 || p >= length {
-			return fmt.Errorf("the mask has position %d; positions count from 0, so this source has 0 to %d", p, length-1)
+			return fmt.Errorf("the mask has position %d; positions count from 0, so this source has 0 to %d",
+				p, length-1)
 		}
 		if slices.Contains(o.Predicted[:i], p) {
 			return fmt.Errorf("the mask has position %d twice; keep one", p)
@@ -116,8 +123,8 @@ func (sc Scenario) checkCost(o Objective) error {
 		return nil
 	}
 	if !f.tablesFit(sc.Source) || sc.Learner == XLNet && sc.passes(f) > maxPasses {
-		return fmt.Errorf("scoring all %d! orders of %d sequences is over the limit for the %s learner; sample some, as with --orders 10",
-			len(f.predicted), len(sc.Source.joint), sc.Learner)
+		return fmt.Errorf("scoring all %d! orders of %d sequences is over the limit for the %s learner; %w",
+			len(f.predicted), len(sc.Source.joint), sc.Learner, ErrTooManyOrders)
 	}
 	return nil
 }
@@ -131,7 +138,8 @@ func (f factorization) tablesFit(s *Source) bool {
 func (sc Scenario) passes(f factorization) float64 {
 	orders := 1.0
 	if f.shuffled {
-		if orders = float64(sc.Orders); orders == 0 {
+		orders = float64(sc.Orders)
+		if orders == 0 {
 			orders = math.Gamma(float64(len(f.predicted) + 1))
 		}
 	}

@@ -1,6 +1,7 @@
 package curvefit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -66,10 +67,8 @@ func (f *Fit) modelText() string {
 
 // nameColumn adds the column's name to an error that speaks of a predictor by number.
 func (f *Fit) nameColumn(err error) error {
-	for k, name := range f.XNames {
-		if strings.HasPrefix(err.Error(), fmt.Sprintf("predictor %d ", k+1)) {
-			return fmt.Errorf("column %q: %w", name, err)
-		}
+	if faulty, ok := errors.AsType[*fit.PredictorError](err); ok && 1+faulty.Index < len(f.XNames) {
+		return fmt.Errorf("column %q: %w", f.XNames[1+faulty.Index], err)
 	}
 	return err
 }

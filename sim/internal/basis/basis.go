@@ -66,17 +66,18 @@ func (b *Basis) Reset(x []float64, degree int, moreX [][]float64, noIntercept bo
 	b.resize(len(x), Columns(degree, len(moreX), noIntercept))
 	powers := b.P - len(moreX)
 	if powers > 0 && !b.addPowers(x, powers, noIntercept) {
-		return fmt.Errorf("the x values lie too close together, for their range, to fit degree %d; lower the degree", degree)
+		return CrowdedX(degree)
 	}
 	for i, column := range moreX {
 		if !b.addPredictor(powers+i, column, !noIntercept) {
-			return fmt.Errorf("predictor %d is constant or a combination of the terms before it; leave it out", i+2)
+			return DependentPredictor(i)
 		}
 	}
 	for j, row := range b.ToUser {
 		v := Dot(row, row)
 		if !(v >= 0x1p-1022 && v <= math.MaxFloat64) {
-			return fmt.Errorf("at these x the variance of w%d is beyond the range of float64; shift or rescale x, or lower the degree", j)
+			return fmt.Errorf("at these x the variance of w%d is beyond the range of float64; "+
+				"shift or rescale x, or lower the degree", j)
 		}
 		b.Variance[j] = v
 	}

@@ -10,6 +10,27 @@ import (
 // MaxDegree is the highest degree of polynomial that is factored.
 const MaxDegree = 30
 
+// A PredictorError is a fault in one of the further predictors of a design.
+type PredictorError struct {
+	// Index is the predictor's place among them, from 0. The message counts x as predictor 1.
+	Index int
+
+	fault string
+}
+
+func (e *PredictorError) Error() string { return fmt.Sprintf("predictor %d %s", e.Index+2, e.fault) }
+
+// DependentPredictor is the error for a further predictor that adds nothing to the design.
+func DependentPredictor(index int) error {
+	return &PredictorError{index, "is constant or a combination of the terms before it; leave it out"}
+}
+
+// CrowdedX is the error for x whose powers cannot be told apart.
+func CrowdedX(degree int) error {
+	return fmt.Errorf("the x values lie too close together, for their range, to fit degree %d; lower the degree",
+		degree)
+}
+
 // Check refuses, as New would, a design that is malformed or too small, without factoring it.
 func Check(x []float64, degree int, moreX [][]float64, noIntercept bool) error {
 	n, p := len(x), Columns(degree, len(moreX), noIntercept)
@@ -21,17 +42,19 @@ func Check(x []float64, degree int, moreX [][]float64, noIntercept bool) error {
 	case n == 0:
 		return errors.New("there are no observations to fit")
 	case n < p:
-		return fmt.Errorf("%d coefficients need at least %d observations, and there %s; add data or lower the degree", p, p, thereAre(n))
+		return fmt.Errorf("%d coefficients need at least %d observations, and there %s; "+
+			"add data or lower the degree", p, p, thereAre(n))
 	}
 	if i := FirstNonFinite(x); i >= 0 {
 		return fmt.Errorf("x is %v at observation %d; every value must be finite", x[i], i+1)
 	}
 	for k, column := range moreX {
 		if len(column) != n {
-			return fmt.Errorf("predictor %d has %d values and x has %d; they must match", k+2, len(column), n)
+			return &PredictorError{k, fmt.Sprintf("has %d values and x has %d; they must match", len(column), n)}
 		}
 		if i := FirstNonFinite(column); i >= 0 {
-			return fmt.Errorf("predictor %d is %v at observation %d; every value must be finite", k+2, column[i], i+1)
+			return &PredictorError{k, fmt.Sprintf("is %v at observation %d; every value must be finite",
+				column[i], i+1)}
 		}
 	}
 	return checkDistinct(x, p-len(moreX), noIntercept)

@@ -143,7 +143,8 @@ func (c *compiler) checkNumbering() error {
 	}
 	for k, s := range c.program {
 		if s.Op == tape.Coefficient && s.Index > missing {
-			return c.errorAt(c.positions[k], "there is a w%d but no w%d; number the coefficients from w0, without a gap", s.Index, missing)
+			return c.errorAt(c.positions[k], "there is a w%d but no w%d; "+
+				"number the coefficients from w0, without a gap", s.Index, missing)
 		}
 	}
 	return nil
@@ -161,5 +162,5 @@ func (c *compiler) errorAt(at int, format string, args ...any) error {
 	if to < len(c.text) {
 		context += "…"
 	}
-	return fmt.Errorf("column %d of %q: %s", at+1, context, fmt.Sprintf(format, args...))
+	return fmt.Errorf("column %d of %q: %w", at+1, context, fmt.Errorf(format, args...))
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -9,6 +10,9 @@ import (
 
 	"github.com/mlesim/mlesim/sim/model/internal/tape"
 )
+
+// ErrUnknownName is wrapped by the error for a name that means nothing.
+var ErrUnknownName = errors.New("unknown name")
 
 var coefficientName = regexp.MustCompile(`^w(0|[1-9][0-9]{0,5})$`)
 
@@ -36,7 +40,8 @@ func (c *compiler) leaf(w word) (tape.Step, error) {
 	if bare && functionIndex(name) >= 0 {
 		return tape.Step{}, c.errorAt(w.from, "%s is a function; write %[1]s(...)", name)
 	}
-	return tape.Step{}, c.errorAt(w.from, "unknown name %q; use %s, pi and the coefficients w0, w1, ...", name, c.variableList())
+	return tape.Step{}, c.errorAt(w.from, "%w %q; use %s, pi and the coefficients w0, w1, ...",
+		ErrUnknownName, name, c.variableList())
 }
 
 // variable returns the index of the one variable that a name can mean, or -1.
@@ -82,7 +87,8 @@ func (c *compiler) function(w word) (int, error) {
 	for k, f := range tape.Functions {
 		names[k] = f.Name
 	}
-	return 0, c.errorAt(w.from, "unknown function %q; there are %s (log is the natural logarithm)", name, strings.Join(names, ", "))
+	return 0, c.errorAt(w.from, "unknown function %q; there are %s (log is the natural logarithm)",
+		name, strings.Join(names, ", "))
 }
 
 func functionIndex(name string) int {
