@@ -44,9 +44,13 @@ var simulatedValue, simulatedEstimate = roughly(cell.Value), roughly(cell.Estima
 
 // verdictCell does not excuse the lack of intervals for β, which no table shows.
 func verdictCell(rows []result.Row) doc.Cell {
-	return curve.Verdict(query.Where(rows, func(r result.Row) bool {
-		return r.Measure != result.Coverage || !curve.IsBeta(r) || r.Verdict != result.None
-	})...)
+	unshown := func(r result.Row) bool {
+		return r.Measure == result.Coverage && curve.IsBeta(r) && r.Verdict == result.None
+	}
+	if slices.ContainsFunc(rows, unshown) {
+		rows = slices.DeleteFunc(slices.Clone(rows), unshown)
+	}
+	return curve.Verdict(rows...)
 }
 
 // estimand names what the coefficients are measured against.
