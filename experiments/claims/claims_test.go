@@ -62,24 +62,40 @@ var planted = []struct {
 	{"mle-is-least-squares", "least absolute deviations", faults{"mle": builtIn("laplace")}, largestGap},
 	{"w-ignores-beta", "a ridge that grows with β", faults{"mle": altered("mle", shrink)}, largestGap},
 	{"beta-mle", "divisor n − 1", faults{"mle": altered("mle", divideByNMinus1)}, largestGap},
-	{"precision-form", "precision taken for variance", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) { *e.Beta = 1 / *e.Beta })}, largestGap},
+	{"precision-form", "precision taken for variance", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) {
+		*e.Beta = 1 / *e.Beta
+	})}, largestGap},
 	{"precision-form", "divisor n − p", faults{"mle": builtIn("unbiased")}, experiments.Bias},
 	{"beta-bias", "divisor n − 1", faults{"mle": altered("mle", divideByNMinus1)}, experiments.Bias},
-	{"beta-unbiased", "divisor n − p + 1", faults{"unbiased": altered("unbiased", func(_ fit.Data, e *fit.Estimate) { *e.Beta *= e.DF / (e.DF + 1) })}, experiments.Bias},
+	{"beta-unbiased", "divisor n − p + 1", faults{"unbiased": altered("unbiased", func(_ fit.Data, e *fit.Estimate) {
+		*e.Beta *= e.DF / (e.DF + 1)
+	})}, experiments.Bias},
 	{"beta-mse", "min-mse is the unbiased one", faults{"min-mse": builtIn("unbiased")}, mseDifference},
-	{"rss-chi-squared", "the right mean but too little spread", faults{"mle": altered("mle", func(d fit.Data, e *fit.Estimate) {
-		*e.Beta = 0.8**e.Beta + 0.2*4*(1-4/float64(len(d.X)))
-	})}, shareBelow},
-	{"rss-chi-squared", "the error in w0 takes its sign from RSS", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) {
-		e.W[0] = 0.31 + math.Copysign(e.W[0]-0.31, *e.Beta-3)
-	})}, jointShare},
-	{"w-spread", "the last point is ignored", faults{"mle": onPart(func(d *fit.Data) { d.X, d.Y = d.X[:19], d.Y[:19] })}, overBound},
-	{"w-spread", "the right SDs but wrong correlations", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) { e.W[1] = 2*7.99 - e.W[1] })}, covariance},
-	{"coverage", "n − 1 degrees of freedom", faults{"unbiased": altered("unbiased", func(d fit.Data, e *fit.Estimate) { e.DF = float64(len(d.X) - 1) })}, experiments.Coverage},
-	{"overfitting", "high powers are dropped", faults{"mle": onPart(func(d *fit.Data) { d.Degree = min(d.Degree, 7) })}, experiments.MSE},
-	{"other-noise", "both are least squares", faults{"laplace": builtIn("mle"), "t:5": builtIn("mle")}, experiments.RelativePrecision},
+	{"rss-chi-squared", "the right mean but too little spread",
+		faults{"mle": altered("mle", func(d fit.Data, e *fit.Estimate) {
+			*e.Beta = 0.8**e.Beta + 0.2*4*(1-4/float64(len(d.X)))
+		})}, shareBelow},
+	{"rss-chi-squared", "the error in w0 takes its sign from RSS",
+		faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) {
+			e.W[0] = 0.31 + math.Copysign(e.W[0]-0.31, *e.Beta-3)
+		})}, jointShare},
+	{"w-spread", "the last point is ignored", faults{"mle": onPart(func(d *fit.Data) {
+		d.X, d.Y = d.X[:19], d.Y[:19]
+	})}, overBound},
+	{"w-spread", "the right SDs but wrong correlations", faults{"mle": altered("mle",
+		func(_ fit.Data, e *fit.Estimate) { e.W[1] = 2*7.99 - e.W[1] })}, covariance},
+	{"coverage", "n − 1 degrees of freedom", faults{"unbiased": altered("unbiased", func(d fit.Data, e *fit.Estimate) {
+		e.DF = float64(len(d.X) - 1)
+	})}, experiments.Coverage},
+	{"overfitting", "high powers are dropped", faults{"mle": onPart(func(d *fit.Data) {
+		d.Degree = min(d.Degree, 7)
+	})}, experiments.MSE},
+	{"other-noise", "both are least squares", faults{"laplace": builtIn("mle"), "t:5": builtIn("mle")},
+		experiments.RelativePrecision},
 	{"other-noise", "laplace is the t fit", faults{"laplace": builtIn("t:5")}, experiments.RelativePrecision},
-	{"engines-agree", "single precision", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) { e.W[2] = float64(float32(e.W[2])) })}, relativeGap},
+	{"engines-agree", "single precision", faults{"mle": altered("mle", func(_ fit.Data, e *fit.Estimate) {
+		e.W[2] = float64(float32(e.W[2]))
+	})}, relativeGap},
 	{"engines-agree", "divisor n − p in one engine", faults{"mle": builtIn("unbiased")}, experiments.Bias},
 }
 
@@ -106,7 +122,8 @@ func curveClaims() (names []string) {
 }
 
 func TestEveryClaimHolds(t *testing.T) {
-	result := judged(t, experiments.Study{Claims: curveClaims(), Trials: testTrials, Seed: 1}, experiments.Options{}, nil)
+	study := experiments.Study{Claims: curveClaims(), Trials: testTrials, Seed: 1}
+	result := judged(t, study, experiments.Options{}, nil)
 	for _, c := range result.Claims {
 		if c.Verdict != experiments.Pass || c.Evidence == "" {
 			t.Errorf("%s: %s: %s", c.Name, c.Verdict, c.Evidence)
@@ -130,7 +147,8 @@ func TestAPlantedFaultFailsEachClaim(t *testing.T) {
 	for _, p := range planted {
 		untried = slices.DeleteFunc(untried, func(name string) bool { return name == p.claim })
 		t.Run(p.claim+"/"+p.fault, func(t *testing.T) {
-			result := judged(t, experiments.Study{Claims: []string{p.claim}, Trials: testTrials, Seed: 1}, experiments.Options{}, p.faults)
+			result := judged(t, experiments.Study{Claims: []string{p.claim}, Trials: testTrials, Seed: 1},
+				experiments.Options{}, p.faults)
 			if experiments.Overall(table(result.Rows).of(p.measure)) != experiments.Fail {
 				t.Errorf("no row of %s failed", p.measure)
 			}
@@ -146,8 +164,11 @@ func TestAPlantedFaultFailsEachClaim(t *testing.T) {
 
 func TestFiguresDependOnNeitherWorkersNorCompany(t *testing.T) {
 	rows := func(workers int, names ...string) string {
-		result := judged(t, experiments.Study{Claims: names, Trials: 2100, Seed: 3}, experiments.Options{Workers: workers}, nil)
-		text, err := json.Marshal(slices.DeleteFunc(result.Rows, func(row experiments.Row) bool { return row.Claim != "overfitting" }))
+		result := judged(t, experiments.Study{Claims: names, Trials: 2100, Seed: 3},
+			experiments.Options{Workers: workers}, nil)
+		text, err := json.Marshal(slices.DeleteFunc(result.Rows, func(row experiments.Row) bool {
+			return row.Claim != "overfitting"
+		}))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,7 +180,8 @@ func TestFiguresDependOnNeitherWorkersNorCompany(t *testing.T) {
 }
 
 func TestTwoTrialsFailNothing(t *testing.T) {
-	if result := judged(t, experiments.Study{Trials: 2, Seed: 1}, experiments.Options{}, nil); result.Verdict != experiments.Pass {
+	result := judged(t, experiments.Study{Trials: 2, Seed: 1}, experiments.Options{}, nil)
+	if result.Verdict != experiments.Pass {
 		t.Errorf("claims: %+v", result.Claims)
 	}
 }
@@ -168,7 +190,8 @@ func TestAnInterruptKeepsTheFinishedClaims(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	interrupt := faults{"unbiased": altered("unbiased", func(fit.Data, *fit.Estimate) { cancel() })}
-	result, err := verify(ctx, experiments.Study{Claims: []string{"beta-bias", "coverage"}, Trials: 100}, experiments.Options{}, interrupt)
+	result, err := verify(ctx, experiments.Study{Claims: []string{"beta-bias", "coverage"}, Trials: 100},
+		experiments.Options{}, interrupt)
 	if !errors.Is(err, context.Canceled) || !result.Partial || len(result.Claims) != 1 || len(result.Rows) != 15 {
 		t.Errorf("got %v, with %+v", err, result)
 	}

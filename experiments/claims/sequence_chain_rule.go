@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
 
@@ -14,9 +15,7 @@ var chainRule = claim{
 	gather: func(l *lab) (string, error) {
 		for _, name := range sequence.BuiltinNames() {
 			s := newSubject(name)
-			scenario := s.exactly(inAnyOrder(fullContext), 1)
-			scenario.Orders = 1
-			if err := l.addFloor(s.label(), scenario, 0, 0); err != nil {
+			if err := l.addChainRule(s.label(), s, everyPosition); err != nil {
 				return "", err
 			}
 		}
@@ -24,4 +23,14 @@ var chainRule = claim{
 			"the two sides differ by %.1g nats (root mean square) on the worst of three sources.",
 			slices.MaxFunc(l.rows, byValue).Value), nil
 	},
+}
+
+// addChainRule adds the loss of predicting some positions in one random order,
+// each given all before it, which must be 0.
+func (l *lab) addChainRule(label experiments.Label, s subject, predicted []int) error {
+	inTurn := inAnyOrder(fullContext)
+	inTurn.Predicted = predicted
+	scenario := s.exactly(inTurn, 1)
+	scenario.Orders = 1
+	return l.addFloor(label, scenario, 0, 0)
 }

@@ -38,9 +38,5 @@ func (l *lab) compareOnMask(s subject, mask []int) error {
 	if err := l.addFloor(label, s.exactly(separately, 100), s.TotalCorrelation(mask), variance); err != nil {
 		return err
 	}
-	inTurn := inAnyOrder(fullContext)
-	inTurn.Predicted = mask
-	scenario := s.exactly(inTurn, 1)
-	scenario.Orders = 1
-	return l.addFloor(label, scenario, 0, 0)
+	return l.addChainRule(label, s, mask)
 }

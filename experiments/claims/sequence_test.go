@@ -14,18 +14,32 @@ func TestSequenceClaimsHoldUntilAFaultIsPlanted(t *testing.T) {
 		name  string
 		fault func(*sequence.Scenario, *sequence.Objective)
 	}{
-		{chainRule, "the last step forgets the first token", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context-- }},
-		{finiteContext, "the context is one too long", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context++ }},
-		{maskedIndependence, "masked tokens see each other", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context = fullContext }},
-		{maskedIndependence, "permuted tokens do not", func(_ *sequence.Scenario, o *sequence.Objective) { o.Context = 0 }},
-		{orderSampling, "one order stands for all K", func(sc *sequence.Scenario, _ *sequence.Objective) { sc.Orders = 1 }},
-		{orderSampling, "position 0 is left out of the order", func(_ *sequence.Scenario, o *sequence.Objective) { o.Predicted = everyPosition[1:] }},
+		{chainRule, "the last step forgets the first token", func(_ *sequence.Scenario, o *sequence.Objective) {
+			o.Context--
+		}},
+		{finiteContext, "the context is one too long", func(_ *sequence.Scenario, o *sequence.Objective) {
+			o.Context++
+		}},
+		{maskedIndependence, "masked tokens see each other", func(_ *sequence.Scenario, o *sequence.Objective) {
+			o.Context = fullContext
+		}},
+		{maskedIndependence, "permuted tokens do not", func(_ *sequence.Scenario, o *sequence.Objective) {
+			o.Context = 0
+		}},
+		{orderSampling, "one order stands for all K", func(sc *sequence.Scenario, _ *sequence.Objective) {
+			sc.Orders = 1
+		}},
+		{orderSampling, "position 0 is left out of the order", func(_ *sequence.Scenario, o *sequence.Objective) {
+			o.Predicted = everyPosition[1:]
+		}},
 		{positions, "the target's position slips through", func(_ *sequence.Scenario, o *sequence.Objective) {
 			if o.View == sequence.NoTargetPosition {
 				o.View = sequence.AllPositions
 			}
 		}},
-		{sequenceOverfitting, "a tenth of the data is lost", func(sc *sequence.Scenario, _ *sequence.Objective) { sc.Sequences -= sc.Sequences / 10 }},
+		{sequenceOverfitting, "a tenth of the data is lost", func(sc *sequence.Scenario, _ *sequence.Objective) {
+			sc.Sequences -= sc.Sequences / 10
+		}},
 	} {
 		t.Run(c.claim.name+"/"+c.name, func(t *testing.T) {
 			sound := sequenceVerdicts(t, c.claim, nil)

@@ -90,7 +90,8 @@ func TestEachCheckCanFail(t *testing.T) {
 func TestOneWrongTrialIsFound(t *testing.T) {
 	calls := 0
 	r := run(t, battery{Expect: "mle", Scenarios: line}, after(from(mle), func(e *fit.Estimate) {
-		if calls++; calls == 777 {
+		calls++
+		if calls == 777 {
 			e.W[1] *= 1 + 1e-6
 		}
 	}))
@@ -106,7 +107,8 @@ func TestStatisticsMatchAStudy(t *testing.T) {
 	const trials = 26_000
 	b := battery{Expect: "unbiased", Scenarios: scenarios, Trials: trials, Seed: 5}
 	tested, err := b.Run(t.Context(), sim.Estimator{Name: "unbiased"})
-	direct, err2 := experiments.Run(t.Context(), experiments.Study{Scenarios: scenarios, Trials: trials, Seed: 5, Estimators: []sim.Estimator{{Name: "unbiased"}}}, experiments.Options{})
+	direct, err2 := experiments.Run(t.Context(), experiments.Study{Scenarios: scenarios, Trials: trials, Seed: 5,
+		Estimators: []sim.Estimator{{Name: "unbiased"}}}, experiments.Options{})
 	if err := errors.Join(err, err2); err != nil {
 		t.Fatal(err)
 	}
@@ -157,24 +159,38 @@ func TestSettings(t *testing.T) {
 		f    fit.Func
 		want string
 	}{
-		"failures":             {battery{Scenarios: constant}, failing, "w holds NaN"},
-		"too many failures":    {battery{Scenarios: constant, MaxFailures: 0.1}, failing, "MaxFailures is 0.1"},
-		"a share of failures":  {battery{Scenarios: constant, MaxFailures: 0.5}, failing, ""},
-		"a count of failures":  {battery{Scenarios: constant, MaxFailures: 500}, failing, ""},
-		"six digits of eight":  {battery{Scenarios: line}, coarse, "rounded to 6"},
-		"six digits of five":   {battery{Scenarios: line, MinDigits: 5}, coarse, ""},
-		"ill-conditioned":      {battery{Scenarios: years}, sloppy, "could judge nothing"},
-		"strict":               {battery{Scenarios: years, Strict: true}, sloppy, "1.001 times"},
-		"strict, QR":           {battery{Strict: true, Trials: 2}, from(mle), ""},
-		"strict, normal eqs":   {battery{Strict: true, Trials: 2}, estimator(byNormalEquations, mle), "only when the condition number of X is above"},
-		"ill, but a wrong β":   {battery{Scenarios: years}, from(unbiased), "your β has a bias"},
-		"n = p":                {battery{Expect: "unbiased", Scenarios: []sim.Scenario{{N: 4}}}, from(unbiased), ""},
-		"a misspecified fit":   {battery{Scenarios: []sim.Scenario{{Truth: "sin(6*x)", Degree: new(1)}}}, from(mle), ""},
-		"too few for valid":    {battery{Expect: "valid", Scenarios: line, Trials: 50}, from(func(o ols) fit.Estimate { return fit.Estimate{W: o.w} }), "could judge nothing"},
-		"a short w":            {battery{}, func(fit.Data) (fit.Estimate, error) { return fit.Estimate{W: []float64{1}}, nil }, "it gave 1 coefficients, and the model has 2"},
-		"a hang":               {battery{Timeout: time.Millisecond}, before(from(mle), func(*fit.Data) { <-t.Context().Done() }), "timed out"},
-		"an end by t.Fatal":    {battery{}, before(from(mle), func(*fit.Data) { runtime.Goexit() }), "ended its goroutine"},
-		"data that is changed": {battery{Scenarios: line}, from(func(o ols) fit.Estimate { clear(o.X); clear(o.Y); return mle(o) }), ""},
+		"failures":            {battery{Scenarios: constant}, failing, "w holds NaN"},
+		"too many failures":   {battery{Scenarios: constant, MaxFailures: 0.1}, failing, "MaxFailures is 0.1"},
+		"a share of failures": {battery{Scenarios: constant, MaxFailures: 0.5}, failing, ""},
+		"a count of failures": {battery{Scenarios: constant, MaxFailures: 500}, failing, ""},
+		"six digits of eight": {battery{Scenarios: line}, coarse, "rounded to 6"},
+		"six digits of five":  {battery{Scenarios: line, MinDigits: 5}, coarse, ""},
+		"ill-conditioned":     {battery{Scenarios: years}, sloppy, "could judge nothing"},
+		"strict":              {battery{Scenarios: years, Strict: true}, sloppy, "1.001 times"},
+		"strict, QR":          {battery{Strict: true, Trials: 2}, from(mle), ""},
+		"strict, normal eqs": {battery{Strict: true, Trials: 2}, estimator(byNormalEquations, mle),
+			"only when the condition number of X is above"},
+		"ill, but a wrong β": {battery{Scenarios: years}, from(unbiased), "your β has a bias"},
+		"n = p":              {battery{Expect: "unbiased", Scenarios: []sim.Scenario{{N: 4}}}, from(unbiased), ""},
+		"a misspecified fit": {battery{Scenarios: []sim.Scenario{{Truth: "sin(6*x)", Degree: new(1)}}},
+			from(mle), ""},
+		"too few for valid": {battery{Expect: "valid", Scenarios: line, Trials: 50}, from(func(o ols) fit.Estimate {
+			return fit.Estimate{W: o.w}
+		}), "could judge nothing"},
+		"a short w": {battery{}, func(fit.Data) (fit.Estimate, error) {
+			return fit.Estimate{W: []float64{1}}, nil
+		}, "it gave 1 coefficients, and the model has 2"},
+		"a hang": {battery{Timeout: time.Millisecond}, before(from(mle), func(*fit.Data) {
+			<-t.Context().Done()
+		}), "timed out"},
+		"an end by t.Fatal": {battery{}, before(from(mle), func(*fit.Data) {
+			runtime.Goexit()
+		}), "ended its goroutine"},
+		"data that is changed": {battery{Scenarios: line}, from(func(o ols) fit.Estimate {
+			clear(o.X)
+			clear(o.Y)
+			return mle(o)
+		}), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tt.Expect == "" {
@@ -242,7 +258,8 @@ func TestResultSurvivesJSON(t *testing.T) {
 	for _, row := range r.Rows {
 		ids = append(ids, fmt.Sprint(row.Scenario, row.Target, row.Measure))
 	}
-	if slices.Sort(ids); len(slices.Compact(ids)) != len(r.Rows) {
+	slices.Sort(ids)
+	if len(slices.Compact(ids)) != len(r.Rows) {
 		t.Error("two rows have the same identity")
 	}
 	text, err := json.Marshal(r)
@@ -262,8 +279,10 @@ func TestAGapDoesNotHideABias(t *testing.T) {
 			"(w, β)":         func(e *fit.Estimate) { e.SE = nil },
 		} {
 			calls := 0
-			wantError(t, battery{Expect: "valid", Scenarios: line, Trials: 1000}.Check(after(from(mle), func(e *fit.Estimate) {
-				if calls++; calls == gap {
+			b := battery{Expect: "valid", Scenarios: line, Trials: 1000}
+			wantError(t, b.Check(after(from(mle), func(e *fit.Estimate) {
+				calls++
+				if calls == gap {
 					leaveOut(e)
 				}
 			})), want)

@@ -49,11 +49,15 @@ func probes() []*testCase {
 		{name: "falling x", scenario: s{X: []float64{9, 8, 7, 6, 5, 4, 3, 2, 1}, W: line, Beta: 0.04}},
 		{name: "repeated x", scenario: s{X: []float64{1, 1, 1, 2, 2, 3, 4, 4, 4, 4, 5, 5, 6}, W: quadratic, Beta: 2}},
 		{name: "scattered x", scenario: s{X: scattered(25, -2, 3), W: quadratic, Beta: 0.5}},
-		{name: "redrawn x", scenario: s{N: 25, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: quadratic, Beta: 0.5}},
+		{name: "redrawn x", scenario: s{
+			N: 25, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: quadratic, Beta: 0.5,
+		}},
 		{name: "negative x", scenario: s{N: 14, XRange: [2]float64{-9, -1}, W: []float64{-4, -1.5, -0.25}, Beta: 3}},
 		{name: "wide x", scenario: s{N: 16, XRange: [2]float64{0, 1000}, W: []float64{20, 0.03}, Beta: 25}},
 		{name: "narrow x", scenario: s{N: 12, XRange: [2]float64{0, 0.002}, W: []float64{0.5, 900}, Beta: 0.01}},
-		{name: "zero coefficients", scenario: s{N: 17, XRange: [2]float64{-1, 1}, W: []float64{0, 2, 0, -1}, Beta: 1e-4}},
+		{name: "zero coefficients", scenario: s{
+			N: 17, XRange: [2]float64{-1, 1}, W: []float64{0, 2, 0, -1}, Beta: 1e-4,
+		}},
 		{name: "nothing but noise", scenario: s{N: 15, W: []float64{0, 0, 0}, Beta: 2}},
 		{name: "tiny y", scenario: s{N: 13, W: []float64{2e-5, -1e-4}, Beta: 1e-10}},
 		{name: "tiny noise", scenario: s{N: 18, XRange: [2]float64{-1, 1}, W: quadratic, Beta: 1e-10}},
@@ -61,7 +65,9 @@ func probes() []*testCase {
 		{name: "y far from 0", scenario: s{N: 21, XRange: [2]float64{-1, 1}, W: []float64{1e5, 3}, Beta: 0.04}},
 		{name: "outliers", scenario: s{N: 41, W: line, Beta: 2, Noise: "contaminated:0.05:20"}},
 		{name: "degree 4", scenario: s{N: 23, W: []float64{1, -1, 2, -3, 5}, Beta: 0.01}},
-		{name: "degree 7", scenario: s{N: 32, Design: model.Chebyshev, XRange: [2]float64{-1, 1}, W: []float64{1, -2, 3, -4, 0, 6, -7, 8}}},
+		{name: "degree 7", scenario: s{
+			N: 32, Design: model.Chebyshev, XRange: [2]float64{-1, 1}, W: []float64{1, -2, 3, -4, 0, 6, -7, 8},
+		}},
 		{name: "80% intervals", scenario: s{N: 11, W: line, Beta: 5}, level: 0.8},
 		{name: "99% intervals", scenario: s{N: 8, W: []float64{-2}, Beta: 5}, level: 0.99},
 		{name: "n = 131", scenario: s{N: 131, Design: model.Uniform, W: line, Beta: 6}, trials: 8},
@@ -74,8 +80,12 @@ func probes() []*testCase {
 func illConditioned() []*testCase {
 	type s = sim.Scenario
 	return []*testCase{
-		{name: "years as x, a line", scenario: s{N: 12, XRange: [2]float64{2015, 2024}, W: []float64{-1000, 0.5}, Beta: 0.25}},
-		{name: "years as x, a quadratic", scenario: s{N: 30, XRange: [2]float64{1990, 2024}, W: []float64{40000, -40, 0.01}, Beta: 0.25}},
+		{name: "years as x, a line", scenario: s{
+			N: 12, XRange: [2]float64{2015, 2024}, W: []float64{-1000, 0.5}, Beta: 0.25,
+		}},
+		{name: "years as x, a quadratic", scenario: s{
+			N: 30, XRange: [2]float64{1990, 2024}, W: []float64{40000, -40, 0.01}, Beta: 0.25,
+		}},
 		{name: "degree 9", scenario: s{N: 40, Degree: new(9), Beta: 1e-12}},
 	}
 }
@@ -87,8 +97,12 @@ func leastSquaresStudies() []*testCase {
 	return []*testCase{
 		{name: "a mean of four", scenario: s{N: 4, W: []float64{-300}, Beta: 1e6}},
 		{name: "a line, n = 10", scenario: s{N: 10, W: []float64{1, -2}, Beta: 4}},
-		{name: "a line, x redrawn", scenario: s{N: 12, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: []float64{0, 1.5}, Beta: 0.0025}},
-		{name: "a quadratic, n = p + 1", scenario: s{N: 4, XRange: [2]float64{-1, 1}, W: []float64{2, 0, -1}, Beta: 0.25}},
+		{name: "a line, x redrawn", scenario: s{
+			N: 12, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: []float64{0, 1.5}, Beta: 0.0025,
+		}},
+		{name: "a quadratic, n = p + 1", scenario: s{
+			N: 4, XRange: [2]float64{-1, 1}, W: []float64{2, 0, -1}, Beta: 0.25,
+		}},
 		{name: "a cubic, n = 20", scenario: s{N: 20}},
 	}
 }
@@ -100,8 +114,12 @@ func generalStudies(noise string) []*testCase {
 	return []*testCase{
 		{name: "a constant, n = 9", scenario: s{N: 9, W: []float64{-300}, Beta: 1e6, Noise: noise}},
 		{name: "a line, n = 11", scenario: s{X: scattered(11, 0, 5), W: []float64{1, -2}, Beta: 4, Noise: noise}},
-		{name: "a line, x redrawn", scenario: s{N: 15, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: []float64{0, 1.5}, Beta: 0.0025, Noise: noise}},
-		{name: "a quadratic, little noise", scenario: s{X: scattered(17, -1, 1), W: []float64{2, 0, -1}, Beta: 1e-6, Noise: noise}},
+		{name: "a line, x redrawn", scenario: s{
+			N: 15, Design: model.Uniform, XRange: [2]float64{-2, 3}, W: []float64{0, 1.5}, Beta: 0.0025, Noise: noise,
+		}},
+		{name: "a quadratic, little noise", scenario: s{
+			X: scattered(17, -1, 1), W: []float64{2, 0, -1}, Beta: 1e-6, Noise: noise,
+		}},
 		{name: "a cubic, n = 25", scenario: s{X: scattered(25, 0, 1), Noise: noise}},
 	}
 }
@@ -164,7 +182,8 @@ func (b *Battery) resolveCase(c *testCase) (err error) {
 	if s := c.scenario; s.Model != "" || len(s.MoreX) > 0 || s.NoIntercept {
 		return errors.New("the battery and the estimator protocol cover only polynomials in one x: leave out model")
 	}
-	if c.scenario, err = c.scenario.Resolve(); err != nil {
+	c.scenario, err = c.scenario.Resolve()
+	if err != nil {
 		return err
 	}
 	c.label = experiments.LabelOf(c.scenario)

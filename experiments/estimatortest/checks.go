@@ -66,7 +66,9 @@ func (s *session) partChecks() [standard.Parts]string {
 	case standard.MLE:
 		return [...]string{"", "w is least squares", "β is RSS/n", "se is from RSS/n", "df is n−p", "interval limits"}
 	case standard.Unbiased:
-		return [...]string{"", "w is least squares", "β is RSS/(n−p)", "se is from RSS/(n−p)", "df is n−p", "interval limits"}
+		return [...]string{
+			"", "w is least squares", "β is RSS/(n−p)", "se is from RSS/(n−p)", "df is n−p", "interval limits",
+		}
 	}
 	return [standard.Parts]string{standard.W: "w maximises the likelihood", standard.Beta: "β maximises the likelihood"}
 }

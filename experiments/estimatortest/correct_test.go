@@ -119,7 +119,9 @@ type ols struct {
 }
 
 func (o ols) reply(beta float64) fit.Estimate {
-	return fit.Estimate{W: o.w, Beta: &beta, SE: apply(o.variance, func(v float64) float64 { return math.Sqrt(beta * v) })}
+	return fit.Estimate{W: o.w, Beta: &beta, SE: apply(o.variance, func(v float64) float64 {
+		return math.Sqrt(beta * v)
+	})}
 }
 
 func mle(o ols) fit.Estimate { return o.reply(o.rss / o.n) }
@@ -183,7 +185,8 @@ func byEM(nu float64, steps int) fit.Func {
 			floats.Add(w, step)
 			old := s2
 			r = residuals(d, w)
-			if s2 = floats.Dot(weights, apply(r, func(v float64) float64 { return v * v })) / floats.Sum(weights); math.Abs(s2-old) < 1e-11*s2 {
+			s2 = floats.Dot(weights, apply(r, func(v float64) float64 { return v * v })) / floats.Sum(weights)
+			if math.Abs(s2-old) < 1e-11*s2 {
 				break
 			}
 		}
@@ -199,7 +202,8 @@ func TestCorrectSolversPass(t *testing.T) {
 	for name, solve := range map[string]solver{"QR": byQR, "SVD": bySVD, "normal equations": byNormalEquations} {
 		for expect, finish := range map[string]func(ols) fit.Estimate{"mle": mle, "unbiased": unbiased} {
 			for seed := range seeds {
-				if err := (estimatortest.Battery{Expect: expect, Seed: seed + 1}).Check(estimator(solve, finish)); err != nil {
+				if err := (estimatortest.Battery{Expect: expect, Seed: seed + 1}).Check(estimator(solve,
+					finish)); err != nil {
 					t.Errorf("%s, seed %d: %v", name, seed+1, err)
 				}
 			}
@@ -218,12 +222,22 @@ func TestEveryRightFormPasses(t *testing.T) {
 		{"se without df", "unbiased", from(func(o ols) fit.Estimate { return o.reply(o.rss / (o.n - o.p)) })},
 		{"the MLE with df", "mle", from(func(o ols) fit.Estimate { e := mle(o); e.DF = o.n - o.p; return e })},
 		{"t limits", "unbiased", from(exact)},
-		{"z limits", "mle", from(func(o ols) fit.Estimate { return withLimits(mle(o), distuv.UnitNormal.Quantile((1+o.Level)/2)) })},
-		{"the MLE with t limits", "mle", from(func(o ols) fit.Estimate { return withLimits(mle(o), tQuantile((1+o.Level)/2, o.n-o.p)) })},
-		{"the MLE with exact limits", "mle", from(func(o ols) fit.Estimate { e := exact(o); e.Beta, e.SE = new(o.rss/o.n), nil; return e })},
+		{"z limits", "mle", from(func(o ols) fit.Estimate {
+			return withLimits(mle(o), distuv.UnitNormal.Quantile((1+o.Level)/2))
+		})},
+		{"the MLE with t limits", "mle", from(func(o ols) fit.Estimate {
+			return withLimits(mle(o), tQuantile((1+o.Level)/2, o.n-o.p))
+		})},
+		{"the MLE with exact limits", "mle", from(func(o ols) fit.Estimate {
+			e := exact(o)
+			e.Beta, e.SE = new(o.rss/o.n), nil
+			return e
+		})},
 		{"least squares", "valid", from(unbiased)},
 		{"wide intervals", "valid", from(func(o ols) fit.Estimate { return withLimits(unbiased(o), 5) })},
-		{"least absolute deviations", "valid", after(builtIn("laplace"), func(e *fit.Estimate) { *e = fit.Estimate{W: e.W} })},
+		{"least absolute deviations", "valid", after(builtIn("laplace"), func(e *fit.Estimate) {
+			*e = fit.Estimate{W: e.W}
+		})},
 		{"the other median", "laplace", mirrored(builtIn("laplace"))},
 		{"EM", "t:4", byEM(4, 5000)},
 	} {
@@ -245,7 +259,9 @@ func TestEveryRightFormPasses(t *testing.T) {
 // mirrored fits −y, and so breaks ties the other way.
 func mirrored(f fit.Func) fit.Func {
 	negate := func(v float64) float64 { return -v }
-	return after(before(f, func(d *fit.Data) { d.Y = apply(d.Y, negate) }), func(e *fit.Estimate) { e.W = apply(e.W, negate) })
+	return after(before(f, func(d *fit.Data) {
+		d.Y = apply(d.Y, negate)
+	}), func(e *fit.Estimate) { e.W = apply(e.W, negate) })
 }
 
 func before(f fit.Func, change func(*fit.Data)) fit.Func {

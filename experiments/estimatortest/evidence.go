@@ -14,7 +14,8 @@ import (
 type score struct{ made, wrong int64 }
 
 func (s *score) add(wrong bool) {
-	if s.made++; wrong {
+	s.made++
+	if wrong {
 		s.wrong++
 	}
 }
@@ -82,7 +83,8 @@ func (s *session) record(r request, t *standard.Trial) {
 		s.parts[part].add(wrong)
 		r.of.parts[part].add(wrong)
 		s.patterns[part].Add(t, wrong)
-		if wrong && r.of.parts[part].wrong <= max(samplesPerCase, samplesInAll/int64(len(s.cases))) && s.sampledPoints[part] < maxSampledPoints {
+		if wrong && r.of.parts[part].wrong <= max(samplesPerCase, samplesInAll/int64(len(s.cases))) &&
+			s.sampledPoints[part] < maxSampledPoints {
 			s.samples[part] = append(s.samples[part], t)
 			s.sampledPoints[part] += t.N()
 		}
@@ -116,10 +118,12 @@ func (c *testCase) checkSameParts(e fit.Estimate) error {
 	if len(e.SE)+len(e.Lower) > 0 {
 		held += ", intervals"
 	}
-	if c.first = cmp.Or(c.first, held); held == c.first {
+	c.first = cmp.Or(c.first, held)
+	if held == c.first {
 		return nil
 	}
-	return fmt.Errorf("one reply has (%s) and another of the same case (%s), so its statistics cannot be judged", c.first, held)
+	return fmt.Errorf("one reply has (%s) and another of the same case (%s), so its statistics cannot be judged",
+		c.first, held)
 }
 
 // tooManyFailures reports whether the failed fits fail the test.

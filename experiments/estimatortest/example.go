@@ -59,11 +59,14 @@ func (s *session) ordinary(t *standard.Trial) bool {
 // stillWrong asks for fits in a fresh start, and returns those with the part wrong.
 func (s *session) stillWrong(ctx context.Context, part standard.Part, requests []fit.Data) (wrong []*standard.Trial) {
 	// A crash here only cuts the search short.
-	_ = s.subject.FitBatch(ctx, len(requests), func(i int) fit.Data { return requests[i] }, func(i int, e fit.Estimate, failure error) {
-		if t, err := s.standard.Judge(requests[i], e, failure); err == nil && t.Wrong[part] && (s.counts(t) || part == standard.Fit) {
-			wrong = append(wrong, t)
-		}
-	})
+	_ = s.subject.FitBatch(ctx, len(requests),
+		func(i int) fit.Data { return requests[i] },
+		func(i int, e fit.Estimate, failure error) {
+			t, err := s.standard.Judge(requests[i], e, failure)
+			if err == nil && t.Wrong[part] && (s.counts(t) || part == standard.Fit) {
+				wrong = append(wrong, t)
+			}
+		})
 	return wrong
 }
 
@@ -127,7 +130,8 @@ func newExample(requests []fit.Data, t *standard.Trial, repeats bool) *experimen
 		e.Requests = append(e.Requests, string(external.AppendRequest(nil, id, d)))
 	}
 	id := len(requests) - 1
-	e.Expected, e.Got = string(external.AppendReply(nil, id, expectedReply(t))), string(external.AppendReply(nil, id, t.Got))
+	e.Expected, e.Got = string(external.AppendReply(nil, id, expectedReply(t))),
+		string(external.AppendReply(nil, id, t.Got))
 	if t.Failure != nil {
 		reason, _ := json.Marshal(t.Failure.Error())
 		e.Got = fmt.Sprintf(`{"id":%d,"error":%s}`, id, reason)
@@ -139,7 +143,9 @@ func newExample(requests []fit.Data, t *standard.Trial, repeats bool) *experimen
 // digits, which are rounding error.
 func expectedReply(t *standard.Trial) fit.Estimate {
 	const digits = 14
-	e := fit.Estimate{W: roundAll(t.Want.W, digits), Lower: roundAll(t.Want.Lower, digits), Upper: roundAll(t.Want.Upper, digits)}
+	e := fit.Estimate{
+		W: roundAll(t.Want.W, digits), Lower: roundAll(t.Want.Lower, digits), Upper: roundAll(t.Want.Upper, digits),
+	}
 	if t.Want.Beta != nil && (t.Given[standard.Beta] || t.Failure != nil) {
 		e.Beta = &roundAll([]float64{*t.Want.Beta}, digits)[0]
 	}

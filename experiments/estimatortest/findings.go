@@ -123,11 +123,16 @@ func (s *session) describeRow(r *experiments.Row) string {
 	}
 	switch {
 	case r.Measure == experiments.Coverage:
-		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f%% of the time, where %.1f%% is expected, in the case %q.", target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
+		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f%% of the time, "+
+			"where %.1f%% is expected, in the case %q.",
+			target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
 	case r.Measure == experiments.Bias:
-		return fmt.Sprintf("your %s has a bias of %.4g ± %.2g, where %.4g is expected, in the case %q (true value %.4g).", target, r.Value, r.MCSE, r.Theory, name, r.Truth)
+		return fmt.Sprintf(
+			"your %s has a bias of %.4g ± %.2g, where %.4g is expected, in the case %q (true value %.4g).",
+			target, r.Value, r.MCSE, r.Theory, name, r.Truth)
 	}
-	return fmt.Sprintf("the %s of your %s is %.4g ± %.2g, where %.4g is expected, in the case %q.", r.Measure, target, r.Value, r.MCSE, r.Theory, name)
+	return fmt.Sprintf("the %s of your %s is %.4g ± %.2g, where %.4g is expected, in the case %q.",
+		r.Measure, target, r.Value, r.MCSE, r.Theory, name)
 }
 
 // causeOf returns the part whose diagnosis explains a failed row. Only valid
@@ -141,7 +146,8 @@ func (s *session) causeOf(r *experiments.Row) (standard.Part, bool) {
 		suspects = []standard.Part{standard.SE, standard.DF, standard.Interval}
 	}
 	for _, part := range suspects {
-		if s.parts[part].wrong > 0 && s.diagnosis(part).Named && (part == standard.W || s.parts[standard.W].wrong == 0) {
+		if s.parts[part].wrong > 0 && s.diagnosis(part).Named &&
+			(part == standard.W || s.parts[standard.W].wrong == 0) {
 			return part, true
 		}
 	}
@@ -163,7 +169,8 @@ func (s *session) cause(r *experiments.Row) (text string) {
 func (s *session) caveats() (caveats []string) {
 	for _, part := range []standard.Part{standard.Beta, standard.SE, standard.Interval} {
 		if sent, withheld := s.parts[part].made, s.withheld[part]; sent > 0 && withheld > 0 {
-			caveats = append(caveats, english.Sprintf("%d replies had no %v, although %d others did.", withheld, part, sent))
+			caveats = append(caveats,
+				english.Sprintf("%d replies had no %v, although %d others did.", withheld, part, sent))
 		}
 	}
 	if failed := s.parts[standard.Fit].wrong; failed > 0 && !s.tooManyFailures() {
@@ -171,10 +178,12 @@ func (s *session) caveats() (caveats []string) {
 			"Statistics on the rest are conditional, and have no verdict.", failed, s.names.maxFailures))
 	}
 	if s.local > 0 {
-		caveats = append(caveats, english.Sprintf("In %d fits w was a maximum of the t likelihood, but not the highest. That counts as right.", s.local))
+		caveats = append(caveats, english.Sprintf(
+			"In %d fits w was a maximum of the t likelihood, but not the highest. That counts as right.", s.local))
 	}
 	if s.unjudged > 0 {
-		caveats = append(caveats, english.Sprintf("%d replies were not compared, since the built-in estimator found no fit for their data.", s.unjudged))
+		caveats = append(caveats, english.Sprintf(
+			"%d replies were not compared, since the built-in estimator found no fit for their data.", s.unjudged))
 	}
 	return caveats
 }

@@ -65,16 +65,32 @@ func single(v float64) float64 { return float64(float32(v)) }
 
 func varianceBugs() []bug {
 	return []bug{
-		{"divides by n−1", "mle", withBeta(func(o ols) float64 { return o.rss / (o.n - 1) }), "your β is RSS/(n−1); expected RSS/n."},
-		{"counts degree as p", "unbiased", withBeta(func(o ols) float64 { return o.rss / (o.n - o.p + 1) }), "RSS/(n−p+1); expected RSS/(n−p)"},
-		{"knows only lines", "unbiased", withBeta(func(o ols) float64 { return o.rss / max(o.n-2, 0) }), "your β is RSS/(n−2); expected RSS/(n−p)"},
+		{"divides by n−1", "mle", withBeta(func(o ols) float64 {
+			return o.rss / (o.n - 1)
+		}), "your β is RSS/(n−1); expected RSS/n."},
+		{"counts degree as p", "unbiased", withBeta(func(o ols) float64 {
+			return o.rss / (o.n - o.p + 1)
+		}), "RSS/(n−p+1); expected RSS/(n−p)"},
+		{"knows only lines", "unbiased", withBeta(func(o ols) float64 {
+			return o.rss / max(o.n-2, 0)
+		}), "your β is RSS/(n−2); expected RSS/(n−p)"},
 		{"is the other one", "mle", from(unbiased), "RSS/(n−p); expected RSS/n (if you mean it, use expect unbiased)"},
 		{"forgets to divide", "mle", withBeta(func(o ols) float64 { return o.rss }), "your β is RSS; expected RSS/n"},
-		{"gives the SD", "mle", withBeta(func(o ols) float64 { return math.Sqrt(o.rss / o.n) }), "√(RSS/n), a standard deviation"},
-		{"gives the precision", "mle", withBeta(func(o ols) float64 { return o.n / (o.rss + 1e-300) }), "1/(RSS/n), a precision"},
-		{"halves RSS", "unbiased", withBeta(func(o ols) float64 { return o.rss / 2 / (o.n - o.p) }), "0.5 times RSS/(n−p)"},
-		{"is off by a millionth", "mle", withBeta(func(o ols) float64 { return 1.000001 * o.rss / o.n }), "1.000001 times RSS/n"},
-		{"takes the variance of y", "mle", withBeta(func(o ols) float64 { return stat.Variance(o.Y, nil) }), "Σ(y − mean y)²/(n−1)"},
+		{"gives the SD", "mle", withBeta(func(o ols) float64 {
+			return math.Sqrt(o.rss / o.n)
+		}), "√(RSS/n), a standard deviation"},
+		{"gives the precision", "mle", withBeta(func(o ols) float64 {
+			return o.n / (o.rss + 1e-300)
+		}), "1/(RSS/n), a precision"},
+		{"halves RSS", "unbiased", withBeta(func(o ols) float64 {
+			return o.rss / 2 / (o.n - o.p)
+		}), "0.5 times RSS/(n−p)"},
+		{"is off by a millionth", "mle", withBeta(func(o ols) float64 {
+			return 1.000001 * o.rss / o.n
+		}), "1.000001 times RSS/n"},
+		{"takes the variance of y", "mle", withBeta(func(o ols) float64 {
+			return stat.Variance(o.Y, nil)
+		}), "Σ(y − mean y)²/(n−1)"},
 		{"has a floor", "mle", withBeta(func(o ols) float64 { return max(o.rss/o.n, 1e-8) }), "never goes below 1e-08"},
 		{"adds an epsilon", "mle", withBeta(func(o ols) float64 { return o.rss/o.n + 1e-12 }), "has 1e-12 added"},
 		{"takes the shortcut to RSS", "mle", withBeta(func(o ols) float64 {
@@ -86,27 +102,51 @@ func varianceBugs() []bug {
 
 func intervalBugs() []bug {
 	return []bug{
-		{"has se from RSS/n", "unbiased", withSE(func(o ols, j int) float64 { return mle(o).SE[j] }), "standard errors come from RSS/n; expected RSS/(n−p)"},
-		{"has se squared", "unbiased", withSE(func(o ols, j int) float64 { return math.Pow(unbiased(o).SE[j], 2) }), "square root is missing"},
-		{"has se unscaled", "unbiased", withSE(func(o ols, j int) float64 { return math.Sqrt(o.variance[j]) }), "without the factor √β"},
-		{"has se reversed", "unbiased", after(from(unbiased), func(e *fit.Estimate) { slices.Reverse(e.SE) }), "standard errors are in reverse order"},
+		{"has se from RSS/n", "unbiased", withSE(func(o ols, j int) float64 {
+			return mle(o).SE[j]
+		}), "standard errors come from RSS/n; expected RSS/(n−p)"},
+		{"has se squared", "unbiased", withSE(func(o ols, j int) float64 {
+			return math.Pow(unbiased(o).SE[j], 2)
+		}), "square root is missing"},
+		{"has se unscaled", "unbiased", withSE(func(o ols, j int) float64 {
+			return math.Sqrt(o.variance[j])
+		}), "without the factor √β"},
+		{"has se reversed", "unbiased", after(from(unbiased), func(e *fit.Estimate) {
+			slices.Reverse(e.SE)
+		}), "standard errors are in reverse order"},
 		{"inverts the diagonal", "unbiased", withSE(func(o ols, j int) float64 {
 			return math.Sqrt(o.rss/(o.n-o.p)) / mat.Norm(design(o.Data).ColView(j), 2)
 		}), "invert only the diagonal"},
-		{"has df n−1", "unbiased", from(func(o ols) fit.Estimate { e := unbiased(o); e.DF = o.n - 1; return e }), "your df is n−1; expected n−p"},
+		{"has df n−1", "unbiased", from(func(o ols) fit.Estimate {
+			e := unbiased(o)
+			e.DF = o.n - 1
+			return e
+		}), "your df is n−1; expected n−p"},
 		{"uses 1.96", "unbiased", withMultiple(func(ols) float64 { return 1.96 }), "always w ± 1.96·se"},
-		{"uses z", "unbiased", withMultiple(func(o ols) float64 { return math.Sqrt2 * math.Erfinv(o.Level) }), "use the normal quantile"},
-		{"is one-sided", "unbiased", withMultiple(func(o ols) float64 { return tQuantile(o.Level, o.n-o.p) }), "one-sided t quantile"},
-		{"ignores the level", "unbiased", withMultiple(func(o ols) float64 { return tQuantile(0.975, o.n-o.p) }), "the 95% t quantile"},
+		{"uses z", "unbiased", withMultiple(func(o ols) float64 {
+			return math.Sqrt2 * math.Erfinv(o.Level)
+		}), "use the normal quantile"},
+		{"is one-sided", "unbiased", withMultiple(func(o ols) float64 {
+			return tQuantile(o.Level, o.n-o.p)
+		}), "one-sided t quantile"},
+		{"ignores the level", "unbiased", withMultiple(func(o ols) float64 {
+			return tQuantile(0.975, o.n-o.p)
+		}), "the 95% t quantile"},
 	}
 }
 
 func coefficientBugs() []bug {
 	return []bug{
-		{"is numpy's order", "mle", after(from(mle), func(e *fit.Estimate) { slices.Reverse(e.W) }), "coefficients are in reverse order"},
-		{"has the intercept last", "mle", after(from(mle), func(e *fit.Estimate) { e.W = append(e.W[1:], e.W[0]) }), "intercept last"},
+		{"is numpy's order", "mle", after(from(mle), func(e *fit.Estimate) {
+			slices.Reverse(e.W)
+		}), "coefficients are in reverse order"},
+		{"has the intercept last", "mle", after(from(mle), func(e *fit.Estimate) {
+			e.W = append(e.W[1:], e.W[0])
+		}), "intercept last"},
 		{"returns float32", "mle", eachNumber(single), "single precision"},
-		{"reads float32", "mle", before(from(mle), func(d *fit.Data) { d.X, d.Y = apply(d.X, single), apply(d.Y, single) }), "reads the data in single precision"},
+		{"reads float32", "mle", before(from(mle), func(d *fit.Data) {
+			d.X, d.Y = apply(d.X, single), apply(d.Y, single)
+		}), "reads the data in single precision"},
 		{"prints %.4f", "mle", eachNumber(printed('f', 4)), "rounded to 4 decimal places"},
 		{"prints %.8f", "mle", eachNumber(printed('f', 8)), "rounded to 8 decimal places"},
 		{"prints float32", "mle", eachNumber(func(v float64) float64 {
@@ -115,12 +155,18 @@ func coefficientBugs() []bug {
 		}), "single precision"},
 		{"prints %g", "mle", eachNumber(printed('g', 6)), "rounded to 6 significant digits"},
 		{"adds a ridge", "mle", estimator(withRidge(1e-8), mle), "ridge penalty: 1e-08"},
-		{"clips at 0", "mle", after(from(mle), func(e *fit.Estimate) { e.W = apply(e.W, func(w float64) float64 { return max(w, 0) }) }), "0 in place of each negative"},
+		{"clips at 0", "mle", after(from(mle), func(e *fit.Estimate) {
+			e.W = apply(e.W, func(w float64) float64 { return max(w, 0) })
+		}), "0 in place of each negative"},
 		{"tidies small coefficients", "mle", after(from(mle), func(e *fit.Estimate) {
 			e.W = apply(e.W, func(w float64) float64 { return w * math.Min(1, math.Floor(math.Abs(w)/1e-6)) })
 		}), "0 in place of small coefficients"},
-		{"centres x", "mle", before(from(mle), func(d *fit.Data) { floats.AddConst(-stat.Mean(d.X, nil), d.X) }), "powers of x − mean(x)"},
-		{"centres y", "mle", before(from(mle), func(d *fit.Data) { floats.AddConst(-stat.Mean(d.Y, nil), d.Y) }), "intercept is wrong"},
+		{"centres x", "mle", before(from(mle), func(d *fit.Data) {
+			floats.AddConst(-stat.Mean(d.X, nil), d.X)
+		}), "powers of x − mean(x)"},
+		{"centres y", "mle", before(from(mle), func(d *fit.Data) {
+			floats.AddConst(-stat.Mean(d.Y, nil), d.Y)
+		}), "intercept is wrong"},
 		{"is robust", "mle", builtIn("laplace"), "maximises the laplace likelihood"},
 	}
 }
@@ -128,11 +174,19 @@ func coefficientBugs() []bug {
 func dataBugs() []bug {
 	cache, calls := map[[2]int][]float64{}, 0
 	return []bug{
-		{"drops the last row", "mle", firstRows(func(n, _ int) int { return n - 1 }), "leaves out the last observation"},
-		{"has a fixed buffer", "mle", firstRows(func(n, _ int) int { return min(n, 1024) }), "only the first 1024 observations"},
-		{"forgets a loop's tail", "mle", firstRows(func(n, _ int) int { return n - n%4*min(n/16, 1) }), "last n mod 4 observations"},
+		{"drops the last row", "mle", firstRows(func(n, _ int) int {
+			return n - 1
+		}), "leaves out the last observation"},
+		{"has a fixed buffer", "mle", firstRows(func(n, _ int) int {
+			return min(n, 1024)
+		}), "only the first 1024 observations"},
+		{"forgets a loop's tail", "mle", firstRows(func(n, _ int) int {
+			return n - n%4*min(n/16, 1)
+		}), "last n mod 4 observations"},
 		{"sorts x alone", "mle", before(from(mle), func(d *fit.Data) { slices.Sort(d.X) }), "sorts x without y"},
-		{"assumes even x", "mle", before(from(mle), func(d *fit.Data) { floats.Span(d.X, d.X[0], d.X[len(d.X)-1]) }), "evenly spaced"},
+		{"assumes even x", "mle", before(from(mle), func(d *fit.Data) {
+			floats.Span(d.X, d.X[0], d.X[len(d.X)-1])
+		}), "evenly spaced"},
 		{"keeps points in a map", "mle", before(from(mle), func(d *fit.Data) {
 			points := map[float64]float64{}
 			for i, x := range d.X {
@@ -159,7 +213,8 @@ func dataBugs() []bug {
 			return e
 		}), "largest residuals"},
 		{"slips once in 500", "mle", after(from(mle), func(e *fit.Estimate) {
-			if calls++; calls%500 == 0 {
+			calls++
+			if calls%500 == 0 {
 				floats.AddConst(1e-3, e.W)
 			}
 		}), "your w "},
@@ -174,19 +229,28 @@ func dataBugs() []bug {
 			}
 			return from(mle)(d)
 		}, "only when the degree is 0"},
-		{"panics on large n", "mle", before(from(mle), func(d *fit.Data) { _ = make([]float64, 1000)[:len(d.X)] }), "(at zoo_test.go:"},
+		{"panics on large n", "mle", before(from(mle), func(d *fit.Data) {
+			_ = make([]float64, 1000)[:len(d.X)]
+		}), "(at zoo_test.go:"},
 	}
 }
 
 func otherBugs() []bug {
 	return []bug{
 		{"is least squares", "laplace", from(mle), "is the least-squares solution"},
-		{"reverses w", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) { slices.Reverse(e.W) }), "reverse order"},
-		{"gives the scale", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) { e.Beta = new(math.Sqrt(*e.Beta / 2)) }), "law's scale; expected its variance, 2·scale²"},
-		{"gives the squared scale", "t:4", after(builtIn("t:4"), func(e *fit.Estimate) { e.Beta = new(*e.Beta / 2) }), "law's squared scale"},
+		{"reverses w", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) {
+			slices.Reverse(e.W)
+		}), "reverse order"},
+		{"gives the scale", "laplace", after(builtIn("laplace"), func(e *fit.Estimate) {
+			e.Beta = new(math.Sqrt(*e.Beta / 2))
+		}), "law's scale; expected its variance, 2·scale²"},
+		{"gives the squared scale", "t:4", after(builtIn("t:4"), func(e *fit.Estimate) {
+			e.Beta = new(*e.Beta / 2)
+		}), "law's squared scale"},
 		{"has endless intervals", "unbiased", from(func(o ols) fit.Estimate {
 			e := unbiased(o)
-			e.Lower, e.Upper = slices.Repeat([]float64{math.Inf(-1)}, len(e.W)), slices.Repeat([]float64{math.Inf(1)}, len(e.W))
+			e.Lower, e.Upper = slices.Repeat([]float64{math.Inf(-1)}, len(e.W)),
+				slices.Repeat([]float64{math.Inf(1)}, len(e.W))
 			return e
 		}), "Inf"},
 		{"stops early", "t:4", byEM(4, 12), "an iteration stops early"},

@@ -21,8 +21,9 @@ func reordered(q inquiry) string {
 	switch {
 	case q.mostly(func(t *trial) bool {
 		got, want := q.part.Of(t.Got), q.expected(t)
-		return floats.Distance(got, reversed(want), 2) < 0.01*floats.Distance(got, want, 2) || t.P() == 1 && t.Digits > 2
-	}) && slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }),
+		return floats.Distance(got, reversed(want), 2) < 0.01*floats.Distance(got, want, 2) ||
+			t.P() == 1 && t.Digits > 2
+	}) && q.someHaveSlopes(),
 		q.part == standard.W && q.rightAfter(reversed):
 		return name + " are in reverse order; expected the lowest power first"
 	case q.predicts(func(t *trial) []float64 { return slices.Concat(q.expected(t)[1:], q.expected(t)[:1]) }):
@@ -94,14 +95,17 @@ func otherVariable(q inquiry) string {
 		{"x/max|x|", func(x []float64) (float64, float64) { return 0, floats.Norm(x, math.Inf(1)) }},
 		{"standardised x", func(x []float64) (float64, float64) { return stat.MeanStdDev(x, nil) }},
 		{"standardised x", func(x []float64) (float64, float64) { return stat.PopMeanStdDev(x, nil) }},
-		{"x mapped to [0, 1]", func(x []float64) (float64, float64) { return floats.Min(x), floats.Max(x) - floats.Min(x) }},
+		{"x mapped to [0, 1]", func(x []float64) (float64, float64) {
+			return floats.Min(x), floats.Max(x) - floats.Min(x)
+		}},
 		{"x mapped to [−1, 1]", func(x []float64) (float64, float64) {
 			return (floats.Max(x) + floats.Min(x)) / 2, (floats.Max(x) - floats.Min(x)) / 2
 		}},
 	} {
 		if q.predicts(func(t *trial) []float64 {
 			shift, unit := v.of(t.Data.X)
-			return q.ExpectedW(mapped(t.Data.X, func(x float64) float64 { return (x - shift) / unit }), t.Data.Y, t.Data.Degree)
+			return q.ExpectedW(mapped(t.Data.X, func(x float64) float64 { return (x - shift) / unit }),
+				t.Data.Y, t.Data.Degree)
 		}) {
 			return "your w is for powers of " + v.name + "; convert it back to powers of x"
 		}
@@ -128,7 +132,7 @@ func otherModel(q inquiry) string {
 	case q.always(func(t *trial) bool { return t.Got.W[0] == 0 }):
 		return "your fit has no intercept; X needs a column of ones"
 	case q.predicts(func(t *trial) []float64 { return slices.Concat(t.Got.W[:1], t.Want.W[1:]) }) &&
-		slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }) && q.always(func(t *trial) bool { return t.Digits < 7 }):
+		q.someHaveSlopes() && q.always(func(t *trial) bool { return t.Digits < 7 }):
 		return "your intercept is wrong, though the other coefficients are right"
 	case q.predicts(func(t *trial) []float64 { return append(q.ExpectedW(t.Data.X, t.Data.Y, t.Data.Degree-1), 0) }):
 		return "your fit is one degree too low; degree d has d + 1 coefficients"
@@ -179,9 +183,11 @@ func ridge(q inquiry) string {
 		lambda := floats.Dot(gradient(t), penalised(t)) / floats.Dot(penalised(t), penalised(t))
 		if lambda > 0 && q.always(func(t *trial) bool {
 			g := gradient(t)
-			return floats.Distance(g, floats.ScaleTo(make([]float64, len(g)), lambda, penalised(t)), 2) <= 0.01*floats.Norm(g, 2)+1e-14*t.Norm*t.Norm*t.Scale
+			return floats.Distance(g, floats.ScaleTo(make([]float64, len(g)), lambda, penalised(t)), 2) <=
+				0.01*floats.Norm(g, 2)+1e-14*t.Norm*t.Norm*t.Scale
 		}) {
-			return fmt.Sprintf("your w is shrunk by a ridge penalty: %.3g%s is added to the diagonal of XᵀX", lambda, form.text)
+			return fmt.Sprintf("your w is shrunk by a ridge penalty: %.3g%s is added to the diagonal of XᵀX",
+				lambda, form.text)
 		}
 	}
 	return ""

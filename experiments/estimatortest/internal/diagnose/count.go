@@ -28,7 +28,9 @@ func solveCount(t *trial, value float64) []count {
 	for i := range counts {
 		counts[i].constant = int(math.Round(value - counts[i].at(t)))
 	}
-	slices.SortStableFunc(counts[:3], func(a, b count) int { return cmp.Compare(a.constant*a.constant, b.constant*b.constant) })
+	slices.SortStableFunc(counts[:3], func(a, b count) int {
+		return cmp.Compare(a.constant*a.constant, b.constant*b.constant)
+	})
 	return counts
 }
 

@@ -43,14 +43,26 @@ func otherData(q inquiry) string {
 		{"sorts y without x", func(d fit.Data) (x, y []float64) { return d.X, sorted(d.Y) }},
 		{"sorts x and y apart", func(d fit.Data) (x, y []float64) { return sorted(d.X), sorted(d.Y) }},
 		{"has x and y swapped", func(d fit.Data) (x, y []float64) { return d.Y, d.X }},
-		{"uses 0, 1, 2, ... in place of x", func(d fit.Data) (x, y []float64) { return even(d, 0, float64(len(d.X)-1)), d.Y }},
-		{"uses 1, 2, 3, ... in place of x", func(d fit.Data) (x, y []float64) { return even(d, 1, float64(len(d.X))), d.Y }},
+		{"uses 0, 1, 2, ... in place of x", func(d fit.Data) (x, y []float64) {
+			return even(d, 0, float64(len(d.X)-1)), d.Y
+		}},
+		{"uses 1, 2, 3, ... in place of x", func(d fit.Data) (x, y []float64) {
+			return even(d, 1, float64(len(d.X))), d.Y
+		}},
 		{"takes x to be evenly spaced on [0, 1]", func(d fit.Data) (x, y []float64) { return even(d, 0, 1), d.Y }},
-		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) { return even(d, d.X[0], d.X[len(d.X)-1]), d.Y }},
-		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) { return even(d, floats.Min(d.X), floats.Max(d.X)), d.Y }},
+		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) {
+			return even(d, d.X[0], d.X[len(d.X)-1]), d.Y
+		}},
+		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) {
+			return even(d, floats.Min(d.X), floats.Max(d.X)), d.Y
+		}},
 		{"cuts y to whole numbers", func(d fit.Data) (x, y []float64) { return d.X, mapped(d.Y, math.Trunc) }},
-		{"reads the data in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) { return mapped(d.X, single), mapped(d.Y, single) }},
-		{"reads y in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) { return d.X, mapped(d.Y, single) }},
+		{"reads the data in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) {
+			return mapped(d.X, single), mapped(d.Y, single)
+		}},
+		{"reads y in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) {
+			return d.X, mapped(d.Y, single)
+		}},
 	} {
 		if q.mostly(func(t *trial) bool {
 			x, y := h.data(t.Data)
@@ -103,7 +115,8 @@ func (q inquiry) cutRows(kept, lost string, order func(*trial) []int) string {
 	}
 	for _, block := range []int{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024} {
 		if keeps(func(n int) int { return n - n%block }) {
-			return fmt.Sprintf("your fit leaves out the %s n mod %d observations, as a loop in steps of %[2]d would", lost, block)
+			return fmt.Sprintf("your fit leaves out the %s n mod %d observations, as a loop in steps of %[2]d would",
+				lost, block)
 		}
 	}
 	return ""

@@ -85,7 +85,8 @@ func (q inquiry) describe() string {
 	t := q.wrong[0]
 	switch {
 	case q.part == standard.Fit:
-		return "your estimator gave no estimate: " + slices.MinFunc(q.wrong, func(a, b *trial) int { return a.N() - b.N() }).Failure.Error()
+		return "your estimator gave no estimate: " +
+			slices.MinFunc(q.wrong, func(a, b *trial) int { return a.N() - b.N() }).Failure.Error()
 	case q.part == standard.W:
 		return q.describeW()
 	}
@@ -96,7 +97,8 @@ func (q inquiry) describe() string {
 			j = k
 		}
 	}
-	return fmt.Sprintf("%s wrong: %.10g where %.10g is right, with n = %d and p = %d", q.subject(), got[j], want[j], t.N(), t.P())
+	return fmt.Sprintf("%s wrong: %.10g where %.10g is right, with n = %d and p = %d",
+		q.subject(), got[j], want[j], t.N(), t.P())
 }
 
 func (q inquiry) describeW() string {
@@ -108,12 +110,15 @@ func (q inquiry) describeW() string {
 	if digits < 2 {
 		return "your w is not " + goal
 	}
-	return fmt.Sprintf("%s with %s to only %.1f digits, as when an iteration stops early or a step loses precision", agrees, goal, math.Floor(10*digits)/10)
+	return fmt.Sprintf("%s with %s to only %.1f digits, as when an iteration stops early or a step loses precision",
+		agrees, goal, math.Floor(10*digits)/10)
 }
 
 // subject begins a sentence about the part.
 func (q inquiry) subject() string {
-	return [standard.Parts]string{"", "your w is", "your β is", "your standard errors are", "your df is", "your interval limits are"}[q.part]
+	return [standard.Parts]string{
+		"", "your w is", "your β is", "your standard errors are", "your df is", "your interval limits are",
+	}[q.part]
 }
 
 func (q inquiry) expected(t *trial) []float64 {
@@ -125,6 +130,12 @@ func (q inquiry) expected(t *trial) []float64 {
 
 func (q inquiry) always(holds func(*trial) bool) bool {
 	return !slices.ContainsFunc(q.wrong, func(t *trial) bool { return !holds(t) })
+}
+
+// someHaveSlopes reports whether any trial has more than the one coefficient,
+// without which their order and proportions show nothing.
+func (q inquiry) someHaveSlopes() bool {
+	return slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 })
 }
 
 // mostly allows for one trial in ten that a second fault, or rounding, has spoilt.

@@ -58,12 +58,14 @@ func intervalFormula(q inquiry) string {
 		}
 		for _, df := range []count{residualDF, observations, {1, 0, -1}, {1, 0, -2}, {1, -1, 1}, {1, -1, -1}} {
 			if uses(func(t *trial) float64 { return fit.CriticalValue(level.of(t.Data.Level), max(df.at(t), 0)) }) {
-				return fmt.Sprintf("your intervals use %s t quantile with %v degrees of freedom%s", level.text, df, expected)
+				return fmt.Sprintf("your intervals use %s t quantile with %v degrees of freedom%s",
+					level.text, df, expected)
 			}
 		}
 	}
 	t := q.wrong[0]
-	if k := (t.Got.Upper[0] - t.Got.Lower[0]) / (2 * t.Want.SE[0]); !math.IsInf(k, 0) && uses(func(*trial) float64 { return k }) {
+	k := (t.Got.Upper[0] - t.Got.Lower[0]) / (2 * t.Want.SE[0])
+	if !math.IsInf(k, 0) && uses(func(*trial) float64 { return k }) {
 		return fmt.Sprintf("your intervals are always w ± %.6g·se%s", k, expected)
 	}
 	return ""

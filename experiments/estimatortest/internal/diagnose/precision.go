@@ -43,7 +43,10 @@ func isSingle(v float64) bool {
 func singlePrecision(q inquiry) string {
 	values := q.values()
 	// Nearly any number of up to 7 digits passes for a float32.
-	long := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { digits, _ := spelling(v); return digits < 8 })
+	long := slices.DeleteFunc(slices.Clone(values), func(v float64) bool {
+		digits, _ := spelling(v)
+		return digits < 8
+	})
 	if 4*len(long) < len(values) || slices.ContainsFunc(values, func(v float64) bool { return !isSingle(v) }) {
 		return ""
 	}

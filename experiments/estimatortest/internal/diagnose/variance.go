@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -60,10 +59,13 @@ func betaFormula(q inquiry) string {
 			t := q.wrong[0]
 			for _, c := range solveCount(t, sum.of(t)/math.Pow(*t.Got.Beta, 1/power.exponent)) {
 				right := sum.isRSS && power.exponent == 1 && c == q.divisor()
-				if right || !q.predicts(func(t *trial) []float64 { return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)} }) {
+				if right || !q.predicts(func(t *trial) []float64 {
+					return []float64{math.Pow(sum.of(t)/c.at(t), power.exponent)}
+				}) {
 					continue
 				}
-				text := "your β is " + fmt.Sprintf(power.format, c.under(sum.name)) + "; expected " + q.divisor().under("RSS")
+				text := "your β is " + fmt.Sprintf(power.format, c.under(sum.name)) +
+					"; expected " + q.divisor().under("RSS")
 				if sum.isRSS && power.exponent == 1 {
 					text += q.otherExpectation(c)
 				}
@@ -86,7 +88,8 @@ func powerOfExpected(q inquiry) string {
 		if q.always(func(t *trial) bool {
 			predicted := factor * math.Pow(*t.Want.Beta, power.exponent)
 			// An iterative fit has β to only about four digits.
-			return q.accounts(t, []float64{predicted}) || q.ByObjective() && math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
+			return q.accounts(t, []float64{predicted}) || q.ByObjective() &&
+				math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
 		}) {
 			if text := q.scaleForVariance(factor, power.exponent); text != "" {
 				return text
@@ -130,11 +133,13 @@ func floorOrOffset(q inquiry) string {
 // cancellation recognises an error in RSS that is the rounding error of yᵀy.
 func cancellation(q inquiry) string {
 	if q.ByObjective() || !q.always(func(t *trial) bool {
-		return math.Abs(*t.Got.Beta*q.divisor().at(t)-t.RSS) <= 1e-14*t.Cond*math.Sqrt(float64(t.N()))*floats.Dot(t.Data.Y, t.Data.Y)
+		return math.Abs(*t.Got.Beta*q.divisor().at(t)-t.RSS) <=
+			1e-14*t.Cond*math.Sqrt(float64(t.N()))*floats.Dot(t.Data.Y, t.Data.Y)
 	}) {
 		return ""
 	}
-	return "your RSS loses its digits when the noise is small beside y, as yᵀy − wᵀXᵀy does; sum the squared residuals instead"
+	return "your RSS loses its digits when the noise is small beside y, as yᵀy − wᵀXᵀy does; " +
+		"sum the squared residuals instead"
 }
 
 // seFormula solves se = v^a·(RSS/divisor)^b for the divisor, where v is the
@@ -157,7 +162,9 @@ func seFormula(q inquiry) string {
 		for _, c := range solveCount(t, t.RSS/math.Pow(t.Got.SE[0]/math.Pow(t.Variance[0], form.a), 1/form.b)) {
 			right := form.a == 0.5 && form.b == 0.5 && c == q.divisor()
 			if right || !q.predicts(func(t *trial) []float64 {
-				return mapped(t.Variance, func(v float64) float64 { return math.Pow(v, form.a) * math.Pow(t.RSS/c.at(t), form.b) })
+				return mapped(t.Variance, func(v float64) float64 {
+					return math.Pow(v, form.a) * math.Pow(t.RSS/c.at(t), form.b)
+				})
 			}) {
 				continue
 			}
@@ -177,7 +184,7 @@ func seFormula(q inquiry) string {
 // otherCovariance looks for another matrix in place of (XᵀX)⁻¹, whatever factor
 // stands before it.
 func otherCovariance(q inquiry) string {
-	if !slices.ContainsFunc(q.wrong, func(t *trial) bool { return t.P() > 1 }) {
+	if !q.someHaveSlopes() {
 		return ""
 	}
 	for _, h := range []struct {
@@ -210,7 +217,8 @@ func inverseColumnNorms(t *trial) []float64 {
 func sandwich(t *trial) []float64 {
 	x, out := standard.Powers(t.Data.X, t.P()), make([]float64, t.P())
 	var gram, influence mat.Dense
-	if gram.Mul(x.T(), x); influence.Solve(&gram, x.T()) != nil {
+	gram.Mul(x.T(), x)
+	if influence.Solve(&gram, x.T()) != nil {
 		return out
 	}
 	r := t.Residuals(t.Want.W)

@@ -55,7 +55,8 @@ func (l student) profile(r []float64) (objective, beta float64) {
 	for _, v := range r {
 		sum += math.Log1p(v * v / (l.nu * s2))
 	}
-	if beta = s2; l.nu > 2 {
+	beta = s2
+	if l.nu > 2 {
 		beta *= l.nu / (l.nu - 2)
 	}
 	return math.Sqrt(n*s2) * math.Exp(((l.nu+1)*sum/n-1)/2), beta
@@ -73,7 +74,8 @@ func (l student) squaredScale(r []float64) float64 {
 			slope += v * v * l.nu * share * share
 		}
 		step := (n/(l.nu+1) - value) / slope
-		if inverse += step; !(step > 1e-10*inverse) {
+		inverse += step
+		if !(step > 1e-10*inverse) {
 			break
 		}
 	}

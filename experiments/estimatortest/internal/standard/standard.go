@@ -52,7 +52,8 @@ func New(expect string, digits float64) (*Standard, error) {
 	case expect == Laplace:
 		s.law = laplace{}
 	case isT:
-		if s.Nu, _ = strconv.ParseFloat(nu, 64); !(s.Nu > 0) || math.IsInf(s.Nu, 0) {
+		s.Nu, _ = strconv.ParseFloat(nu, 64)
+		if !(s.Nu > 0) || math.IsInf(s.Nu, 0) {
 			return nil, fmt.Errorf("cannot expect %q: NU must be a positive number, as in t:4", expect)
 		}
 		s.law, s.Expect = student{s.Nu}, "t:"+strconv.FormatFloat(s.Nu, 'g', -1, 64)
@@ -193,7 +194,8 @@ func (s *Standard) judgeInterval(t *Trial) {
 			t.Form, nearest = form, miss
 		}
 	}
-	if t.Wrong[Interval] = nearest > 1; t.Wrong[Interval] {
+	t.Wrong[Interval] = nearest > 1
+	if t.Wrong[Interval] {
 		t.Form = forms[0]
 	}
 	q := s.CriticalValue(t.Data.Level, t.Form.DF)
