@@ -7,9 +7,9 @@ import (
 )
 
 func ExampleDecode() {
-	text, warning := charset.Decode([]byte("dur\xe9e,Gr\xf6\xdfe\r\n1,2\r\n"))
+	text, warning, _ := charset.Decode([]byte("t (\xb0C),r\xe9ponse\r\n1,2\r\n"), "")
 	fmt.Printf("%q\n%s\n", text, warning)
 	// Output:
-	// "durée,Größe\n1,2\n"
-	// it is not UTF-8, and was read as windows-1252
+	// "t (°C),réponse\n1,2\n"
+	// it is not UTF-8, and was read as iso-8859-1
 }

@@ -58,23 +58,16 @@ func (f *file) read(in io.Reader) error {
 		return fmt.Errorf("%s is over the limit of %d MiB for a study file: use lists in place of tables",
 			f.path, maxSize>>20)
 	}
-	text := toText(data)
-	if bytes.IndexByte(text, 0) >= 0 {
+	label := ""
+	if !utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+		// A guess would rest on a few accents, and a wrong one would rename an estimator.
+		label = "windows-1252"
+	}
+	text, _, err := charset.Decode(data, label)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return fmt.Errorf("%s is not a text file: a study is a TOML file, or a saved result in JSON", f.path)
 	}
 	return f.parse(text)
-}
-
-// toText takes what is not Unicode for Windows-1252. A guess would rest on the few
-// accents in a study file, and a wrong one would rename an estimator.
-func toText(data []byte) []byte {
-	if !utf8.Valid(data) {
-		// Neither call can fail: the label is known, and a decoder replaces what is invalid.
-		encoding, _, _ := charset.Detect(bytes.NewReader(data), "windows-1252")
-		data, _ = encoding.NewDecoder().Bytes(data)
-	}
-	text, _ := charset.Decode(data)
-	return text
 }
 
 // errorf returns an error that points at a line of the file.

@@ -58,7 +58,7 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "DOS end of file", text: clean + "\x1a"},
 		{name: "BOM before quotes", text: "\ufeff\"x\",\"y\"\n\"0.5\", \"1.25\"\n1,-2.5\n1500,1234.5\n"},
 		{name: "UTF-16", text: encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), strings.ReplaceAll(clean, ",", "\t"))},
-		{name: "UTF-16 without BOM", text: encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)},
+		{name: "UTF-16 without BOM", text: encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean), warning: "utf-16be"},
 		{name: "Windows-1252", text: encode(charmap.Windows1252, "durée,Größe"+clean[3:]), x: "DURÉE", y: "größe", warning: "windows-1252"},
 		{name: "Windows-1252 that is valid Shift-JIS", text: encode(charmap.Windows1252, "période,it’s"+clean[3:]), warning: "windows-1252"},
 		{name: "Shift-JIS", text: encode(japanese.ShiftJIS, "サンプルの温度,これはセンサーの値です"+clean[3:]), warning: "shift_jis"},

@@ -165,7 +165,7 @@ func refuseForeign(head []byte) error {
 	if bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil
 	}
-	text, _ := charset.Decode(head)
+	text, _, _ := charset.Decode(head, "")
 	controls := 0
 	for _, b := range text {
 		if b < '\t' {

@@ -2,8 +2,11 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -16,9 +19,13 @@ func (t *Table) openText(wanted []string) error {
 	if t.options.Sheet != "" {
 		return errors.New("it is text, not a workbook; leave out --sheet")
 	}
-	enc, guess, err := charset.Detect(t.source.bytes, t.options.Encoding, wanted...)
+	label := cmp.Or(t.options.Encoding, t.encodingOfNames(wanted))
+	enc, guess, err := charset.Detect(t.source.bytes, label)
 	if err != nil {
 		return withoutPath(err)
+	}
+	if label != t.options.Encoding {
+		guess = "it is not UTF-8, and was read as " + label
 	}
 	if guess != "" {
 		t.warnf("%s; if names look wrong, %s", guess, t.options.fix("give --encoding", "save it as UTF-8"))
@@ -45,6 +52,23 @@ func (t *Table) openText(wanted []string) error {
 	}
 	t.records = splitBy(t.separator)
 	return nil
+}
+
+// encodingOfNames returns the label of an encoding in which the file spells a
+// column that the user named, or "". A header is often too short to detect, and
+// commands that name columns in these two must keep working.
+func (t *Table) encodingOfNames(wanted []string) string {
+	lower := func(text string) string { return strings.ToLower(fold(text)) }
+	for _, label := range []string{"windows-1252", "shift_jis"} {
+		head, _, _ := charset.Decode(t.source.head, label)
+		for _, name := range wanted {
+			beyondASCII := utf8.RuneCountInString(name) < len(name)
+			if beyondASCII && !utf8.Valid(t.source.head) && strings.Contains(lower(string(head)), lower(name)) {
+				return label
+			}
+		}
+	}
+	return ""
 }
 
 // separators lists the candidates, the one that wins a tie first.
