@@ -18,6 +18,8 @@ type request struct {
 	// a property. The others are the trials of their case.
 	family   *family
 	property *property
+	// primes marks a request that only gives a stale cache something to hold.
+	primes bool
 	// toStudy is set for a trial that the study drew, and takes the reply there.
 	toStudy func(fit.Estimate, error)
 }

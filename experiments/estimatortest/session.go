@@ -91,8 +91,12 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 	answered := 0
 	data := func(i int) fit.Data { return batch[i].data }
 	err := s.subject.FitBatch(ctx, len(batch), data, func(i int, e fit.Estimate, failure error) {
-		s.enter(batch[i], e, failure, past.before(batch[i].data))
+		earlier := past.before(batch[i].data)
 		answered++
+		if batch[i].primes {
+			return
+		}
+		s.enter(batch[i], e, failure, earlier)
 		s.answered++
 		if s.Progress != nil {
 			s.Progress(s.answered, s.total)

@@ -45,7 +45,16 @@ func (r *relay) FitBatch(
 		// subject meets data of every size.
 		r.sendOwn(ctx, r.casesIn(probe, statistics))
 	}
-	c := r.cases[r.asked/r.Trials]
+	current := r.asked / r.Trials
+	c := r.cases[current]
+	if r.Expect == standard.Valid {
+		// It has no requests of its own, so each start must meet the other sizes here.
+		for _, earlier := range r.cases[:current] {
+			for _, d := range r.draw(earlier, 1) {
+				r.send(ctx, request{of: earlier, data: d, primes: true})
+			}
+		}
+	}
 	r.asked += int64(count)
 	for i := range count {
 		toStudy := func(e fit.Estimate, failure error) { reply(i, e, failure) }

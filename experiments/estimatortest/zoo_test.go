@@ -1,6 +1,7 @@
 package estimatortest_test
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -12,7 +13,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest"
+	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -280,5 +283,23 @@ func TestZoo(t *testing.T) {
 				t.Errorf("the first finding does not say %q", b.want)
 			}
 		})
+	}
+}
+
+func TestValidCatchesStateKeptFromAnotherCase(t *testing.T) {
+	// It divides by the first data set's n for good.
+	stale := func() fit.Estimator {
+		inner, _ := fit.ByName("unbiased")
+		firstN := 0
+		return fit.Func(func(d fit.Data) (fit.Estimate, error) {
+			firstN = cmp.Or(firstN, len(d.Y))
+			e, err := inner.Fit(d)
+			*e.Beta *= float64(len(d.Y)) / float64(firstN)
+			return e, err
+		})
+	}
+	r, err := estimatortest.Battery{Expect: "valid", Trials: 1000}.Run(t.Context(), sim.Estimator{Name: "stale", New: stale})
+	if err != nil || r.Verdict != experiments.Fail {
+		t.Errorf("got %v, %v", r.Verdict, err)
 	}
 }
