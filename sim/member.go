@@ -75,6 +75,9 @@ func (w *worker) openAccounts(m *member) {
 func (w *worker) enter(m *member, at int) {
 	for k := range m.accounts {
 		a := &m.accounts[k]
+		if a.column == nil { // the fast path seldom needs one
+			a.column = make([]float64, w.Plan().Block)
+		}
 		of := w.estimand(a)
 		e, err := m.outcome(k)
 		a.column[at] = e.Value()

@@ -76,7 +76,7 @@ func (w *worker) newMember(e Estimator) *member {
 	places, _ := findTargets(m.method.Targets(), w.estimands) // Job has checked them
 	m.estimates = make([]trial.Estimate, len(places))
 	for _, place := range places {
-		a := account{estimand: place, column: make([]float64, w.Plan().Block)}
+		a := account{estimand: place}
 		if truth := w.estimands[place].Truth; !math.IsNaN(truth) {
 			a.centre = truth
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
@@ -29,7 +30,9 @@ func (o Oracle) Expect(c *rows.Cell) (rows.Expected, bool) { return o.Target(c),
 func (o Oracle) Target(c *rows.Cell) *Target {
 	i := slices.IndexFunc(o.Estimators, func(e sim.Estimator) bool { return e.Name == c.Estimator })
 	x := expectationOf(o.Estimators[i], o.Fit)
-	return &Target{Cell: c, expectation: x, fit: o.Fit, law: x.lawOf(o.Fit, c.Target), level: o.Level}
+	t := &Target{Cell: c, expectation: x, fit: o.Fit, law: x.lawOf(o.Fit, c.Target), level: o.Level}
+	t.meanTest, t.mseTest = sync.OnceValue(t.testMean), sync.OnceValue(t.testMSE)
+	return t
 }
 
 // Truth returns the true value of a target.
@@ -54,6 +57,8 @@ type Target struct {
 	fit   *Fit
 	law   Law
 	level float64
+	// Several rows share each of these tests, which can be slow.
+	meanTest, mseTest func() check.Test
 }
 
 // IsBeta reports whether the target is the noise variance, and not a coefficient.
@@ -86,20 +91,20 @@ func (t *Target) predict(m result.Measure) prediction {
 	law := t.law
 	switch m {
 	case result.Mean:
-		return prediction{t.Truth + law.Bias, t.testMean(), shared + " mean", 2}
+		return prediction{t.Truth + law.Bias, t.meanTest(), shared + " mean", 2}
 	case result.Bias:
-		return prediction{law.Bias, t.testMean(), shared + " mean", 2}
+		return prediction{law.Bias, t.meanTest(), shared + " mean", 2}
 	case result.RelativeBias:
 		if t.Truth == 0 {
 			return prediction{value: math.NaN(), test: check.None(rows.ZeroTruthNote)}
 		}
-		return prediction{law.Bias / t.Truth, t.testMean(), shared + " mean", 2}
+		return prediction{law.Bias / t.Truth, t.meanTest(), shared + " mean", 2}
 	case result.SD:
 		return prediction{math.Sqrt(law.Variance), t.testSD(), shared + " sd", 4}
 	case result.MSE:
-		return prediction{law.MSE(), t.testMSE(), ofMSE + " mse", 4}
+		return prediction{law.MSE(), t.mseTest(), ofMSE + " mse", 4}
 	case result.RMSE:
-		return prediction{math.Sqrt(law.MSE()), t.testMSE(), ofMSE + " mse", 4}
+		return prediction{math.Sqrt(law.MSE()), t.mseTest(), ofMSE + " mse", 4}
 	case result.Coverage:
 		expected, test := t.testCoverage()
 		return prediction{expected, test, ofCoverage + " coverage", 0}
