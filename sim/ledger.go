@@ -26,80 +26,92 @@ type Ledger struct {
 // one. The error itself is left for the caller to add to q.Errors, because a
 // simulation sums a whole block of them at once.
 func (l *Ledger) Enter(q *tally.Quantity, e trial.Estimate, of trial.Estimand) {
-	_, df := e.SE()
+	i := intervalOf(&e)
 	switch {
-	case hasLimits(e) || !hasInterval(e):
-	case df == 0 || math.IsInf(df, 1):
+	case !i.fromSE:
+	case i.df == 0 || math.IsInf(i.df, 1):
 		q.FromZ++
 	default:
 		q.FromT++
 	}
-	if hasInterval(e) {
+	if i.exists() {
 		q.Intervals++
 	}
-	if l.Holds(e, of.Truth) {
+	if l.holds(&i, of.Truth) {
 		q.Covered++
 	}
 	if q.Detail != nil {
-		l.enterDetail(q.Detail, e, of)
+		l.enterDetail(q.Detail, &i, e.P(), of)
 	}
 }
 
-func (l *Ledger) enterDetail(d *tally.Detail, e trial.Estimate, of trial.Estimand) {
-	miss := e.Value() - of.Truth
-	d.Estimates.Add(e.Value())
+func (l *Ledger) enterDetail(d *tally.Detail, i *interval, p float64, of trial.Estimand) {
+	miss := i.value - of.Truth
+	d.Estimates.Add(i.value)
 	d.Truths.Add(of.Truth)
 	if of.Truth != 0 {
 		d.Relative.Add(miss / of.Truth)
 	}
-	if se, _ := e.SE(); se >= 0 && finite(se) {
-		d.Reported.Add(miss, se*se)
+	if i.se >= 0 && finite(i.se) {
+		d.Reported.Add(miss, i.se*i.se)
 	}
-	hasP := !math.IsNaN(e.P())
-	if !hasP && !hasInterval(e) {
+	hasP := !math.IsNaN(p)
+	if !hasP && !i.exists() {
 		return
 	}
 	d.Tests++
-	if hasP && e.P() < 1-l.Level || !hasP && !l.Holds(e, of.Null) {
+	if hasP && p < 1-l.Level || !hasP && !l.holds(i, of.Null) {
 		d.Rejected++
 	}
 }
 
-func hasLimits(e trial.Estimate) bool {
-	lower, upper := e.Limits()
-	return !math.IsNaN(lower) && !math.IsNaN(upper)
+// An interval is an estimate's own limits, or else what they are formed from.
+type interval struct {
+	value, se, df, lower, upper float64
+	given, fromSE               bool
 }
 
-func hasInterval(e trial.Estimate) bool {
-	se, df := e.SE()
-	return hasLimits(e) || se >= 0 && df >= 0
+func intervalOf(e *trial.Estimate) (i interval) {
+	i.value = e.Value()
+	i.se, i.df = e.SE()
+	i.lower, i.upper = e.Limits()
+	i.given = !math.IsNaN(i.lower) && !math.IsNaN(i.upper)
+	i.fromSE = !i.given && i.se >= 0 && i.df >= 0
+	return i
 }
+
+func (i *interval) exists() bool { return i.given || i.fromSE }
 
 // Holds reports whether e has an interval that holds v.
-func (l *Ledger) Holds(e trial.Estimate, v float64) bool {
-	se, df := e.SE()
+func (l *Ledger) Holds(e trial.Estimate, v float64) bool { return l.holds(new(intervalOf(&e)), v) }
+
+func (l *Ledger) holds(i *interval, v float64) bool {
 	within := func(df float64) bool {
-		lower, upper := l.limits(e.WithSE(se, df))
+		lower, upper := l.limitsAt(i, df)
 		return lower <= v && v <= upper
 	}
 	// Welch's df differ in every trial, but the whole numbers on either side
 	// nearly always agree on the answer.
-	if below := math.Floor(df); below >= 1 && below != df {
+	if below := math.Floor(i.df); below >= 1 && below != i.df {
 		if wide := within(below); wide == within(below+1) {
 			return wide
 		}
 	}
-	return within(df)
+	return within(i.df)
 }
 
 // limits returns e's interval, or NaN.
 func (l *Ledger) limits(e trial.Estimate) (lower, upper float64) {
-	if hasLimits(e) || !hasInterval(e) {
-		return e.Limits()
+	i := intervalOf(&e)
+	return l.limitsAt(&i, i.df)
+}
+
+func (l *Ledger) limitsAt(i *interval, df float64) (lower, upper float64) {
+	if !i.fromSE {
+		return i.lower, i.upper
 	}
-	se, df := e.SE()
-	half := l.critical(df) * se
-	return e.Value() - half, e.Value() + half
+	half := l.critical(df) * i.se
+	return i.value - half, i.value + half
 }
 
 func (l *Ledger) critical(df float64) float64 {
