@@ -73,6 +73,10 @@ func checkStoredRows(t *testing.T, command string, got, want *experiments.Result
 		rows[key(row)] = row
 	}
 	for _, old := range want.Rows {
+		// The first release's laplace intervals were too narrow. Only its own tallies give them.
+		if old.Estimator == "laplace" && old.Measure == experiments.Coverage && !strings.HasPrefix(command, "merge") {
+			continue
+		}
 		if row, ok := rows[key(old)]; !ok || !near(row.Value, old.Value) || !near(row.MCSE, old.MCSE) {
 			t.Fatalf("%s gives %+v in place of %+v", command, row, old)
 		}

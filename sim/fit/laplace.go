@@ -11,7 +11,8 @@ import (
 // laplace maximises the likelihood of noise with density exp(−|r|/b)/2b. That
 // means least absolute deviations for w, and their mean for the scale b.
 type laplace struct {
-	solver absoluteSolver
+	solver   absoluteSolver
+	sparsity sparsity
 
 	se           []float64
 	beta, logLik float64
@@ -27,10 +28,14 @@ func (e *laplace) Fit(d Data) (Estimate, error) {
 	n := float64(len(d.Y))
 	scale := s.Sum / n
 	e.beta, e.logLik = 2*scale*scale, -n*(math.Log(2*scale)+1)
-	// The likelihood has no curvature to observe, so these come from the
-	// expected information, XᵀX/b².
-	e.se = standardErrors(e.se, scale, s.variance)
-	return Estimate{W: s.w, Beta: &e.beta, SE: e.se, Tied: s.Tied, LogLik: &e.logLik, Scale: scale}, nil
+	estimate := Estimate{W: s.w, Beta: &e.beta, Tied: s.Tied, LogLik: &e.logLik, Scale: scale}
+	if p := len(s.w); len(d.Y) > p {
+		// Under any noise with density f, w has the covariance (XᵀX)⁻¹/(2f(0))². The
+		// Laplace law's own f(0) = 1/2b would hold for that noise alone.
+		e.se = standardErrors(e.se, e.sparsity.of(s.Solution, p)/2, s.variance)
+		estimate.SE, estimate.DF = e.se, n-float64(p)
+	}
+	return estimate, nil
 }
 
 // An absoluteSolution is a fit by least absolute deviations.

@@ -29,8 +29,9 @@ var builtins = []struct {
 //	t:NU      maximum likelihood for Student t noise with ν = NU, as in t:4
 //	t         the same with ν estimated, from max(1, 2p/(n−p)) to ∞
 //
-// The last three give z intervals, and the β that their scale implies, which t
-// noise has only for ν > 2. The t estimators have a method Check(n, p int) error,
+// The last three give the β that their scale implies, which t noise has only for
+// ν > 2. laplace gives t intervals that hold under any noise. The t estimators
+// give z intervals, and have a method Check(n, p int) error,
 // which refuses in advance a size at which their likelihood has no maximum.
 //
 // An instance keeps its factorization while the design stays the same, and

@@ -40,6 +40,13 @@ func knownFits[T any](t *testing.T, name string, answers *T) Data {
 	return Data{Y: columns[0], X: columns[1], MoreX: columns[2:]}
 }
 
+// quantregSE is from summary(rq(...), se = "iid") in quantreg 6.1, for the fits that are unique.
+var quantregSE = map[string][]float64{
+	"stackloss": {10.62703991937219, 0.12047273862115, 0.32876677822412, 0.13962201382671},
+	"cars":      {14.356537747089249, 1.970981838153618, 0.063917431191778},
+	"engel":     {13.239079718080431, 0.011919329529295},
+}
+
 func TestRobustReference(t *testing.T) {
 	type answer struct {
 		Coef, SE      []float64
@@ -68,6 +75,7 @@ func TestRobustReference(t *testing.T) {
 				t.Errorf("tied is %v", lad.Tied)
 			} else if want.LAD.Unique {
 				checkClose(t, "Laplace w", 1e-12, lad.W, want.LAD.Coef...)
+				checkClose(t, "Laplace SE", 1e-11, lad.SE, quantregSE[name]...)
 			}
 
 			t4 := fitNamed(t, "t:4", d)

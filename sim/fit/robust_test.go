@@ -39,11 +39,20 @@ func TestLaplaceIsExactAtAnyScale(t *testing.T) {
 		b := 4.2 * unit
 		checkClose(t, "w", 2e-15, est.W, unit, 2*unit)
 		checkClose(t, "scale, β, log-likelihood", 1e-14, []float64{est.Scale, *est.Beta, *est.LogLik}, b, 2*b*b, -5*math.Log(2*b)-5)
-		checkClose(t, "SE", 1e-14, est.SE, b*math.Sqrt(0.6), b*math.Sqrt(0.1))
+		// All three free residuals lie within 21 of 0, so f(0) is taken as 1/42.
+		checkClose(t, "SE", 1e-14, est.SE, 21*unit*math.Sqrt(0.6), 21*unit*math.Sqrt(0.1))
 		if est.Tied {
 			t.Error("a unique fit is marked as tied")
 		}
 	}
+}
+
+func TestAnOutlierDoesNotInflateLaplaceErrors(t *testing.T) {
+	d := noisyCubic(rand.NewPCG(1, 2), 30, 5)
+	d.Y[11] += 100
+	near := slices.Clone(fitNamed(t, "laplace", d).SE)
+	d.Y[11] += 1e8
+	checkClose(t, "SE", 1e-9, fitNamed(t, "laplace", d).SE, near...)
 }
 
 func TestMedianOfAnEvenSampleIsTied(t *testing.T) {

@@ -129,7 +129,7 @@ func (f *Fit) Summary() *result.CurveFit {
 		Estimator: f.Estimator, SEType: f.SE, N: n, Dropped: f.Dropped, DF: f.df, W: e.W, Level: f.Data.Level,
 		Interval: "z", RSS: f.rss, Condition: rows.Undefined, Picture: f.picture(),
 	}
-	if f.Estimator == "unbiased" {
+	if f.Estimator == "unbiased" || e.DF > 0 {
 		c.Interval = "t"
 	}
 	reach := result.Number(fit.CriticalValue(c.Level, e.DF))
