@@ -68,6 +68,8 @@ const (
 	RelativeSEError   = result.RelativeSEError
 	CoverageDebiased  = result.CoverageDebiased
 	Power             = result.Power
+	MedianBias        = result.MedianBias
+	MedianAbsError    = result.MedianAbsError
 	Mismatches        = result.Mismatches
 	Violations        = result.Violations
 )

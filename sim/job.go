@@ -87,3 +87,6 @@ func (j *job) Open() (func() schedule.Worker, error) {
 
 // watched reports whether anything but the ledger looks at the trials.
 func (j *job) watched() bool { return len(j.Statistics) > 0 || j.Observe != nil }
+
+// kept returns the number of leading trials whose estimates an estimator keeps.
+func (j *job) kept(estimator string) int64 { return max(j.Keep, j.KeepMore[estimator]) }

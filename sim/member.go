@@ -120,7 +120,7 @@ func (w *worker) appendTallies(out []tally.Quantity, m *member, count int) []tal
 	}
 	for _, a := range m.accounts {
 		a.Errors = momentsOfFinite(a.column[:count], a.centre)
-		if kept := min(w.Keep-w.first, int64(count)); kept > 0 {
+		if kept := min(w.kept(m.name)-w.first, int64(count)); kept > 0 {
 			a.Sample = slices.Clone(a.column[:kept])
 		}
 		out = append(out, a.Quantity)

@@ -55,6 +55,8 @@ type Simulation struct {
 	Target []float64
 	// Keep is the number of leading trials whose estimates the tallies keep.
 	Keep int64
+	// KeepMore raises Keep for some estimators, by name. They keep no more intervals.
+	KeepMore map[string]int64
 
 	Statistics []Statistic
 	// Observe is called with every trial, without its Data, in order and from

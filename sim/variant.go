@@ -126,7 +126,7 @@ func (v *variant) coefficientTally(j, count int) tally.Quantity {
 // keepSamples adds the leading trials' estimates to the variant's quantities.
 func (v *variant) keepSamples(ofBeta *tally.Quantity, ofW []tally.Quantity, first int64, count int) {
 	ls := v.ls
-	kept := int(min(ls.Keep-first, int64(count)))
+	kept := int(min(ls.kept(v.name)-first, int64(count)))
 	if kept <= 0 {
 		return
 	}
@@ -138,7 +138,7 @@ func (v *variant) keepSamples(ofBeta *tally.Quantity, ofW []tally.Quantity, firs
 	for j, column := range ls.out.W {
 		q := &ofW[j]
 		q.Sample = slices.Clone(column[:kept])
-		for at := 0; at < kept && first+int64(at) < keptIntervals; at++ {
+		for at := 0; at < kept && first+int64(at) < min(ls.Keep, keptIntervals); at++ {
 			half := v.critical * math.Sqrt(beta[at]*ls.varianceFactor(j, at))
 			q.Limits = append(q.Limits, [2]float64{column[at] - half, column[at] + half})
 		}

@@ -10,13 +10,20 @@ func (r *Result) Judge() {
 	r.Tests = countFacts(r.Rows)
 	for i := range r.Rows {
 		if row := &r.Rows[i]; row.PValue.Defined() {
-			row.Verdict = Pass
-			if float64(row.PValue) <= r.Threshold() {
-				row.Verdict = Fail
-			}
+			row.Verdict = row.verdictAt(r.Threshold())
 		}
 	}
 	r.Verdict = Overall(r.Rows)
+}
+
+func (r *Row) verdictAt(threshold float64) Verdict {
+	switch {
+	case float64(r.PValue) <= threshold:
+		return Fail
+	case r.Reason == ReasonUnsettled:
+		return None // the few trials that inflate its error could hide any fault
+	}
+	return Pass
 }
 
 // Threshold returns the p-value at or below which a row of a judged result fails.

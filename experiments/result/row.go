@@ -31,6 +31,10 @@ const (
 	RelativeSEError   Measure = "relative_se_error"
 	CoverageDebiased  Measure = "coverage_debiased"
 	Power             Measure = "power"
+	// The medians of estimate − truth, and of its size. They settle even where
+	// the mean and the spread do not.
+	MedianBias     Measure = "median_bias"
+	MedianAbsError Measure = "median_abs_error"
 )
 
 // A Row is one measured figure beside its theory. Claim, Scenario, Estimator,
@@ -81,6 +85,9 @@ const (
 	ReasonTooFewTrials Reason = "too_few_trials"
 	// ReasonApproximateTest marks a verdict whose test holds only for many trials.
 	ReasonApproximateTest Reason = "approximate_test"
+	// ReasonUnsettled marks a figure that a few trials dominate. Neither it nor
+	// its Monte Carlo error may settle as trials grow, so it supports no conclusion.
+	ReasonUnsettled Reason = "unsettled"
 	// ReasonReference marks the estimator that the others are compared with.
 	ReasonReference Reason = "reference"
 	// ReasonUndefined marks a compared figure that one side or both leave undefined.

@@ -111,10 +111,13 @@ func (s *side) sharesDraws(other *side, key rowKey) bool {
 // withSoundError returns row i, without its Monte Carlo error if a test could not rest on that.
 func (s *side) withSoundError(i int) *result.Row {
 	row, key := s.rows[i], s.keys[i]
+	if row.Reason == result.ReasonUnsettled {
+		row.MCSE = rows.Undefined
+	}
 	switch row.Measure {
 	case result.Mean:
-		// Where the true values vary, the error of the mean leaves out their spread.
-		if (s.Summary != nil || len(s.Study.Sources) > 0) && !row.Truth.Defined() {
+		// Where the true values vary, a stored error of the mean may leave out their spread.
+		if s.Summary != nil && !row.Truth.Defined() {
 			row.MCSE = rows.Undefined
 		}
 	case result.RelativePrecision, result.RelativeSEError, result.CoverageDebiased:

@@ -75,13 +75,13 @@ func firstData(study result.Study, s sim.Scenario) (x, y []result.Number) {
 // fanOf has no curves unless the estimator has every coefficient among the targets.
 func fanOf(s sim.Scenario, estimator string, targets []*theory.Target, grid []float64) result.Fan {
 	fan, w := result.Fan{Estimator: estimator}, make([]float64, s.P())
-	for trial := range min(len(targets[0].Sample), fanCurves) {
+	for trial := range fanCurves {
 		for j := range w {
 			name := sim.Coefficient(j)
 			k := slices.IndexFunc(targets, func(t *theory.Target) bool {
 				return t.Estimator == estimator && t.Target == name
 			})
-			if k < 0 {
+			if k < 0 || trial >= len(targets[k].Sample) {
 				return fan
 			}
 			w[j] = targets[k].Sample[trial]

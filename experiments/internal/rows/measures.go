@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,32 +15,42 @@ type Figure struct {
 	Trials int64
 	Note   string
 	Reason result.Reason
+	// Dominated says that a few trials of the reference make up a relative precision.
+	Dominated bool
 }
 
 // A Definition says how a measure comes from a cell.
 type Definition struct {
 	Name result.Measure
 	of   func(*Cell) Figure
+	// order is the moment of the estimates that its Monte Carlo error rests on.
+	order int
 	// needs reports whether a cell's tallies serve. Without it, all do.
 	needs func(*Cell) bool
 }
 
 // definitions lists every measure, in the order of the rows.
 var definitions = []Definition{
-	{result.Mean, mean, nil},
-	{result.Bias, bias, nil},
-	{result.RelativeBias, relativeBias, nil},
-	{result.SD, sd, nil},
-	{result.MSE, mse, nil},
-	{result.RMSE, rmse, nil},
-	{result.Coverage, coverage, nil},
-	{result.Failures, failures, nil},
-	{result.ModelSE, modelSE, hasDetail},
-	{result.RelativeSEError, relativeSEError, hasDetail},
-	{result.CoverageDebiased, coverageDebiased, func(c *Cell) bool { return c.CoveredDebiased != nil }},
-	{result.Power, power, hasDetail},
-	{result.RelativePrecision, relativePrecision, func(c *Cell) bool { return c.Paired != nil || c.Precision != nil }},
+	{result.Mean, mean, 2, nil},
+	{result.Bias, bias, 2, nil},
+	{result.RelativeBias, relativeBias, 2, nil},
+	{result.SD, sd, 4, nil},
+	{result.MSE, mse, 4, nil},
+	{result.RMSE, rmse, 4, nil},
+	{result.Coverage, coverage, 0, nil},
+	{result.Failures, failures, 0, nil},
+	{result.ModelSE, modelSE, 4, hasDetail},
+	{result.RelativeSEError, relativeSEError, 4, hasDetail},
+	{result.CoverageDebiased, coverageDebiased, 2, func(c *Cell) bool { return c.CoveredDebiased != nil }},
+	{result.Power, power, 0, hasDetail},
+	{result.RelativePrecision, relativePrecision, 4, func(c *Cell) bool {
+		return c.Paired != nil || c.Precision != nil
+	}},
+	{result.MedianBias, medianBias, 0, mayNotSettle},
+	{result.MedianAbsError, medianAbsError, 0, mayNotSettle},
 }
+
+func mayNotSettle(c *Cell) bool { return c.MayNotSettle }
 
 func hasDetail(c *Cell) bool { return c.Detail != nil }
 
@@ -65,11 +76,15 @@ func (c *Cell) overThoseWith(what string, count int64, f measure.Figure) Figure 
 }
 
 func mean(c *Cell) Figure {
-	truth, _ := c.truth()
+	truth, varies := c.truth()
 	if math.IsNaN(truth) {
 		return bias(c) // what has no truth is tallied as it is
 	}
-	return c.overAll(measure.Mean(c.Errors, truth), "")
+	f := measure.Mean(c.Errors, truth)
+	if varies {
+		f.MCSE = measure.Bias(c.Detail.Estimates).MCSE
+	}
+	return c.overAll(f, "")
 }
 
 func bias(c *Cell) Figure { return c.overAll(measure.Bias(c.Errors), "") }
@@ -139,5 +154,30 @@ func relativePrecision(c *Cell) Figure {
 		return *c.Precision
 	}
 	note := NoteIf(c.Paired.A.N < c.Errors.N, "over the trials that the first estimator finished too")
-	return Figure{Figure: measure.RelativePrecision(*c.Paired), Trials: c.Paired.A.N, Note: note}
+	return Figure{
+		Figure:    measure.RelativePrecision(*c.Paired),
+		Trials:    c.Paired.A.N,
+		Note:      note,
+		Dominated: measure.Dominated(c.Paired.B),
+	}
+}
+
+func medianBias(c *Cell) Figure     { return c.medianOf(func(miss float64) float64 { return miss }) }
+func medianAbsError(c *Cell) Figure { return c.medianOf(math.Abs) }
+
+// medianOf returns the median of a function of the leading trials' errors.
+func (c *Cell) medianOf(of func(float64) float64) Figure {
+	var values []float64
+	for _, miss := range c.Leading {
+		if !math.IsNaN(miss) {
+			values = append(values, of(miss))
+		}
+	}
+	f := Figure{Figure: measure.Median(values), Trials: int64(len(values))}
+	if len(c.Leading) == 0 {
+		f.Note = "the stored tallies do not hold the leading trials that a median needs"
+	} else if int64(len(c.Leading)) < c.Trials {
+		f.Note = fmt.Sprintf("over the first %d trials", len(c.Leading))
+	}
+	return f
 }

@@ -26,6 +26,12 @@ type Cell struct {
 	// Trials counts those that were drawn, whether or not they gave an estimate.
 	Trials int64
 
+	// MayNotSettle says that no theory tells which moments the estimates have.
+	// The cell is then watched for a few trials that dominate it, and has medians.
+	// Those come from Leading: the errors of the first trials, with NaN for none.
+	MayNotSettle bool
+	Leading      []float64
+
 	// Textbook asks for the Monte Carlo errors that assume normal estimates.
 	Textbook bool
 	// CoveredDebiased, if they were counted, is the number of intervals that hold
@@ -74,7 +80,7 @@ func (c *Cell) Append(out []result.Row, oracle Oracle, only ...result.Measure) [
 	for _, m := range c.Measures() {
 		if len(only) == 0 || slices.Contains(only, m.Name) {
 			out = append(out, result.NewRow(c.Scenario, c.Estimator, c.Target, m.Name))
-			c.fill(&out[len(out)-1], m.of(c), expected)
+			c.fill(&out[len(out)-1], m, expected)
 		}
 	}
 	return out
@@ -83,7 +89,8 @@ func (c *Cell) Append(out []result.Row, oracle Oracle, only ...result.Measure) [
 // ConditionalNote opens the note of a figure that leaves out failed trials.
 const ConditionalNote = "conditional on the trials that gave an estimate"
 
-func (c *Cell) fill(row *result.Row, f Figure, expected Expected) {
+func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
+	f := m.of(c)
 	if truth, varies := c.truth(); !varies {
 		row.Truth = result.Number(truth)
 	}
@@ -91,7 +98,8 @@ func (c *Cell) fill(row *result.Row, f Figure, expected Expected) {
 	if c.Errors.N > 0 || row.Measure == result.Failures {
 		SetFigure(row, f.Figure)
 	}
-	if expected != nil && row.Measure != result.Failures {
+	isMedian := m.Name == result.MedianBias || m.Name == result.MedianAbsError
+	if expected != nil && m.Name != result.Failures && !isMedian {
 		expected.Check(row)
 	} else {
 		row.Note, row.Reason = c.explain(row, f), f.Reason
@@ -99,6 +107,9 @@ func (c *Cell) fill(row *result.Row, f Figure, expected Expected) {
 	if c.Errors.N > 0 && c.Missing() > 0 && row.Measure != result.Failures {
 		row.Note = JoinNotes(ConditionalNote, row.Note)
 		row.Reason = cmp.Or(f.Reason, result.ReasonConditional)
+	}
+	if (c.MayNotSettle || f.Dominated) && m.order > 0 && row.Value.Defined() {
+		c.doubt(row, m)
 	}
 }
 

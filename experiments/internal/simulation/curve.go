@@ -37,7 +37,7 @@ func (p *Plan) useCurve(i int, simulation *sim.Simulation) (scenario, error) {
 // describeCurves adds to a judged result what only curves have: what a pass
 // rules out, warnings from theory, and the data of plots.
 func (p *Plan) describeCurves(r *result.Result, totals []tally.Set) {
-	var spoilt, shifted, boundless, unseen []result.Label
+	var spoilt, shifted, boundless, unseen, stale []result.Label
 	for i, sc := range p.scenarios {
 		var targets []*theory.Target
 		for _, cell := range sc.cells(totals[i]) {
@@ -63,6 +63,9 @@ func (p *Plan) describeCurves(r *result.Result, totals []tally.Set) {
 		if slices.ContainsFunc(targets, (*theory.Target).MissedTheTail) {
 			unseen = append(unseen, sc.label)
 		}
+		if slices.ContainsFunc(targets, (*theory.Target).HasStaleIntervals) {
+			stale = append(stale, sc.label)
+		}
 	}
 	const remedy = " Centre x, or choose a smaller true curve, a lower degree or a larger beta."
 	warn(r, spoilt, "Rounding error in float64 may outweigh the Monte Carlo error, "+
@@ -70,6 +73,9 @@ func (p *Plan) describeCurves(r *result.Result, totals []tally.Set) {
 	warn(r, shifted, "Rounding error in float64 may show in the bias of w, which therefore has no verdict."+remedy)
 	warn(r, boundless, "The noise has no variance, so beta is the square of its scale, "+
 		"and least-squares figures do not settle as trials grow.")
+	warn(r, stale, "The coverage of laplace counts trials that an earlier mlesim stored, "+
+		"whose intervals were too narrow. "+
+		"Run them again for that of today's intervals.")
 	warn(r, unseen, "The noise has rare large values, and the trials met too few of them: "+
 		"figures may lie many Monte Carlo errors from theory, and a pass rules out little. Use more trials.")
 }

@@ -3,6 +3,8 @@
 package simulation
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"cmp"
 	"errors"
 	"fmt"
@@ -27,6 +29,11 @@ type Options struct {
 	Warn    func(string)
 }
 
+// medianTrials is the number of leading trials that medians come from. It depends
+// on nothing else in a study, so that a larger one changes no figure. It gives a
+// median to 3% of the spread, for 16 kB of each quantity's tallies.
+const medianTrials = 2000
+
 // A Plan is a checked study.
 type Plan struct {
 	study     result.Study
@@ -40,6 +47,9 @@ type scenario struct {
 	// source is nil for a curve, and curve for any other source.
 	source trial.Source
 	curve  *theory.Oracle
+	// medians holds the number of trials to take medians from, for each estimator
+	// whose figures may not settle.
+	medians map[string]int64
 }
 
 // NewPlan resolves the study in place, and plans it.
@@ -126,6 +136,13 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 	if err != nil {
 		return sc, err
 	}
+	sc.medians = map[string]int64{}
+	for _, e := range s.Estimators {
+		if sc.curve == nil || !sc.curve.KnowsMoments(e) {
+			sc.medians[e.Name] = medianTrials
+		}
+	}
+	simulation.KeepMore = sc.medians
 	if o.Observe != nil {
 		truth := result.Truth{Scenario: sc.label, Beta: simulation.Scenario.Beta, W: simulation.Target}
 		simulation.Observe = func(t sim.Trial) error { return o.Observe(truth, t) }
@@ -157,6 +174,7 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 		starts[i+1] = len(r.Rows)
 	}
 	r.Judge()
+	r.Warnings = append(r.Warnings, rows.UnsettledWarning(r.Rows)...)
 	for i, total := range totals {
 		r.Outcomes = append(r.Outcomes, result.Outcome{
 			Scenario:       p.scenarios[i].label,
@@ -188,8 +206,24 @@ func (sc scenario) cells(total tally.Set) []*rows.Cell {
 	for k := range total.Quantities {
 		q := &total.Quantities[k]
 		cells[k] = &rows.Cell{Scenario: sc.label, Quantity: q, Truth: sc.truth(q.Target), Trials: total.Trials}
+		if kept := min(sc.medians[q.Estimator], total.Trials); kept > 0 {
+			cells[k].MayNotSettle, cells[k].Leading = true, leadingErrors(cells[k], kept)
+		}
 	}
 	return cells
+}
+
+// leadingErrors returns the errors of the first trials, or nil if the tallies
+// were stored without them.
+func leadingErrors(c *rows.Cell, count int64) []float64 {
+	if int64(len(c.Sample)) < count {
+		return nil
+	}
+	errs := slices.Clone(c.Sample[:count])
+	if !math.IsNaN(c.Truth) { // otherwise the sample holds errors already
+		floats.AddConst(-c.Truth, errs)
+	}
+	return errs
 }
 
 func (sc scenario) truth(target string) float64 {

@@ -88,7 +88,7 @@ func (b *book) newCell(e *result.Estimate, key string, groupKey int) *cell {
 	}
 	q := &tally.Quantity{Estimator: e.Estimator, Target: e.Target, Detail: new(tally.Detail)}
 	c := &cell{
-		Cell:  rows.Cell{Scenario: g.scenario, Quantity: q, CoveredDebiased: new(int64)},
+		Cell:  rows.Cell{Scenario: g.scenario, Quantity: q, MayNotSettle: true, CoveredDebiased: new(int64)},
 		group: g,
 		seen:  trialSet{},
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
+// medianRows is the most estimates of one cell that its medians come from.
+const medianRows = 100_000
+
 // A cell tallies one estimator's estimates of one target in one scenario.
 type cell struct {
 	rows.Cell
@@ -36,6 +39,9 @@ func (c *cell) String() string {
 func (c *cell) enter(e *result.Estimate, ledger *sim.Ledger) {
 	c.Trials++
 	c.Truth = e.Truth
+	if len(c.Leading) < medianRows {
+		c.Leading = append(c.Leading, e.Value-e.Truth)
+	}
 	if math.IsNaN(e.Value) {
 		c.Failed++
 		return
@@ -84,6 +90,7 @@ func (c *cell) relativePrecision() rows.Figure {
 		return rows.Figure{Trials: n, Note: "this is the reference method", Reason: result.ReasonReference}
 	}
 	f := rows.Figure{Figure: measure.NormalRelativePrecision(c.Errors, reference.Errors, c.paired), Trials: n}
+	f.Dominated = measure.Dominated(reference.Errors)
 	incomplete := c.paired.A.N < max(n, reference.Errors.N)
 	switch {
 	case len(c.seen) == 0:

@@ -59,5 +59,6 @@ func Of(ctx context.Context, s result.Summary, each func(func(*result.Estimate) 
 			r.Rows = c.Append(r.Rows, rows.NoTheory{})
 		}
 	}
+	r.Warnings = append(r.Warnings, rows.UnsettledWarning(r.Rows)...)
 	return r, nil
 }

@@ -26,6 +26,11 @@ type Oracle struct {
 // no Monte Carlo error. Only one that is listed in known is tested.
 func (o Oracle) Expect(c *rows.Cell) (rows.Expected, bool) { return o.Target(c), true }
 
+// KnowsMoments reports whether theory tells which moments an estimator has.
+func (o Oracle) KnowsMoments(e sim.Estimator) bool {
+	return !o.Fit.Nonlinear && expectationOf(e, o.Fit).family == leastSquares
+}
+
 // Target sets a cell beside its theory.
 func (o Oracle) Target(c *rows.Cell) *Target {
 	i := slices.IndexFunc(o.Estimators, func(e sim.Estimator) bool { return e.Name == c.Estimator })

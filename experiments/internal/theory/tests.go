@@ -77,6 +77,8 @@ func (t *Target) testCoverage() (expected float64, test check.Test) {
 		return nan, check.None("there are no intervals when n = p")
 	case t.Intervals == 0:
 		return nan, check.None("this estimator gives no interval for " + t.Target)
+	case t.HasStaleIntervals():
+		return nan, check.None("stored trials have the too narrow intervals of an earlier mlesim: run them again")
 	case t.Intervals < t.Errors.N:
 		return nan, check.None("conditional on the trials that gave an interval")
 	case !f.Noise.IsNormal():
@@ -105,10 +107,15 @@ func (t *Target) coefficientCoverage() float64 {
 	return t.fit.CoefficientCoverage(fit.CriticalValue(t.level, df), t.divisor)
 }
 
+// HasStaleIntervals reports whether stored tallies counted the z intervals that
+// laplace once had, which covered too little.
+func (t *Target) HasStaleIntervals() bool { return t.Estimator == "laplace" && t.FromZ > 0 }
+
 // MeanIsTested reports whether the bias gets a verdict.
 func (t *Target) MeanIsTested() bool {
 	_, blocked := t.obstacle(result.Bias)
-	return t.Errors.N > 0 && t.HasVariance() && !blocked && t.testMean().Method != ""
+	return t.Errors.N > 0 && t.HasVariance() && !blocked && t.testMean().Method != "" &&
+		!(t.MayNotSettle && measure.Dominated(t.Errors))
 }
 
 // Detectable returns the smallest error in the mean that the test would catch
