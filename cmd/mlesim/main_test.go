@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,6 +17,9 @@ import (
 
 // TestMain puts this test binary on PATH under the name mlesim.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) != "mlesim" {
+		os.Setenv("SLURM_CONF", os.DevNull) // or Slurm's commands would look for the site's own cluster
+	}
 	testscript.Main(m, map[string]func(){"mlesim": main})
 }
 
@@ -55,6 +59,7 @@ func TestScripts(t *testing.T) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MLESIM_REFERENCE", os.Getenv("MLESIM_REFERENCE"))
+			env.Setenv("SLURM_CONF", os.DevNull)
 			return nil
 		},
 	})
