@@ -3,13 +3,9 @@ package model
 import (
 	"slices"
 
-	"github.com/mlesim/mlesim/sim/model/internal/syntax"
-	"github.com/mlesim/mlesim/sim/model/internal/tape"
+	"github.com/mlesim/mlesim/sim/internal/syntax"
+	"github.com/mlesim/mlesim/sim/internal/tape"
 )
-
-// ErrUnknownName is wrapped by the error of ParseFormula for a name that is no
-// variable, coefficient or constant.
-var ErrUnknownName = syntax.ErrUnknownName
 
 // A Formula is a curve f(x, w) written as text, such as "w0*x/(w1+x)". It never
 // changes, so goroutines may share it.
@@ -22,9 +18,9 @@ type Formula struct {
 // ParseFormula reads a formula in the given variables (by default x) and the
 // coefficients w0, w1, ..., which must be numbered without a gap.
 //
-// A formula holds numbers, pi, brackets, + - * / and ^ (or **), and the functions
-// exp, log, sqrt, sin, cos, tan, atan, tanh and abs. A power binds tighter than
-// a sign and groups from the right: -x^2 is -(x^2), and 2^3^2 is 2^9.
+// A formula holds numbers, pi, brackets, + - * / and ^ (or **), comparisons, and,
+// or, not, and the functions that docs/formulas.md lists. A power binds tighter
+// than a sign and groups from the right: -x^2 is -(x^2), and 2^3^2 is 2^9.
 //
 // A variable's name may be in any letter case. Between backquotes it may hold
 // any character, as in `dose (mg)`, and is never taken for a coefficient.
@@ -36,8 +32,15 @@ func ParseFormula(text string, variables ...string) (*Formula, error) {
 	if len(variables) == 0 {
 		variables = []string{"x"}
 	}
-	program, err := syntax.Compile(text, variables)
+	root, err := syntax.NewText(text).Formula()
 	if err != nil {
+		return nil, err
+	}
+	program, err := syntax.Compile(root, numbered(variables))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNumbering(root, program); err != nil {
 		return nil, err
 	}
 	return &Formula{text: text, variables: slices.Clone(variables), program: program}, nil

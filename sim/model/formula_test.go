@@ -8,6 +8,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/model"
 )
 
@@ -80,7 +81,7 @@ func TestFormulaErrors(t *testing.T) {
 		{"x//2", 3, "is missing"}, {"x/*2*/+1", 3, "is missing"},
 		{"2x", 2, "with *"}, {"w0 x", 4, "with *"}, {"w0(x)", 3, "with *"}, {"(x)(x)", 4, "with *"}, {"0x1f", 2, "with *"},
 		{"sin(x", 4, "never closed"}, {"x)", 2, "has no ("}, {"`x", 1, "never closed"},
-		{"π*y", 3, `unknown name "y"`}, {"w01", 1, "unknown name"}, {"1+ln(x)", 3, "unknown function"},
+		{"π*y", 3, `unknown name "y"`}, {"w01", 1, "unknown name"}, {"1+lg(x)", 3, "unknown function"},
 		{"exp", 1, "exp(...)"}, {"exp()", 1, "needs an argument"}, {"0,5*x", 2, "comma"}, {"y = x", 3, "right of ="},
 		{"x % 2", 3, "not part of"}, {"x\x1b[0m", 2, `'\x1b'`}, {"1e999", 1, "too large"},
 		{"w0+w2*x", 4, "no w1"}, {"w1*x", 1, "no w0"},
@@ -95,6 +96,38 @@ func TestFormulaErrors(t *testing.T) {
 	for text, want := range map[string]string{" ": "empty", strings.Repeat("x+", 2048) + "x": "limit is 4096"} {
 		if _, err := model.ParseFormula(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestConditionsAndFurtherFunctions(t *testing.T) {
+	for text, want := range map[string]float64{
+		"x == 3": 1, "x != 3": 0, "x < 3": 0, "x <= 3": 1, "1 + x > 3": 1, "x >= 4": 0,
+		"not x == 2": 1, "not(x) == 1": 1, "x > 1 and x > 5 or 1": 1, "1 or 0 and 0": 1, "not 0 and 0": 0,
+		"if(x > 2, 5, log(-1))": 5, "ifelse(0, 1, 2)": 2, "min(4, x, 5)": 3, "pmax(x, 7)": 7, "pow(x, 2)": 9,
+		"mod(-1, x)": 2, "mod(7, -x)": -2, "round(2.5) + round(3.5)": 6, "floor(-0.5) + ceil(1.2)": 1,
+		"log10(1000)": 3, "log2(8)": 3, "ln(1)": 0, "logistic(0)": 0.5, "logit(0.5)": 0, "pnorm(0)": 0.5, "lgamma(2)": 0,
+	} {
+		if got, _ := differentiate(parseFormula(t, text), []float64{3}, nil); got != want {
+			t.Errorf("%s at x = 3 is %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestEverySlopeIsThatOfItsFunction(t *testing.T) {
+	formulas := []string{"if(x > w0, w0^3, log(-w0))", "if(x < w0, log(-w0), w0*w0)", "pow(w0, w0)", "mod(7*w0, w0^2)",
+		"min(w0, 2*w0, x)", "max(x*w0, w0)", "(w0 < x)*w0"}
+	for _, f := range tape.Functions {
+		formulas = append(formulas, f.Name+"(w0)")
+	}
+	for _, text := range formulas {
+		const w, h = 0.3, 1e-6
+		f, x := parseFormula(t, text), []float64{2}
+		_, slope := differentiate(f, x, []float64{w})
+		above, _ := differentiate(f, x, []float64{w + h})
+		below, _ := differentiate(f, x, []float64{w - h})
+		if want := (above - below) / (2 * h); !(math.Abs(slope[0]-want) < 1e-7) {
+			t.Errorf("%s has the slope %v, want %v", text, slope[0], want)
 		}
 	}
 }

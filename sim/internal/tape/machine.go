@@ -31,6 +31,9 @@ func NewMachine(p Program) *Machine {
 		if s.Op >= Add {
 			c.varies, c.active = c.varies || cells[s.B].varies, c.active || cells[s.B].active
 		}
+		if s.Op == Select {
+			c.varies, c.active = c.varies || cells[s.C].varies, c.active || cells[s.C].active
+		}
 		fill(c.value[:], s.Value)
 	}
 	fill(cells[len(p)-1].adjoint[:], 1)
@@ -102,6 +105,22 @@ func (m *Machine) forward(c *cell, n int) {
 		for i := range v {
 			v[i] = math.Pow(a[i], b[i])
 		}
+	case Call2:
+		f := Functions2[c.Index].value
+		for i := range v {
+			v[i] = f(a[i], b[i])
+		}
+	case Select:
+		for i, otherwise := range m.cells[c.C].value[:n] {
+			switch {
+			case a[i] == 0:
+				v[i] = otherwise
+			case math.IsNaN(a[i]):
+				v[i] = a[i]
+			default:
+				v[i] = b[i]
+			}
+		}
 	}
 }
 
@@ -114,6 +133,10 @@ func (m *Machine) differentiate(jac [][]float64, from, n int) {
 			for i, g := range c.adjoint[:n] {
 				column[i] += g
 			}
+		}
+		if c.Op >= Call2 {
+			m.backToAll(c, n)
+			continue
 		}
 		if c.Op >= Negate && m.cells[c.A].active {
 			m.backToFirst(c, n)
@@ -180,6 +203,21 @@ func (m *Machine) backToSecond(c *cell, n int) {
 		for i := range out {
 			out[i] = chain(g[i], chain(v[i], math.Log(a[i])))
 		}
+	}
+}
+
+// backToAll serves the steps whose slopes come all at once.
+func (m *Machine) backToAll(c *cell, n int) {
+	a, b := &m.cells[c.A], &m.cells[c.B]
+	for i, g := range c.adjoint[:n] {
+		var inA, inB float64
+		if c.Op == Select {
+			inB = truth(a.value[i] != 0)
+			m.cells[c.C].adjoint[i] = chain(g, 1-inB)
+		} else if slopes := Functions2[c.Index].slopes; slopes != nil {
+			inA, inB = slopes(a.value[i], b.value[i])
+		}
+		a.adjoint[i], b.adjoint[i] = chain(g, inA), chain(g, inB)
 	}
 }
 

@@ -1,0 +1,94 @@
+// Package tape evaluates an arithmetic expression over columns of data, and
+// differentiates it in reverse mode.
+package tape
+
+import (
+	"slices"
+)
+
+// An Op is the kind of a Step.
+type Op uint8
+
+// The leaves come first, then the operations on one operand, then those on two,
+// and last the one on three.
+const (
+	Number Op = iota
+	Variable
+	Coefficient
+
+	Negate
+	Square
+	Call
+
+	Add
+	Subtract
+	Multiply
+	Divide
+	Power
+	Call2
+
+	// Select is B where A is not 0, C where it is 0, and NaN where it is NaN.
+	Select
+)
+
+// A Step is one node of an expression.
+type Step struct {
+	Op Op
+	// A, B and C are the positions of the operands in the Program.
+	A, B, C int
+	// Index says which variable or coefficient is meant, or which entry of
+	// Functions for a Call, or of Functions2 for a Call2.
+	Index int
+	// Value is that of a Number.
+	Value float64
+}
+
+// A Program is an expression tree in postfix order: operands come before their
+// step, each step but the last is used exactly once, and the last is the result.
+type Program []Step
+
+// Count returns one more than the highest Index among the steps of one kind.
+func (p Program) Count(op Op) int {
+	count := 0
+	for _, s := range p {
+		if s.Op == op {
+			count = max(count, s.Index+1)
+		}
+	}
+	return count
+}
+
+// Reads reports whether the program mentions a variable or coefficient.
+func (p Program) Reads(op Op, index int) bool {
+	return slices.ContainsFunc(p, func(s Step) bool { return s.Op == op && s.Index == index })
+}
+
+// IsLinear reports whether the program is a sum of coefficients, each times
+// something that holds none, and a rest that holds none.
+func (p Program) IsLinear() bool {
+	const nonlinear = 2
+	degrees := make([]int, len(p))
+	for k, s := range p {
+		a, b, c := degrees[s.A], degrees[s.B], degrees[s.C]
+		switch s.Op {
+		case Coefficient:
+			degrees[k] = 1
+		case Negate:
+			degrees[k] = a
+		case Square, Call:
+			degrees[k] = nonlinear * a
+		case Add, Subtract:
+			degrees[k] = max(a, b)
+		case Multiply:
+			degrees[k] = a + b
+		case Divide:
+			degrees[k] = a + nonlinear*b
+		case Power, Call2:
+			degrees[k] = nonlinear * (a + b)
+		case Select:
+			degrees[k] = nonlinear*a + max(b, c)
+		}
+		degrees[k] = min(degrees[k], nonlinear)
+	}
+	return degrees[len(p)-1] < nonlinear
+}
