@@ -17,6 +17,7 @@ type (
 	CurveFit         = result.CurveFit
 	Curves           = result.Curves
 	Estimate         = result.Estimate
+	Expectation      = result.Expectation
 	Fan              = result.Fan
 	FitPicture       = result.FitPicture
 	FitTask          = result.FitTask

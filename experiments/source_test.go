@@ -273,12 +273,12 @@ func TestMistakesInSourcesAndMethodsAreNamed(t *testing.T) {
 		"expect names":            with(expecting),
 		`"m", trial 0: it panicked: oh`: with(method("m",
 			func(trial.Data, []trial.Estimate) error { panic("oh") }, "mu")),
-		"split it in two":               both,
-		"Go code":                       studyOfSource(nil, 10, zTest),
-		"a name of its own":             studyOfSource(sourceOf{estimands: append(mu, mu[0])}, 10, zTest),
-		`truth of "mu" at NaN`:          studyOfSource(forgetful, 10, zTest),
-		"the source, trial 0: it panic": drawing(func(*trial.Trial) (trial.Data, error) { panic("oh") }),
-		"the source, trial 0: dry": drawing(func(*trial.Trial) (trial.Data, error) {
+		"split it in two":           both,
+		"Go code":                   studyOfSource(nil, 10, zTest),
+		"a name of its own":         studyOfSource(sourceOf{estimands: append(mu, mu[0])}, 10, zTest),
+		`truth of "mu" at NaN`:      studyOfSource(forgetful, 10, zTest),
+		"drawing trial 0: it panic": drawing(func(*trial.Trial) (trial.Data, error) { panic("oh") }),
+		"drawing trial 0: dry": drawing(func(*trial.Trial) (trial.Data, error) {
 			return trial.Data{}, errors.New("dry")
 		}),
 		"1 names for 0 columns": drawing(func(*trial.Trial) (trial.Data, error) {

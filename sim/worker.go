@@ -152,7 +152,7 @@ func (w *worker) visit(at int) error {
 	number := w.first + int64(at)
 	data, err := w.drawTrial(number)
 	if err != nil && w.Source != nil {
-		err = fmt.Errorf("the source, trial %d: %w", number, err)
+		err = fmt.Errorf("drawing trial %d: %w", number, err)
 	}
 	if err != nil {
 		return err

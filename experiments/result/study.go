@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/process"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -31,6 +32,13 @@ type Study struct {
 	// Sources, if there are any, take the place of Scenarios. They are for data
 	// of any kind, and for estimators that have NewMethod.
 	Sources []Source `json:"sources,omitempty"`
+	// Process, if set, says in a few lines how the data arise, and takes the place
+	// of Scenarios. Running the study fills in Sources with its labels.
+	Process *process.Spec `json:"process,omitempty"`
+	// Common takes every measure but failures over the trials that all estimators finished.
+	Common bool `json:"common,omitempty"`
+	// Expectations are known answers, which give their rows a verdict.
+	Expectations []Expectation `json:"expectations,omitempty"`
 	// Claims names the claims for package claims to verify. None means all.
 	Claims []string `json:"claims,omitempty"`
 	// Skipped names the cells of a Grid that could not be run.
@@ -45,6 +53,22 @@ type Source struct {
 	// draws depend on, since a checkpoint knows the source by nothing else.
 	Scenario Label        `json:"scenario"`
 	Source   trial.Source `json:"-"`
+}
+
+// An Expectation is a known answer for the rows of one estimator, target and measure.
+type Expectation struct {
+	Estimator string  `json:"estimator"`
+	Target    string  `json:"target"`
+	Measure   Measure `json:"measure"`
+	// Where narrows it to the scenarios that have all these settings.
+	Where Label `json:"where,omitempty"`
+	// One of these three is given, as a number or a formula in the scenario's settings.
+	Value   string `json:"value,omitempty"`
+	AtLeast string `json:"at_least,omitempty"`
+	AtMost  string `json:"at_most,omitempty"`
+	// MCSE is a published figure's own Monte Carlo error, and Tolerance a band around Value.
+	MCSE      float64 `json:"mcse,omitempty"`
+	Tolerance float64 `json:"tolerance,omitempty"`
 }
 
 // An InputError says that what was asked for is wrong, rather than that the
@@ -75,7 +99,7 @@ func (s Study) WithDefaults() (Study, error) {
 // FormatVersion returns the version of the formats that the study's results,
 // checkpoints and shards are stored in: the oldest one that can hold them.
 func (s Study) FormatVersion() int {
-	if len(s.Sources) > 0 {
+	if len(s.Sources) > 0 || s.Process != nil || s.Common || len(s.Expectations) > 0 {
 		return 2
 	}
 	return 1

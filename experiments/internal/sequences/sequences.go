@@ -76,7 +76,7 @@ func NewPlan(s *result.Study) (*Plan, error) {
 }
 
 func resolve(s *result.Study) error {
-	if len(s.Scenarios) > 0 || len(s.Sources) > 0 || len(s.Estimators) > 0 {
+	if len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Process != nil || len(s.Estimators) > 0 {
 		return errors.New("a study fits either curves or sequences: split it in two")
 	}
 	study := &result.SequenceStudy{

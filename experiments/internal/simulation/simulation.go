@@ -3,8 +3,6 @@
 package simulation
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,11 +10,14 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/process"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
 	"github.com/mlesim/mlesim/sim/trial"
@@ -54,6 +55,11 @@ type scenario struct {
 
 // NewPlan resolves the study in place, and plans it.
 func NewPlan(s *result.Study, o Options) (*Plan, error) {
+	if s.Process != nil {
+		if err := useProcess(s, o); err != nil {
+			return nil, err
+		}
+	}
 	if err := resolve(s); err != nil {
 		return nil, err
 	}
@@ -130,6 +136,9 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 	if len(s.Sources) > 0 {
 		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
 		simulation.Source = sc.source
+		if source, ok := sc.source.(*process.Source); ok {
+			err = fromProcess(source, &simulation)
+		}
 	} else {
 		sc, err = p.useCurve(i, &simulation)
 	}

@@ -1,0 +1,17 @@
+package process
+
+import (
+	"fmt"
+
+	"github.com/mlesim/mlesim/sim"
+)
+
+// Estimators returns the study's estimators as methods on this source's data.
+func (s *Source) Estimators(listed []sim.Estimator) ([]sim.Estimator, error) {
+	for _, e := range listed {
+		if e.NewMethod == nil {
+			return nil, fmt.Errorf("estimator %q fits curves only: for data lines, give it NewMethod", e.Name)
+		}
+	}
+	return listed, nil
+}
