@@ -86,20 +86,23 @@ func ExampleWrite() {
 	//   trials      10,000 data sets, seed 0; ± is the Monte Carlo standard error (SE)
 	//
 	// Estimates of theta
-	// measure                            maximum                   moments
-	// ──────────────────  ──────────────────────  ────────────────────────
-	// trials              10,000                  10,000
-	// failures                 0%                      0%
-	// mean                     0.8998  ± 0.0009        0.9985 ± 0.0019
-	// bias                    -0.1002  ± 0.0009       -0.0015 ± 0.0019
-	// relative bias          -10.02%   ± 0.09%        -0.15%  ± 0.19%
-	// SD                       0.0909  ± 0.0010        0.1947 ± 0.0013
-	// MSE                      0.01830 ± 0.00033       0.0379 ± 0.0005
-	// RMSE                     0.1353  ± 0.0012        0.1947 ± 0.0013
-	// relative precision                             -78.2%   ± 0.5%
-	// coverage                94.85%   ± 0.22%         –               [a]
-	// power                  100%                      –               [a]
+	// measure                                   maximum                   moments
+	// ─────────────────────  ──────────────────────────  ────────────────────────
+	// trials                 10,000                      10,000
+	// failures                    0%                          0%
+	// mean                        0.8998  ± 0.0009            0.9985 ± 0.0019
+	// bias                       -0.1002  ± 0.0009           -0.0015 ± 0.0019
+	// relative bias             -10.02%   ± 0.09%            -0.15%  ± 0.19%
+	// SD                          0.0909  ± 0.0010            0.1947 ± 0.0013
+	// MSE                         0.01830 ± 0.00033           0.0379 ± 0.0005
+	// RMSE                        0.1353  ± 0.0012            0.1947 ± 0.0013
+	// relative precision                                    -78.2%   ± 0.5%
+	// coverage                   94.85%   ± 0.22%             –               [a]
+	// power                     100%                          –               [a]
+	// median bias                -0.0733  ± 0.0027  [b]       0.005  ± 0.005  [b]
+	// median absolute error       0.0733  ± 0.0027  [b]       0.1347 ± 0.0030 [b]
 	// [a] No trial gave an interval.
+	// [b] Over the first 2000 trials.
 	//
 	// Relative precision is the gain in 1/variance over maximum. Nominal coverage is 95%.
 	//

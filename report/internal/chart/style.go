@@ -16,6 +16,8 @@ type Style struct {
 	Dashed bool
 	// Faint draws thin and pale, for one of many.
 	Faint bool
+	// Pale draws at full size in a lighter tint, for what is not to be relied on.
+	Pale bool
 	// Heavy draws thick, for a line that must stand out from others.
 	Heavy bool
 }
@@ -60,7 +62,11 @@ func (s Style) color() color.NRGBA {
 	case Alarm:
 		return color.NRGBA{213, 94, 0, 255}
 	}
-	return seriesColors[int(s.Ink-firstSeries)%len(seriesColors)]
+	c := seriesColors[int(s.Ink-firstSeries)%len(seriesColors)]
+	if s.Pale {
+		c.A = 100
+	}
+	return c
 }
 
 func (s Style) tint(alpha uint8) color.NRGBA {

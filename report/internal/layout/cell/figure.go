@@ -10,9 +10,26 @@ import (
 // Estimate shows a row's value ± its Monte Carlo error.
 func Estimate(r result.Row) doc.Cell {
 	if query.IsFraction(r.Measure) {
-		return doc.PercentEstimate(r.Value, r.MCSE)
+		return doc.PercentEstimate(r.Value, shareError(r))
 	}
 	return doc.Estimate(r.Value, r.MCSE)
+}
+
+// shareError is the Monte Carlo error of a fraction, or 0 for one that is only
+// rounding, as in the relative precision of two proportional estimators.
+func shareError(r result.Row) result.Number {
+	if r.Measure == result.RelativePrecision && r.MCSE < 1e-6*(1+r.Value) {
+		return 0
+	}
+	return r.MCSE
+}
+
+// Marked adds a footnote to a row's cell if the figure is unsettled.
+func Marked(r result.Row, c doc.Cell) doc.Cell {
+	if !query.IsUnsettled(r) {
+		return c
+	}
+	return c.Note("A few trials dominate this figure: neither it nor its error may ever settle.")
 }
 
 // Value shows a row's value alone.
@@ -29,7 +46,7 @@ func Theory(r result.Row) doc.Cell {
 // Figure shows v in the units and to the digits of the row.
 func Figure(r result.Row, v result.Number) doc.Cell {
 	if query.IsFraction(r.Measure) {
-		return doc.Percent(v, r.MCSE)
+		return doc.Percent(v, shareError(r))
 	}
 	return doc.Rounded(v, r.MCSE)
 }

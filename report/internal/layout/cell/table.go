@@ -45,6 +45,7 @@ func RowTable(d *doc.Document, rows []result.Row) {
 	hasTheory := slices.ContainsFunc(rows, query.HasTheory)
 	for _, r := range rows {
 		t.Row(append(Settings(r.Scenario, names), doc.Text(r.Estimator), doc.Text(phrase.Symbol(r.Target)),
-			doc.Text(phrase.Measure(r.Measure)), Estimate(r), Theory(r).If(hasTheory), Verdict(r))...)
+			doc.Text(phrase.Measure(r.Measure)), Marked(r, Estimate(r)), Theory(r).If(hasTheory),
+			Verdict(r))...)
 	}
 }

@@ -61,6 +61,7 @@ func Page(d *doc.Document, r *result.Result) {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, "+
 			"starting with %s. Use the same seed and trials to compare those too.",
 			phrase.Count(len(unjudged), "figure"), unjudged[0].name(names)))
+		d.Reason += "; " + doc.Int(len(unjudged)).String() + " could not be compared"
 	}
 
 	tested := query.Where(compared, func(c change) bool { return c.row.PValue.Defined() })
@@ -68,8 +69,11 @@ func Page(d *doc.Document, r *result.Result) {
 		most := slices.MinFunc(tested, func(a, b change) int {
 			return cmp.Or(cmp.Compare(a.row.PValue, b.row.PValue), cmp.Compare(b.size(), a.size()))
 		})
-		d.Finding(fmt.Sprintf("The clearest change is in %s: %s Monte Carlo errors.", most.name(names),
-			doc.Digits(most.size(), 2)))
+		format := "The clearest change is in %s: %s Monte Carlo errors."
+		if most.Status != result.Moved {
+			format = "The figure that came nearest to moving is %s, by %s Monte Carlo errors, which chance can explain."
+		}
+		d.Finding(fmt.Sprintf(format, most.name(names), doc.Digits(most.size(), 2)))
 	}
 	if len(moved)+len(lost) > 0 {
 		d.Finding("If the change is meant, make the new result the baseline.")

@@ -21,10 +21,12 @@ type plotData struct {
 	// name tells the scenario from the others of a grid.
 	name       string
 	estimators []string
+	inks       plots.Inks
 }
 
 func plotDataOf(r *result.Result) []plotData {
 	groups, settings := query.ByScenario(r.Rows), query.Varying(r.Rows)
+	inks := inksOf(r.Rows)
 	var all []plotData
 	for _, p := range r.Pictures {
 		i := slices.IndexFunc(groups, func(rows []result.Row) bool {
@@ -32,16 +34,20 @@ func plotDataOf(r *result.Result) []plotData {
 		})
 		if i >= 0 {
 			all = append(all, plotData{
-				p, groups[i], phrase.Settings(p.Scenario, settings), query.Distinct(groups[i], query.Estimator),
+				p, groups[i], phrase.Settings(p.Scenario, settings), query.Distinct(groups[i], query.Estimator), inks,
 			})
 		}
 	}
 	return all
 }
 
-// ink gives an estimator the same look in every chart.
-func (p plotData) ink(estimator string) chart.Ink {
-	return chart.Series(max(slices.Index(p.estimators, estimator), 0))
+// inksOf gives a fit that several estimators share the ink of the first of them.
+func inksOf(rows []result.Row) plots.Inks {
+	inks := plots.InksOf(rows)
+	for _, fit := range Fits(query.Distinct(rows, query.Estimator)) {
+		inks[FitName(fit[0])] = inks[fit[0]]
+	}
+	return inks
 }
 
 // title names a panel by what it shows and, in a grid, by its scenario.
@@ -55,6 +61,7 @@ func (p plotData) title(what string) string {
 // ScenarioCharts adds the plots of a study of one scenario.
 func ScenarioCharts(d *doc.Document, r *result.Result) {
 	scenarios := plotDataOf(r)
+	d.Chart(medianChart(r.Rows))
 	d.Chart(betaChart(scenarios))
 	d.Chart(curvesChart(r, scenarios))
 	for _, p := range scenarios {
@@ -69,12 +76,14 @@ func ScenarioCharts(d *doc.Document, r *result.Result) {
 
 // GridCharts adds the plots of a study of several scenarios.
 func GridCharts(d *doc.Document, r *result.Result) {
+	medianTrends(d, r.Rows)
+	inks := inksOf(r.Rows)
 	trend := func(name, title, target string, m result.Measure) {
 		rows := query.Measured(r.Rows, target, m)
 		if m == result.SD {
-			rows = oneForEachFit(rows)
+			rows = OneForEachFit(rows)
 		}
-		d.Chart(plots.Trend(name, title, rows))
+		d.Chart(inks.Trend(name, title, rows))
 	}
 	trend("beta-bias", "Relative bias of the estimates of β", sim.Beta, result.RelativeBias)
 	trend("beta-rmse", "Root mean squared error of the estimates of β", sim.Beta, result.RMSE)
@@ -90,19 +99,6 @@ func GridCharts(d *doc.Document, r *result.Result) {
 	}
 }
 
-// oneForEachFit keeps, of rows about w, those of one estimator for each fit, under the fit's name.
-func oneForEachFit(rows []result.Row) []result.Row {
-	fits := Fits(query.Distinct(rows, query.Estimator))
-	var kept []result.Row
-	for _, r := range rows {
-		if slices.ContainsFunc(fits, func(fit []string) bool { return fit[0] == r.Estimator }) {
-			r.Estimator = FitName(r.Estimator)
-			kept = append(kept, r)
-		}
-	}
-	return kept
-}
-
 // comparisonChart sets the estimators side by side.
 func comparisonChart(r *result.Result) chart.Chart {
 	c := chart.Chart{
@@ -110,14 +106,21 @@ func comparisonChart(r *result.Result) chart.Chart {
 		Title:   "The estimators compared",
 		Caption: "Sticks start at the ideal value. " + plots.BarsCaption,
 	}
-	if len(query.Distinct(r.Rows, query.Estimator)) > 1 {
-		c.Panels = []chart.Panel{
-			plots.Lollipops("relative bias in β", 0, query.Measured(r.Rows, sim.Beta, result.RelativeBias)),
-			plots.Lollipops("RMSE of β", 0, query.Measured(r.Rows, sim.Beta, result.RMSE)),
-			plots.Lollipops("SD of w0", 0, query.Measured(r.Rows, W0, result.SD)),
-			plots.Lollipops("coverage of w0", r.Study.Level, query.Measured(r.Rows, W0, result.Coverage)),
-		}
+	if len(query.Distinct(r.Rows, query.Estimator)) < 2 {
+		return c
 	}
+	inks := inksOf(r.Rows)
+	var shown []result.Row
+	add := func(title string, origin float64, target string, m result.Measure) {
+		rows := query.Measured(r.Rows, target, m)
+		c.Panels = append(c.Panels, inks.Lollipops(title, origin, rows))
+		shown = append(shown, rows...)
+	}
+	add("relative bias in β", 0, sim.Beta, result.RelativeBias)
+	add("RMSE of β", 0, sim.Beta, result.RMSE)
+	add("SD of w0", 0, W0, result.SD)
+	add("coverage of w0", r.Study.Level, W0, result.Coverage)
+	c.Caption += plots.UnsettledCaption(shown)
 	return c
 }
 
@@ -127,7 +130,7 @@ func (p plotData) zipChart(r *result.Result) chart.Chart {
 	for _, v := range p.Intervals[:min(len(p.Intervals), plots.MaxPanels)] {
 		coverage := query.Find(p.rows, v.Estimator, v.Target, result.Coverage)
 		truth, n := float64(coverage.Truth), min(len(v.Lower), len(v.Upper))
-		held := chart.Intervals{Style: chart.Style{Label: "holds the truth", Ink: chart.Series(0), Faint: true}}
+		held := chart.Intervals{Style: chart.Style{Label: "holds the truth", Ink: chart.Grey, Faint: true}}
 		missed := chart.Intervals{Style: chart.Style{Label: "misses it", Ink: chart.Alarm}}
 		for i := range n {
 			low, high := float64(v.Lower[i]), float64(v.Upper[i])
@@ -172,19 +175,26 @@ func bulkAxis(label string, centre float64, values []float64) chart.Axis {
 func (p plotData) runningChart() chart.Chart {
 	panel := chart.Panel{X: chart.Axis{Label: "trials", Log: true}}
 	target := ""
+	var biases []result.Row
 	for _, run := range p.Running {
 		target = phrase.Symbol(run.Target)
-		trials, style := plots.Floats(run.Trials), chart.Style{Label: run.Estimator, Ink: p.ink(run.Estimator)}
+		trials, style := plots.Floats(run.Trials), chart.Style{Label: run.Estimator, Ink: p.inks[run.Estimator]}
 		if run.Target != sim.Beta {
 			style.Label = FitName(run.Estimator)
 		}
+		bias := query.Find(p.rows, run.Estimator, run.Target, result.Bias)
+		biases = append(biases, bias)
+		style.Label = plots.Label(style.Label, bias)
 		band := chart.Band{Style: chart.Style{Ink: style.Ink}, X: trials}
 		for i := range min(len(run.Bias), len(run.MCSE)) {
 			band.Low = append(band.Low, float64(run.Bias[i]-plots.BarSEs*run.MCSE[i]))
 			band.High = append(band.High, float64(run.Bias[i]+plots.BarSEs*run.MCSE[i]))
 		}
-		panel.Add(band, chart.Line{Style: style, X: trials, Y: plots.Floats(run.Bias)})
-		if bias := query.Find(p.rows, run.Estimator, run.Target, result.Bias); bias.Theory.Defined() {
+		if !query.IsUnsettled(bias) {
+			panel.Add(band)
+		}
+		panel.Add(chart.Line{Style: style, X: trials, Y: plots.Floats(run.Bias)})
+		if bias.Theory.Defined() {
 			panel.Add(chart.Rule{
 				Style: chart.Style{Label: plots.TheoryStyle(bias).Label, Faint: true}, At: float64(bias.Theory),
 			})
@@ -194,6 +204,6 @@ func (p plotData) runningChart() chart.Chart {
 	return chart.Chart{
 		Name: "running-bias", Title: "The bias in " + target + " as trials grow", Panels: []chart.Panel{panel},
 		Caption: "Bands, where there are any, reach 2 Monte Carlo standard errors each way. " +
-			"They halve when the trials grow fourfold.",
+			"They halve when the trials grow fourfold." + plots.UnsettledCaption(biases),
 	}
 }

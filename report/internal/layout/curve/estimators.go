@@ -3,6 +3,7 @@ package curve
 import (
 	"strings"
 
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim"
@@ -50,4 +51,24 @@ func FitName(estimator string) string {
 		return "least squares"
 	}
 	return estimator
+}
+
+// OneForEachFit keeps, of the rows about w, those of one estimator for each fit,
+// under the fit's name. Rows about β stay as they are.
+func OneForEachFit(rows []result.Row) []result.Row {
+	ofW := query.Where(rows, func(r result.Row) bool { return !IsBeta(r) })
+	speaksForFit := map[string]bool{}
+	for _, fit := range Fits(query.Distinct(ofW, query.Estimator)) {
+		speaksForFit[fit[0]] = true
+	}
+	var kept []result.Row
+	for _, r := range rows {
+		if IsBeta(r) {
+			kept = append(kept, r)
+		} else if speaksForFit[r.Estimator] {
+			r.Estimator = FitName(r.Estimator)
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }

@@ -53,7 +53,7 @@ func (p plotData) fanLayers(fan result.Fan, level string, show func([]result.Num
 		})
 	}
 	for _, curve := range fan.Curves {
-		style := chart.Style{Label: "refitted by " + FitName(fan.Estimator), Ink: p.ink(fan.Estimator), Faint: true}
+		style := chart.Style{Label: "refitted by " + FitName(fan.Estimator), Ink: p.inks[fan.Estimator], Faint: true}
 		layers = append(layers, chart.Line{Style: style, X: grid, Y: show(curve)})
 	}
 	return append(layers, chart.Line{Style: chart.Style{Label: "true curve"}, X: grid, Y: show(c.Truth)})

@@ -55,9 +55,11 @@ func sampleCaption(histograms []result.Histogram) string {
 func betaChart(scenarios []plotData) chart.Chart {
 	c := chart.Chart{Name: "beta-distribution", Title: "The estimates of the noise variance β"}
 	var shown []result.Histogram
+	var means []result.Row
 	for _, p := range scenarios {
 		histograms := query.Where(p.Histograms, func(h result.Histogram) bool { return h.Target == sim.Beta })
 		shown = append(shown, histograms...)
+		means = append(means, query.Measured(p.rows, sim.Beta, result.Mean)...)
 		if len(histograms) <= 2 {
 			c.Panels = append(c.Panels, p.betaPanel(p.name, histograms, histograms))
 			continue
@@ -67,7 +69,8 @@ func betaChart(scenarios []plotData) chart.Chart {
 		}
 	}
 	c.Panels = c.Panels[:min(len(c.Panels), plots.MaxPanels)]
-	c.Caption = "An estimator is biased if its mean misses the true β. " + sampleCaption(shown)
+	c.Caption = "An estimator is biased if its mean misses the true β by more than chance explains. " +
+		sampleCaption(shown) + plots.UnsettledCaption(means)
 	return c
 }
 
@@ -81,11 +84,18 @@ func (p plotData) betaPanel(title string, some, all []result.Histogram) chart.Pa
 	panel.X = histogramAxis("estimate of β", truth, all)
 	var over []chart.Layer
 	for _, h := range some {
-		ink, mean := p.ink(h.Estimator), query.Find(p.rows, h.Estimator, sim.Beta, result.Mean)
+		ink, mean := p.inks[h.Estimator], query.Find(p.rows, h.Estimator, sim.Beta, result.Mean)
 		bars, theory := histogramLayers(h, chart.Style{Label: EstimatorLabel(h.Estimator), Ink: ink},
 			chart.Style{Label: "χ² theory", Ink: chart.Grey})
 		panel.Add(bars)
-		style := chart.Style{Label: "mean of " + h.Estimator, Ink: ink, Heavy: true}
+		style := chart.Style{Label: plots.Label("mean of "+h.Estimator, mean), Ink: ink, Heavy: true}
+		if query.IsUnsettled(mean) {
+			median := truth + float64(query.Find(p.rows, h.Estimator, sim.Beta, result.MedianBias).Value)
+			over = append(over, chart.Rule{
+				Style: chart.Style{Label: "median of " + h.Estimator, Ink: ink, Heavy: true}, At: median, Vertical: true,
+			})
+			style.Heavy, style.Pale = false, true
+		}
 		if float64(mean.Value) > panel.X.Max {
 			style.Label += " (off the scale)"
 		}
@@ -128,7 +138,7 @@ func (p plotData) coefficientsChart() chart.Chart {
 		if len(Fits(p.estimators)) > 1 {
 			panel.Title = FitName(h.Estimator)
 		}
-		bars, theory := histogramLayers(h, chart.Style{Label: FitName(h.Estimator), Ink: p.ink(h.Estimator)},
+		bars, theory := histogramLayers(h, chart.Style{Label: FitName(h.Estimator), Ink: p.inks[h.Estimator]},
 			chart.Style{Label: "normal theory"})
 		panel.Add(bars, theory, chart.Rule{Style: chart.Style{Label: "truth", Dashed: true}, At: truth, Vertical: true})
 		c.Panels, shown = append(c.Panels, panel), append(shown, h)

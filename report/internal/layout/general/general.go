@@ -39,7 +39,12 @@ func Page(d *doc.Document, r *result.Result) {
 			d.Paragraph(legend)
 		}
 		t.Charts(d, r.Study.Level)
-		d.Finding(phrase.Join(" ", t.failureSentence(), t.Range(result.RMSE), t.Range(result.Coverage)))
+		d.Finding(phrase.Join(" ", append(t.Findings(), t.FailureSentence())...))
+	}
+	if r.Verdict != result.None {
+		gaps := check.FindGaps(r, phrase.Symbol)
+		d.Finding(gaps.Sentence())
+		d.Reason = phrase.Join("; ", d.Reason, gaps.Clause())
 	}
 	d.Methods = phrase.ADEMP{
 		Aims: "To measure how well each estimator recovers a known truth.",
@@ -81,7 +86,8 @@ func (t Target) legend(level float64) string {
 	return strings.Join(sentences, " ")
 }
 
-func (t Target) failureSentence() string {
+// FailureSentence says that the figures leave out trials, if they do.
+func (t Target) FailureSentence() string {
 	var shares []string
 	for _, r := range query.Failures(t.rows) {
 		shares = append(shares, t.located(r))

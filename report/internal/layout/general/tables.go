@@ -11,11 +11,27 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// The measures, in groups that each fit the width of a terminal.
-var measureGroups = []struct {
+type measureGroup struct {
 	caption  string
 	measures []result.Measure
-}{
+}
+
+var medians = measureGroup{"Medians", []result.Measure{result.MedianBias, result.MedianAbsError}}
+
+// groups puts the medians first if any other figure is unsettled, and else last.
+func (t Target) groups() []measureGroup {
+	if t.leadsWithMedians() {
+		return slices.Concat([]measureGroup{medians}, measureGroups)
+	}
+	return slices.Concat(measureGroups, []measureGroup{medians})
+}
+
+func (t Target) leadsWithMedians() bool {
+	return slices.ContainsFunc(t.rows, query.IsUnsettled) && t.Has(result.MedianBias)
+}
+
+// The other measures, in groups that each fit the width of a terminal.
+var measureGroups = []measureGroup{
 	{"Bias", []result.Measure{result.Mean, result.Bias, result.RelativeBias}},
 	{"Precision", []result.Measure{result.SD, result.MSE, result.RMSE, result.RelativePrecision}},
 	{"Standard errors", []result.Measure{result.ModelSE, result.RelativeSEError}},
@@ -39,7 +55,7 @@ func (t Target) Tables(d *doc.Document) *doc.Table {
 		return t.sideBySide(d, estimators)
 	}
 	var first *doc.Table
-	for _, group := range measureGroups {
+	for _, group := range t.groups() {
 		measures := query.Where(group.measures, t.Has)
 		if first == nil {
 			first = t.byLine(d, group.caption, measures, true)
@@ -65,7 +81,7 @@ func (t Target) sideBySide(d *doc.Document, estimators []string) *doc.Table {
 	}
 	line("trials", result.Failures, func(r result.Row) doc.Cell { return doc.Int(r.Trials) })
 	line("failures", result.Failures, notedCell)
-	for _, group := range measureGroups {
+	for _, group := range t.groups() {
 		for _, m := range query.Where(group.measures, t.Has) {
 			line(phrase.Measure(m), m, notedCell)
 		}

@@ -26,6 +26,7 @@ type Target struct {
 	of string
 	// stem starts the names of its plots wherever of is set.
 	stem string
+	inks plots.Inks
 }
 
 // Targets gathers the rows of each target. Their tables, plots and sentences
@@ -33,8 +34,9 @@ type Target struct {
 func Targets(rows []result.Row, noun string, named bool) []Target {
 	var targets []Target
 	groups := query.GroupBy(rows, query.Target)
+	inks := plots.InksOf(rows)
 	for _, own := range groups {
-		t := Target{name: phrase.Symbol(own[0].Target), rows: own, settings: query.Varying(own), noun: noun}
+		t := Target{name: phrase.Symbol(own[0].Target), rows: own, settings: query.Varying(own), noun: noun, inks: inks}
 		if named || len(groups) > 1 {
 			t.of = " of " + t.name
 			t.stem = own[0].Target + "-"
@@ -52,19 +54,47 @@ func Truth(rows []result.Row) (result.Number, bool) {
 	return rows[0].Truth, !slices.ContainsFunc(rows, func(r result.Row) bool { return r.Truth != rows[0].Truth })
 }
 
-// Range points to the extremes of a measure, which a long table hides.
-func (t Target) Range(m result.Measure) string {
-	rows := query.Values(t.rows, m)
+// Findings puts into words what the figures support, medians first where others are unsettled.
+func (t Target) Findings() []string {
+	if !slices.ContainsFunc(query.Values(t.rows, result.RMSE), query.IsUnsettled) {
+		return []string{t.extremes(result.RMSE), t.extremes(result.Coverage)}
+	}
+	return []string{
+		phrase.Join(" ", t.unsettledSentence(), t.extremes(result.MedianAbsError)),
+		t.extremes(result.RMSE), t.extremes(result.Coverage),
+	}
+}
+
+func (t Target) unsettledSentence() string {
+	unsettled := query.Where(query.Values(t.rows, result.RMSE), query.IsUnsettled)
+	text := "A few trials dominate the estimates" + t.of + " by " +
+		phrase.Names(query.Distinct(unsettled, query.Estimator))
+	if len(t.settings) > 0 {
+		text += " " + phrase.Scenarios(query.Labels(unsettled), t.settings)
+	}
+	return text + ", so go by the medians."
+}
+
+// extremes points to the ends of a measure, which a long table hides, if the
+// run tells them apart. It names the figures that were too unsure to count.
+func (t Target) extremes(m result.Measure) string {
+	all := query.Weigh(t.rows, m)
+	figures := query.Where(all, query.Figure.Bounded)
 	// Errors are not on one scale across scenarios, as shares are.
-	if len(rows) < 2 || !query.IsFraction(m) && len(t.settings) > 0 {
+	if len(figures) < 2 || !query.IsFraction(m) && len(t.settings) > 0 {
 		return ""
 	}
-	least, greatest := query.Extremes(rows)
-	if t.of != "" && least.Value == greatest.Value {
+	least, greatest := query.Ends(figures)
+	if !least.Below(greatest) {
 		return ""
 	}
-	return fmt.Sprintf("%s%s runs from %s to %s.",
-		phrase.Capital(phrase.Measure(m)), t.of, t.located(least), t.located(greatest))
+	text := fmt.Sprintf("%s%s runs from %s to %s", phrase.Capital(phrase.Measure(m)), t.of,
+		t.located(least.Row), t.located(greatest.Row))
+	if unsure := query.Where(all, func(f query.Figure) bool { return !f.Bounded() }); len(unsure) > 0 {
+		text += ", leaving out " + phrase.Names(query.Distinct(query.Rows(unsure), query.Estimator)) +
+			", where it is too unsure"
+	}
+	return text + "."
 }
 
 // located gives a figure with its place, as in "95.1% ± 0.2% (mle, n = 20)".
@@ -79,7 +109,11 @@ var plotted = []result.Measure{result.Bias, result.SD, result.RMSE, result.Relat
 func (t Target) Charts(d *doc.Document, level float64) {
 	scenarios := query.ByScenario(t.rows)
 	shown := query.Spaced(scenarios, plots.MaxPanels)
-	for _, m := range plotted {
+	measures := plotted
+	if t.leadsWithMedians() {
+		measures = slices.Concat(medians.measures, plotted)
+	}
+	for _, m := range measures {
 		origin, start := 0.0, "0"
 		if m == result.Coverage {
 			origin, start = level, "the level of "+doc.Percent(level, 0).String()
@@ -89,9 +123,10 @@ func (t Target) Charts(d *doc.Document, level float64) {
 			Title:   phrase.Capital(phrase.Measure(m)) + " of each " + t.noun + t.of,
 			Caption: "Sticks start at " + start + ". " + plots.PanelsCaption(len(shown), len(shown), len(scenarios)),
 		}
+		c.Caption += plots.UnsettledCaption(query.Values(slices.Concat(shown...), m))
 		for _, rows := range shown {
 			title := phrase.Settings(rows[0].Scenario, t.settings)
-			p := plots.Lollipops(title, origin, query.Measured(rows, rows[0].Target, m))
+			p := t.inks.Lollipops(title, origin, query.Measured(rows, rows[0].Target, m))
 			p.X.Label = phrase.Measure(m)
 			c.Panels = append(c.Panels, p)
 		}

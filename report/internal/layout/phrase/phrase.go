@@ -28,6 +28,18 @@ func List(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
+// maxNames is as many as a sentence lists in full.
+const maxNames = 6
+
+// Names is List, which counts the rest of a long list.
+func Names(names []string) string {
+	if len(names) > maxNames {
+		rest := doc.Int(len(names)-maxNames+1).String() + " more"
+		names = append(slices.Clone(names[:maxNames-1]), rest)
+	}
+	return List(names)
+}
+
 // AppendNew appends the word unless it is there.
 func AppendNew(words []string, word string) []string {
 	if slices.Contains(words, word) {
@@ -47,6 +59,8 @@ func Measure(m result.Measure) string {
 	switch m {
 	case result.SD, result.MSE, result.RMSE:
 		return strings.ToUpper(string(m))
+	case result.MedianAbsError:
+		return "median absolute error"
 	case result.ModelSE:
 		return "model SE"
 	case result.RelativeSEError:

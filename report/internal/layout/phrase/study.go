@@ -50,3 +50,35 @@ func Trials(r *result.Result) string {
 
 // Level spells a level of confidence, as in "95%".
 func Level(level float64) string { return doc.Digits(100*level, 10).String() + "%" }
+
+// maxScenarios is as many as a sentence names one by one.
+const maxScenarios = 3
+
+// Scenarios names some scenarios by the given settings, as in "at n = 5 and at n = 10".
+func Scenarios(labels []result.Label, settings []string) string {
+	if len(labels) > maxScenarios {
+		return fmt.Sprintf("in %s (the first at %s)", Count(len(labels), "scenario"), Settings(labels[0], settings))
+	}
+	places := make([]string, len(labels))
+	for i, label := range labels {
+		places[i] = "at " + Settings(label, settings)
+	}
+	return List(places)
+}
+
+// Scope says which of all the scenarios a statement covers, by naming them or
+// the others, whichever are fewer. It is empty if it covers all.
+func Scope(covered, all []result.Label) string {
+	isCovered := map[string]bool{}
+	for _, label := range covered {
+		isCovered[label.String()] = true
+	}
+	others := query.Where(all, func(label result.Label) bool { return !isCovered[label.String()] })
+	switch {
+	case len(others) == 0:
+		return ""
+	case len(others) < len(covered):
+		return "except " + Scenarios(others, query.Differing(all))
+	}
+	return "only " + Scenarios(covered, query.Differing(all))
+}

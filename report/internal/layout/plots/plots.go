@@ -3,10 +3,13 @@ package plots
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
 // Floats returns numbers as a chart takes them.
@@ -40,13 +43,38 @@ func TheoryStyle(r result.Row) chart.Style {
 	return chart.Style{Label: "theory"}
 }
 
+// Label marks the name of what shows an unsettled figure.
+func Label(name string, r result.Row) string {
+	if query.IsUnsettled(r) {
+		return name + " (unsettled)"
+	}
+	return name
+}
+
+// UnsettledCaption explains that mark, if any of the rows has it.
+func UnsettledCaption(rows []result.Row) string {
+	if !slices.ContainsFunc(rows, query.IsUnsettled) {
+		return ""
+	}
+	return " A few trials dominate a figure that is marked unsettled, so it is drawn without its error: " +
+		"go by the medians."
+}
+
+// bar is the reach of a row's error bar, which would mislead for an unsettled figure.
+func bar(r result.Row) float64 {
+	if query.IsUnsettled(r) {
+		return math.NaN()
+	}
+	return BarSEs * float64(r.MCSE)
+}
+
 // addMark draws a row's value with its error bar at height y, over a tick for its theory.
 func addMark(p *chart.Panel, r result.Row, y float64, style chart.Style) {
 	if theory := float64(r.Theory); r.Theory.Defined() {
 		p.Add(chart.Line{Style: TheoryStyle(r), X: []float64{theory, theory}, Y: []float64{y - 0.25, y + 0.25}})
 	}
 	p.Add(chart.Points{
-		Style: style, X: []float64{float64(r.Value)}, Y: []float64{y}, XErr: []float64{BarSEs * float64(r.MCSE)},
+		Style: style, X: []float64{float64(r.Value)}, Y: []float64{y}, XErr: []float64{bar(r)},
 	})
 }
 
@@ -68,7 +96,7 @@ func Series(rows []result.Row, x func(result.Row) float64, style chart.Style) (c
 	for _, r := range rows {
 		points.X = append(points.X, x(r))
 		points.Y = append(points.Y, float64(r.Value))
-		points.YErr = append(points.YErr, BarSEs*float64(r.MCSE))
+		points.YErr = append(points.YErr, bar(r))
 		theory.Y = append(theory.Y, float64(r.Theory))
 	}
 	theory.X = points.X

@@ -13,11 +13,11 @@ import (
 
 // Trend draws rows of one target and measure against the setting that
 // takes most values, with a panel for each combination of the others.
-func Trend(name, title string, rows []result.Row) chart.Chart {
+func (inks Inks) Trend(name, title string, rows []result.Row) chart.Chart {
 	c := chart.Chart{Name: name, Title: title}
 	labels := query.Labels(rows)
 	along, others := splitSettings(rows, labels)
-	t := Axes{Estimators: query.Distinct(rows, query.Estimator), Along: along}
+	t := Axes{Estimators: query.Distinct(rows, query.Estimator), Along: along, Inks: inks}
 	groups := query.GroupBy(acrossThree(rows, others), bySettings(others))
 	shown := 0
 	for _, group := range query.Spaced(groups, MaxPanels) {
@@ -25,7 +25,7 @@ func Trend(name, title string, rows []result.Row) chart.Chart {
 		p.Title = phrase.Settings(group[0].Scenario, others)
 		c.Panels, shown = append(c.Panels, p), shown+scenarios
 	}
-	c.Caption = PanelsCaption(len(c.Panels), shown, len(labels))
+	c.Caption = PanelsCaption(len(c.Panels), shown, len(labels)) + UnsettledCaption(rows)
 	return c
 }
 
@@ -80,6 +80,8 @@ type Axes struct {
 	Estimators []string
 	// Along holds the settings that differ within a panel.
 	Along []string
+	// Inks, if nil, follow the order of Estimators.
+	Inks Inks
 }
 
 // panel also returns how many scenarios it shows.
@@ -102,20 +104,27 @@ func (t Axes) panel(rows []result.Row) (chart.Panel, int) {
 	}}
 	var marks []chart.Layer
 	for _, series := range query.GroupBy(rows, query.Estimator) {
-		points, theory := Series(series, position, t.style(series[0]))
-		if slices.ContainsFunc(series, query.HasTheory) {
+		_, theory := Series(series, position, chart.Style{})
+		hasTheory := slices.ContainsFunc(series, query.HasTheory)
+		if hasTheory {
 			p.Add(theory)
-		} else {
-			points.Joined = true
 		}
-		marks = append(marks, points)
+		for _, alike := range query.GroupBy(series, query.IsUnsettled) {
+			points, _ := Series(alike, position, t.style(alike[0]))
+			points.Joined = !hasTheory && !query.IsUnsettled(alike[0])
+			marks = append(marks, points)
+		}
 	}
 	p.Add(marks...)
 	return p, len(scenarios)
 }
 
 func (t Axes) style(r result.Row) chart.Style {
-	return chart.Style{Label: r.Estimator, Ink: chart.Series(slices.Index(t.Estimators, r.Estimator))}
+	ink, given := t.Inks[r.Estimator]
+	if !given {
+		ink = chart.Series(slices.Index(t.Estimators, r.Estimator))
+	}
+	return chart.Style{Label: Label(r.Estimator, r), Ink: ink, Pale: query.IsUnsettled(r)}
 }
 
 // CategoryPanel gives each scenario a line, on which the estimators stand a little apart.

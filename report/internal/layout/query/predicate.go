@@ -19,7 +19,7 @@ func IsFraction(m result.Measure) bool {
 // LacksVerdict reports whether a row has no verdict where a reader would look for one.
 func LacksVerdict(r result.Row) bool {
 	switch r.Measure {
-	case result.RelativeBias, result.RelativePrecision, result.Failures:
+	case result.RelativeBias, result.RelativePrecision, result.Failures, result.MedianBias, result.MedianAbsError:
 		return false
 	}
 	return r.Verdict == result.None && r.Note != ""
@@ -42,3 +42,14 @@ func HasTheory(r result.Row) bool  { return r.Theory.Defined() }
 func LacksMCSE(r result.Row) bool  { return !r.MCSE.Defined() }
 func IsPositive(r result.Row) bool { return r.Value > 0 }
 func Failed(r result.Row) bool     { return r.Verdict == result.Fail }
+
+// IsUnsettled reports whether a few trials dominate the figure.
+func IsUnsettled(r result.Row) bool { return r.Reason == result.ReasonUnsettled }
+
+// HasExactTheory reports whether the row has theory that holds at any n.
+func HasExactTheory(r result.Row) bool { return r.Theory.Defined() && !r.Approximate }
+
+// IsMedian reports whether the figure is one that settles under any law.
+func IsMedian(r result.Row) bool {
+	return r.Measure == result.MedianBias || r.Measure == result.MedianAbsError
+}

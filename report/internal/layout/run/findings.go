@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
@@ -23,24 +23,63 @@ const spoiltFinding = "Nothing can be concluded, since rounding error may outwei
 
 // scenarioFinding puts the figures of one scenario into words.
 func scenarioFinding(r *result.Result) string {
-	biases := query.Measured(r.Rows, sim.Beta, result.RelativeBias)
-	if slices.ContainsFunc(biases, spoilt) {
+	if slices.ContainsFunc(query.Measured(r.Rows, sim.Beta, result.RelativeBias), spoilt) {
 		return spoiltFinding
 	}
-	sentences := []string{failureSentence(r.Rows)}
+	ofBeta := query.Where(r.Rows, curve.IsBeta)
+	sentences := []string{medianSentence(r.Rows), failureSentence(r.Rows)}
 	if s := r.Study.Scenarios[0]; s.N == s.P() {
-		sentences = append(sentences, "With n = p the fitted curve meets every point, "+
-			"so RSS is 0 whatever the noise, and β cannot be estimated.")
+		sentences = append(sentences, saturatedSentence(s, query.Distinct(r.Rows, query.Estimator)))
 	} else {
-		sentences = append(sentences, biasSentence(biases), rmseSentence(query.Measured(r.Rows, sim.Beta, result.RMSE)))
+		sentences = append(sentences, biasSentence(ofBeta), smallestErrorSentence(ofBeta))
 		if isMisspecified(r.Outcomes[0]) {
 			sentences = append(sentences, "What the fit cannot follow is taken for noise.")
 		}
 	}
-	for _, fit := range curve.Fits(query.Distinct(r.Rows, query.Estimator)) {
-		sentences = append(sentences, precisionSentence(r.Rows, fit[0]))
+	return phrase.Join(" ", append(sentences, coefficientSentences(r.Rows)...)...)
+}
+
+// saturatedSentence is for n = p. Only least squares on a polynomial is sure to meet every point.
+func saturatedSentence(s sim.Scenario, estimators []string) string {
+	isOther := func(name string) bool { return curve.Divisors[name] == "" }
+	if s.Model != "" || slices.ContainsFunc(estimators, isOther) {
+		return "With n = p no degrees of freedom are left for the noise, so β cannot be estimated."
 	}
-	return phrase.Join(" ", sentences...)
+	return "With n = p the fitted curve meets every point, so RSS is 0 whatever the noise, and β cannot be estimated."
+}
+
+// maxMedianClauses is as many medians as a sentence can hold.
+const maxMedianClauses = 3
+
+// medianSentence says which means are unsettled, and gives the medians in their place.
+func medianSentence(rows []result.Row) string {
+	unsettled := curve.OneForEachFit(query.Where(query.Values(rows, result.Bias), query.IsUnsettled))
+	if len(unsettled) == 0 {
+		return ""
+	}
+	var subjects []string
+	for _, own := range query.GroupBy(unsettled, query.Estimator) {
+		targets := query.Distinct(own, func(r result.Row) string { return phrase.Symbol(r.Target) })
+		subjects = append(subjects, "of "+phrase.Names(targets)+" by "+own[0].Estimator)
+	}
+	text := "A few trials dominate the estimates " + phrase.Names(subjects)
+	if labels := query.Labels(unsettled); len(query.Labels(rows)) > 1 {
+		return text + " " + phrase.Scenarios(labels, query.Varying(rows)) + ": go by the table of medians."
+	}
+	medians := curve.Medians(rows)
+	var clauses []string
+	for _, r := range unsettled[:min(len(unsettled), maxMedianClauses)] {
+		bias := query.Find(medians, r.Estimator, r.Target, result.MedianBias)
+		size := query.Find(medians, r.Estimator, r.Target, result.MedianAbsError)
+		if query.HasValue(bias) {
+			clauses = append(clauses, fmt.Sprintf("%s by %s has a median bias of %s and a median absolute error of %s",
+				phrase.Symbol(r.Target), r.Estimator, cell.Estimate(bias), cell.Estimate(size)))
+		}
+	}
+	if len(clauses) == 0 {
+		return text + ", so nothing is concluded from their mean or spread."
+	}
+	return text + ", so go by the medians: " + strings.Join(clauses, "; ") + "."
 }
 
 func failureSentence(rows []result.Row) string {
@@ -59,120 +98,33 @@ func failureSentence(rows []result.Row) string {
 		" of the trials, and the figures concerned describe only the rest."
 }
 
-func biasSentence(biases []result.Row) string {
-	var clauses []string
-	for _, r := range biases {
-		switch {
-		case !r.Value.Defined():
-		case !r.MCSE.Defined():
-			return "The tails of the noise are too heavy for the bias in β to have a Monte Carlo error."
-		case r.Theory == 0 && r.Verdict == result.Pass || !query.IsClear(r):
-			clauses = append(clauses, fmt.Sprintf("%s shows no clear bias (%s)", spokenName(r.Estimator),
-				cell.Estimate(r)))
-		default:
-			clauses = append(clauses, biasClause(r))
-		}
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	return "On average, " + strings.Join(clauses, "; ") + "."
-}
-
-// spokenName names an estimator of β in a sentence.
-func spokenName(estimator string) string {
-	if estimator == "mle" {
-		return "the maximum-likelihood estimator RSS/n"
-	}
-	return cmp.Or(curve.Divisors[estimator], estimator)
-}
-
-func biasClause(r result.Row) string {
-	verb := "overestimates"
-	if r.Value < 0 {
-		verb = "underestimates"
-		r.Value, r.Theory = -r.Value, -r.Theory
-	}
-	clause := fmt.Sprintf("%s %s β by %s", spokenName(r.Estimator), verb, cell.Estimate(r))
-	if r.Theory.Defined() && !r.Approximate {
-		clause += fmt.Sprintf(" (theory: %s)", doc.Percent(r.Theory, 0))
-	}
-	return clause
-}
-
-// rmseSentence names the estimator of β with the least error, if the run tells it from the next.
-func rmseSentence(rows []result.Row) string {
-	rows = query.Where(rows, query.HasValue)
-	if slices.ContainsFunc(rows, query.LacksMCSE) {
-		return ""
-	}
-	slices.SortFunc(rows, query.ByValue)
-	if len(rows) < 2 || rows[1].Value-rows[0].Value < query.ClearSEs*(rows[0].MCSE+rows[1].MCSE)/2 {
-		return ""
-	}
-	return fmt.Sprintf("The smallest typical error (RMSE) is that of %s.", spokenName(rows[0].Estimator))
-}
-
-// precisionSentence compares an estimator's w with the first estimator's.
-func precisionSentence(all []result.Row, estimator string) string {
-	rows := query.Where(curve.Coefficients(all, estimator, result.RelativePrecision), query.HasValue)
-	if len(rows) == 0 {
-		return ""
-	}
-	every := func(holds func(result.Row) bool) bool { return len(query.Where(rows, holds)) == len(rows) }
-	ours, theirs := curve.FitName(estimator), curve.FitName(all[0].Estimator)
-	switch {
-	case every(sameFit):
-		return fmt.Sprintf("For w, %s is as precise as %s.", ours, theirs)
-	case every(func(r result.Row) bool { return query.IsClear(r) && r.Value > 0 }):
-		return fmt.Sprintf("For w, %s is more precise than %s, by %s.", ours, theirs, cell.Range(rows))
-	case every(func(r result.Row) bool { return query.IsClear(r) && r.Value < 0 }):
-		for i := range rows {
-			rows[i].Value = -rows[i].Value
-		}
-		return fmt.Sprintf("For w, %s is less precise than %s, by %s.", ours, theirs, cell.Range(rows))
-	}
-	return ""
-}
-
-// gridFinding gives the range of each estimator's bias in β.
+// gridFinding gives the range of each estimator's bias in β, and what qualifies the table.
 func gridFinding(r *result.Result) string {
 	biases := query.Measured(r.Rows, sim.Beta, result.RelativeBias)
-	settings := query.Varying(biases)
-	sound := slices.DeleteFunc(slices.Clone(biases), spoilt)
-	if len(sound) == 0 && len(biases) > 0 {
+	if len(biases) > 0 && len(query.Where(biases, spoilt)) == len(biases) {
 		return spoiltFinding
 	}
-	var settled []result.Row
-	for _, rows := range query.ByScenario(query.Where(sound, query.HasValue)) {
-		if !slices.ContainsFunc(rows, query.LacksMCSE) {
-			settled = append(settled, rows...)
-		}
+	failures := ""
+	if failing := query.Distinct(query.Failures(r.Rows), query.Estimator); len(failing) > 0 {
+		failures = "The figures of " + phrase.Names(failing) + " leave out the trials that gave no estimate."
 	}
-	var clauses []string
-	for _, rows := range query.GroupBy(settled, query.Estimator) {
-		clauses = append(clauses, rows[0].Estimator+" "+biasRange(rows, settings))
-	}
-	if len(clauses) == 0 {
-		return ""
-	}
-	opening := "The relative bias in β of "
-	if len(query.Labels(settled)) < len(r.Outcomes) {
-		opening = "Where it could be measured, the relative bias in β of "
-	}
-	return opening + strings.Join(clauses, "; that of ") + "."
+	return phrase.Join(" ", medianSentence(r.Rows), failures, gridBiasSentence(r), gridSpreadSentence(r.Rows))
 }
 
-func biasRange(rows []result.Row, settings []string) string {
-	least, greatest := query.Extremes(rows)
-	mayBeBiased := func(r result.Row) bool { return r.Theory != 0 || r.Verdict != result.Pass }
-	switch {
-	case !slices.ContainsFunc(rows, mayBeBiased):
-		return "is 0 to within Monte Carlo error"
-	case cell.Value(least).String() == cell.Value(greatest).String():
-		return "is " + cell.Estimate(least).String()
+// closingLines say what the verdict covers, and what a pass rules out.
+func closingLines(d *doc.Document, r *result.Result) {
+	if r.Verdict == result.None {
+		return
 	}
-	return fmt.Sprintf("runs from %s (%s) to %s (%s)",
-		cell.Value(least), phrase.Settings(least.Scenario, settings), cell.Value(greatest),
-		phrase.Settings(greatest.Scenario, settings))
+	gaps := check.FindGaps(r, func(target string) string {
+		if target == sim.Beta {
+			return phrase.Symbol(target)
+		}
+		return "w"
+	})
+	d.Reason = phrase.Join("; ", d.Reason, gaps.Clause())
+	if r.Verdict == result.Pass {
+		d.Finding(phrase.Join(" ", curve.PassMeaning, curve.RuledOut(r)))
+	}
+	d.Finding(gaps.Sentence())
 }

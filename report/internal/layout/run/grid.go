@@ -50,7 +50,7 @@ func gridTable(d *doc.Document, r *result.Result) {
 	if slices.ContainsFunc(r.Rows, func(r result.Row) bool { return r.Measure == result.RelativePrecision }) {
 		t.Remark(precisionRemark(r.Rows))
 	}
-	t.Remark("A verdict covers every measure of β and w in its scenario. CSV and JSON hold them all.")
+	t.Remark("A verdict covers every tested measure of β and w in its scenario. CSV and JSON hold them all.")
 }
 
 // gridColumns picks the columns that have something to show.

@@ -38,16 +38,16 @@ func Page(d *doc.Document, r *result.Result) {
 		return
 	case len(r.Outcomes) == 1:
 		curve.ScenarioCharts(d, r)
+		curve.MedianTable(d, r.Rows)
 		scenarioTables(d, r)
 		d.Finding(scenarioFinding(r))
 	default:
 		curve.GridCharts(d, r)
+		curve.MedianTable(d, r.Rows)
 		gridTable(d, r)
 		d.Finding(gridFinding(r))
 	}
-	if r.Verdict == result.Pass {
-		d.Finding(phrase.Join(" ", curve.PassMeaning, curve.Detectable(r.Outcomes)))
-	}
+	closingLines(d, r)
 }
 
 // A description puts the scenarios of a study into words.
@@ -113,6 +113,10 @@ func methods(r *result.Result, text description) []doc.Fact {
 	methods := make([]string, len(s.Estimators))
 	for i, e := range s.Estimators {
 		methods[i] = e.Name + " is " + curve.Method(e)
+		// A stored result that has no medians has other intervals from laplace too.
+		if e.Name == "laplace" && slices.ContainsFunc(r.Rows, query.IsMedian) {
+			methods[i] += ", with t intervals from the density of the residuals at 0"
+		}
 	}
 	estimands := "The noise variance β, which some books write as its inverse, the precision; " +
 		"and each coefficient of the curve."

@@ -25,7 +25,7 @@ func scenarioTables(d *doc.Document, r *result.Result) {
 }
 
 // roughly is show, except for a figure whose Monte Carlo error does not exist.
-// No digit of that is sure, so it gets two.
+// No digit of that is sure, so it gets two. An unsettled figure is marked.
 func roughly(show func(result.Row) doc.Cell) func(result.Row) doc.Cell {
 	return func(r result.Row) doc.Cell {
 		if !r.MCSE.Defined() {
@@ -34,9 +34,9 @@ func roughly(show func(result.Row) doc.Cell) func(result.Row) doc.Cell {
 				size -= r.Truth
 			}
 			r.MCSE = max(size, -size) / 4
-			return cell.Value(r)
+			return cell.Marked(r, cell.Value(r))
 		}
-		return show(r)
+		return cell.Marked(r, show(r))
 	}
 }
 
@@ -107,7 +107,7 @@ func precisionCell(r result.Row) doc.Cell {
 	if sameFit(r) {
 		return doc.Percent(0.0, 0)
 	}
-	return cell.Estimate(r)
+	return cell.Marked(r, cell.Estimate(r))
 }
 
 func precisionRemark(rows []result.Row) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/check"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim/sequence"
@@ -44,6 +45,9 @@ func Page(d *doc.Document, r *result.Result) {
 		d.Finding("The verdict does not say how well a network learnt: for that, compare its kl with the floor.")
 	}
 	d.Finding("These sources are small and synthetic, so the figures say nothing about benchmarks on real text.")
+	if r.Verdict != result.None {
+		d.Reason = phrase.Join("; ", d.Reason, check.FindGaps(r, phrase.Symbol).Clause())
+	}
 	d.Methods = methods(r, losses)
 }
 
@@ -186,7 +190,7 @@ func lossVerdict(rows ...result.Row) doc.Cell {
 func floorFinding(losses []loss) string {
 	var sentences []string
 	for _, l := range losses {
-		if !(l.floor.Theory > 0) || len(sentences) > 3 {
+		if !(l.floor.Theory > 0) || l.floor.Approximate || query.Failed(l.floor) || len(sentences) > 3 {
 			continue
 		}
 		cause := "Predicting positions " + cmp.Or(l.predicted, "all") + " separately"

@@ -26,8 +26,9 @@ func Page(d *doc.Document, r *result.Result) {
 	for _, t := range general.Targets(r.Rows, "method", false) {
 		t.Charts(d, r.Study.Level)
 		t.Tables(d).Remark(gapRemark(t))
-		d.Finding(t.Range(result.RMSE))
-		d.Finding(t.Range(result.Coverage))
+		for _, finding := range append(t.Findings(), t.FailureSentence()) {
+			d.Finding(finding)
+		}
 	}
 }
 
