@@ -49,7 +49,12 @@ standard input.`,
 			}
 			return nil
 		},
-		RunE: func(c *cobra.Command, args []string) error { return f.run(c.Context(), con, args[0]) },
+		RunE: func(c *cobra.Command, args []string) error {
+			if c.Flags().Changed("level") && f.se == "" && f.lower == "" {
+				con.Warn("--level has no effect without intervals: give --se-col, or --lower-col and --upper-col")
+			}
+			return f.run(c.Context(), con, args[0])
+		},
 	}
 	word := func(into *string, name, usage string) setting.Key {
 		return setting.Key{Name: name, Value: setting.One(into, setting.Word), Usage: usage}
@@ -185,11 +190,11 @@ func (f *summarizeFlags) newReader() *estimateReader {
 	}
 	add(datafile.Column{Name: f.lower, Kind: datafile.Unbounded, Optional: true}, &e.Lower, nil)
 	add(datafile.Column{Name: f.upper, Kind: datafile.Unbounded, Optional: true}, &e.Upper, nil)
-	add(datafile.Column{Name: f.method, Kind: datafile.Label}, nil, &e.Estimator)
+	add(datafile.Column{Name: f.method, Kind: datafile.Label, Shown: true}, nil, &e.Estimator)
 	add(datafile.Column{Name: f.replicate, Kind: datafile.Label}, nil, &e.Trial)
 	for i, name := range f.by {
 		e.Scenario[i].Name = name
-		add(datafile.Column{Name: name, Kind: datafile.Label}, nil, &e.Scenario[i].Value)
+		add(datafile.Column{Name: name, Kind: datafile.Label, Shown: true}, nil, &e.Scenario[i].Value)
 	}
 	return r
 }

@@ -3,6 +3,7 @@ package studyfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,20 @@ type Curves struct {
 type DataFile struct {
 	Path, Column             string
 	Decimal, Encoding, Sheet string
+	Lines                    string // FROM:TO, the lines that hold the table
+}
+
+// readingKeys returns the keys that are set, among those that say how to read the file.
+func (d DataFile) readingKeys() []string {
+	var keys []string
+	for _, key := range []struct{ name, value string }{
+		{"decimal", d.Decimal}, {"encoding", d.Encoding}, {"sheet", d.Sheet}, {"lines", d.Lines},
+	} {
+		if key.value != "" {
+			keys = append(keys, key.name)
+		}
+	}
+	return keys
 }
 
 // explicitPoints are the keys that give the points themselves, and not a design.
@@ -83,6 +98,9 @@ func (c *Curves) Keys() setting.Keys {
 	}, {
 		Name: "sheet", Value: setting.Text(&c.XFile.Sheet),
 		Usage: "the `NAME` of the sheet to read in a workbook (default: the first with the columns)",
+	}, {
+		Name: "lines", Value: setting.Text(&c.XFile.Lines),
+		Usage: "the lines `FROM:TO` of the data file that hold the table, header included (default: all)",
 	}, {
 		Name: "truth", Value: setting.One(&base.Truth, setting.Word), Replaces: []string{"w", "model"},
 		Usage: "the true curve as a `formula` in x, such as 'sin(2*pi*x)', in place of --w",
@@ -172,7 +190,19 @@ func (l *loader) curveStudy() (experiments.Study, error) {
 	study := l.settings.Trials.study()
 	study.Estimators = estimators.list()
 	study.Level, study.Engine = estimators.Level, estimators.Engine
-	err := l.eachGrid(scenarioKeys, func() error { return l.addCurves(&study) })
+	hasFile := false
+	var readingKeys []string
+	err := l.eachGrid(scenarioKeys, func() error {
+		hasFile = hasFile || l.settings.Curves.XFile.Path != ""
+		readingKeys = append(readingKeys, l.settings.Curves.XFile.readingKeys()...)
+		return l.addCurves(&study)
+	})
+	if err == nil && !hasFile {
+		slices.Sort(readingKeys)
+		for _, key := range slices.Compact(readingKeys) {
+			l.Warn(key + " has no effect without x-file, the data file that it describes")
+		}
+	}
 	return study, err
 }
 

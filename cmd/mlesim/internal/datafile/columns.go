@@ -213,7 +213,7 @@ func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 	for i := range values {
 		values[i] = make([]float64, 0, rows)
 	}
-	dropped, err = t.scan(columns, at, func(row *Row) error {
+	fates, err := t.scan(columns, at, func(row *Row) error {
 		if err := t.checkRows(len(values[0]) + 1); err != nil {
 			return err
 		}
@@ -222,23 +222,36 @@ func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 		}
 		return nil
 	})
-	return values, dropped, err
+	return values, fates.lines[incompleteRow].count, err
 }
 
 // find returns the place of the column with that name, or at that position from 1.
 func (t *Table) find(name string) (int, error) {
 	found := matches(t.names, name)
+	place := position(name, t.width)
 	if len(found) == 1 {
+		if place > 0 && place != found[0]+1 {
+			t.warnf("took %s as the name of column %d, and not as a position", show(name), found[0]+1)
+		}
 		return found[0], nil
 	}
 	if len(found) > 1 {
 		return 0, fmt.Errorf("%s: columns %d and %d are both named %s; rename one, or choose it by its number",
 			t.name, found[0]+1, found[1]+1, show(name))
 	}
-	if position, err := strconv.Atoi(strings.TrimSpace(name)); err == nil && position >= 1 && position <= t.width {
-		return position - 1, nil
+	if place > 0 {
+		return place - 1, nil
 	}
 	return 0, fmt.Errorf("%s: there is no column %s; %s", t.name, show(name), t.describe())
+}
+
+// position reads name as the number of one of width columns, from 1, or returns 0.
+func position(name string, width int) int {
+	place, err := strconv.Atoi(strings.TrimSpace(name))
+	if err != nil || place < 1 || place > width {
+		return 0
+	}
+	return place
 }
 
 func (t *Table) describe() string {

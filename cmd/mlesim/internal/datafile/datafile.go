@@ -2,6 +2,10 @@
 // encodings, workbooks, and standard input. It works out the layout from the
 // head of the file. What it leaves out it says through Options.Warn, and what
 // could mean two things is an error that names the line, the column and the fix.
+//
+// Text and sheets are cut into records, which cover every line. A scan gives each
+// record a fate, and enters it in a ledger. The warnings are written from the
+// ledger, and a scan whose ledger does not add up to the file's lines fails.
 package datafile
 
 import (
@@ -21,13 +25,14 @@ type Options struct {
 	Decimal  string       // "point" or "comma"
 	Encoding string       // a WHATWG label, such as "windows-1251"
 	Sheet    string       // the sheet of a workbook
+	Lines    string       // FROM:TO, the lines that hold the table
 	// Coefficients, if known, is the p of the limit on n·p.
 	Coefficients int
 
 	hasFlags bool
 }
 
-// AddFlags binds --decimal, --encoding and --sheet to o, after which messages
+// AddFlags binds --decimal, --encoding, --sheet and --lines to o, after which messages
 // offer them as fixes.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Decimal, "decimal", "",
@@ -36,6 +41,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		"the data file's text encoding, by `NAME`, such as windows-1251 (default: detected)")
 	flags.StringVar(&o.Sheet, "sheet", "",
 		"the `NAME` of the sheet to read in a workbook (default: the first with the columns)")
+	flags.StringVar(&o.Lines, "lines", "",
+		"the lines `FROM:TO` of the data file that hold the table, header included (default: all)")
 	o.hasFlags = true
 }
 
@@ -47,26 +54,11 @@ func (o Options) fix(flag, edit string) string {
 	return edit
 }
 
-// A record is one line of text or one row of a sheet. Its cells are trimmed.
-// Only the cells outlast the reading of the next record.
-type record struct {
-	line     int
-	lastLine int // later than line if its quotes hold line ends
-	cells    []string
-	comment  bool // see isComment
-	quoted   bool // its first cell is in quotes
-}
-
-// records calls visit on each record that is not blank, from the top, until
-// visit returns an error, which may be errStop.
-type records func(visit func(*record) error) error
-
-var errStop = errors.New("stop")
-
 // A Table is an open data file, which can be scanned any number of times.
 type Table struct {
 	name     string // for messages
 	options  Options
+	lines    lineRange
 	source   *source
 	workbook *workbook // nil for text
 	records  records
@@ -84,12 +76,15 @@ func open(path string, wanted []string, limit int64, o Options) (*Table, error) 
 	if o.Decimal != "" && o.Decimal != "point" && o.Decimal != "comma" {
 		return nil, fmt.Errorf("--decimal is point or comma, not %q", o.Decimal)
 	}
-	t := &Table{name: path, options: o, warned: map[string]bool{}}
+	lines, err := parseLines(o.Lines)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{name: path, options: o, lines: lines, warned: map[string]bool{}}
 	if path == "-" {
 		t.name = "standard input"
 	}
-	var err error
-	t.source, err = openSource(path, o.Stdin, limit)
+	t.source, err = openSource(path, o, limit)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.name, err)
 	}
@@ -100,6 +95,9 @@ func open(path string, wanted []string, limit int64, o Options) (*Table, error) 
 	}
 	if err == nil {
 		err = t.problem
+	}
+	if errors.Is(err, errNoRows) && lines != allLines {
+		err = fmt.Errorf("it has no rows in lines %s; correct --lines", o.Lines)
 	}
 	if err != nil {
 		t.Close()

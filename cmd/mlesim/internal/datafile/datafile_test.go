@@ -50,7 +50,7 @@ func split(list string) []string {
 }
 
 func TestFormsOfOneTable(t *testing.T) {
-	for _, c := range []struct{ name, text, x, y, decimal, warning string }{
+	for _, c := range []struct{ name, text, x, y, decimal, encoding, warning string }{
 		{name: "clean", text: clean},
 		{name: "CRLF", text: strings.ReplaceAll(clean, "\n", "\r\n")},
 		{name: "CR", text: strings.ReplaceAll(clean, "\n", "\r")},
@@ -99,7 +99,10 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "printed data frame", text: "     x      y\n1  0.5   1.25\n2  1   -2.5\n3 1500 1234.5\n", warning: "row names"},
 		{name: "trailing separators", text: "a,b,\n0.5,1.25,\n1,-2.5,\n1500,1234.5,\n"},
 		{name: "trailing separators, not in the header", text: "a,b\n0.5,1.25,\n1,-2.5,\n1500,1234.5,\n"},
-		{name: "remarks", text: "x,y,note\n0.5,1.25,\"a, \"\"b\"\"\nc\"\n1,-2.5\n1500,1234.5,5\" pipe\n"},
+		{name: "remarks", text: "x,y,note\n0.5,1.25,\"a, \"\"b\"\"\nc\"\n1,-2.5\n1500,1234.5,5\" pipe\n", warning: "a quote is open there (line 3)"},
+		{name: "a stray quote beside a quoted separator", text: "id,x,y,note\n\"a, \"\"b\"\"\",0.5,1.25,5\" pipe\nc,1,-2.5,\n6\" d,1500,1234.5,\"e, f\"\n"},
+		{name: "UTF-16 without BOM, by name", text: encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "時間,濃度"+clean[3:]), encoding: "utf-16le", x: "時間"},
+		{name: "fences", text: "```\n" + clean + "```\n", warning: "2 Markdown fences (lines 1, 6)"},
 		{name: "padding around quotes", text: "id ,x,y\n\"a, b\"  ,0.5,\"1.25\" \n \"c\",1,-2.5\n\"d\" e,\"1500\",1234.5\n"},
 		{name: "padded quotes and tabs", text: "id\tz\tx\ty\n \"a\tb\" \t\t0.5\t1.25\nc\t\t1\t-2.5\nd\t\t1500\t1234.5\n"},
 		{name: "quotes, tabs and spaces", text: "id x y\n\"a b\"\t 0.5  1.25 \nc 1 -2.5\nd 1\u00a0500 1234.5\n"},
@@ -107,12 +110,12 @@ func TestFormsOfOneTable(t *testing.T) {
 		{name: "mean as a category", text: "kind,x,y\nmean,0.5,1.25\nmode,1,-2.5\nmean,1500,1234.5\n"},
 		{name: "names with units", text: "Y (mg),X (s)\n1.25,0.5\n-2.5,1\n1234.5,1500\n"},
 		{name: "groups above names", text: "Out,In\ny,dose\n1.25,0.5\n-2.5,1\n1234.5,1500\n", warning: "skipped 1 line"},
-		{name: "remarks after values", text: "% by hand\n0.5 1.25 # low\n1 -2.5\n1500 1234.5\n"},
+		{name: "remarks after values", text: "% by hand\n0.5 1.25 # low\n1 -2.5\n1500 1234.5\n", warning: "1 remark after a # (line 2)"},
 		{name: "pandas index", text: "Unnamed: 0,a,b\n0,0.5,1.25\n1,1,-2.5\n2,1500,1234.5\n"},
 		{name: "joined files", text: "x,y\n0.5,1.25\nx,y\n1,-2.5\n1500,1234.5\n", warning: "1 repeat of the header"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o, warnings := from(c.text, Options{Decimal: c.decimal})
+			o, warnings := from(c.text, Options{Decimal: c.decimal, Encoding: c.encoding})
 			d, err := o.ReadXY("-", split(c.x), c.y)
 			if err != nil {
 				t.Fatal(err)
@@ -269,11 +272,11 @@ func TestLineEndsAcrossReads(t *testing.T) {
 
 func TestRecordsKnowTheirLines(t *testing.T) {
 	var got []string
-	err := splitText(strings.NewReader("a,b\r\n\n1,\"\r2,\"\n# \"c\n3,\"d\"\n"), ',', func(r *record) error {
+	err := splitText(strings.NewReader("a,b\r\n\n1,\"\r2,\"\n# \"c\n3,\"d\"\n"), ',', allLines, func(r *record) error {
 		got = append(got, fmt.Sprintf("%d-%d", r.line, r.lastLine))
 		return nil
 	})
-	if want := []string{"1-1", "3-4", "5-5", "6-6"}; err != nil || !slices.Equal(got, want) {
+	if want := []string{"1-1", "2-2", "3-4", "5-5", "6-6"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
@@ -289,7 +292,7 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := (Options{}).ReadX(path, ""); !strings.Contains(fmt.Sprint(err), "1 GiB") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := openSource("-", strings.NewReader(strings.Repeat("1\n", inMemory)), inMemory+1); err != errTooLarge {
+	if _, err := openSource("-", Options{Stdin: strings.NewReader(strings.Repeat("1\n", inMemory))}, inMemory+1); err != errTooLarge {
 		t.Errorf("a pipe past its limit gave %v", err)
 	}
 }

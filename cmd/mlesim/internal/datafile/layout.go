@@ -24,6 +24,8 @@ type layout struct {
 	width     int      // cells in a row, less the empty ones at its end
 	padded    int      // and with them
 	usual     int      // cells in the first row of data
+	headerAt  int      // the header's line, or 0
+	unitsAt   int      // the line of a row of units, or 0
 	firstLine int      // of the data
 	notes     []string // warnings
 	problem   error
@@ -57,21 +59,28 @@ func (r sampled) count(kind cellKind) (n int) {
 	return n
 }
 
-func (r sampled) isComment() bool { return r.comment }
+func (r sampled) isComment() bool { return r.kind == commentRecord }
+
+func (r sampled) hasAll(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return len(matches(r.cells, name)) == 0 })
+}
 
 func sample(all records, separator byte) (head []sampled, err error) {
 	size, data := 0, 0
 	err = all(func(r *record) error {
+		if r.kind != contentRecord && r.kind != commentRecord {
+			return nil
+		}
 		s := sampled{record: *r, filled: filled(r.cells)}
 		for _, cell := range r.cells {
 			s.kinds = append(s.kinds, classify(cell, separator != oneColumn))
 			size += len(cell) + 1
 		}
-		if r.comment && len(head) >= sampleRecords && head[len(head)-1].comment {
+		if s.isComment() && len(head) >= sampleRecords && head[len(head)-1].isComment() {
 			head, size = head[:len(head)-1], 0 // of endless comments, only the last can be a header
 		}
 		head = append(head, s)
-		if !r.comment {
+		if !s.isComment() {
 			data++
 		}
 		if data >= sampleRecords || size > sampleBytes && data > 2 {
@@ -85,13 +94,15 @@ func sample(all records, separator byte) (head []sampled, err error) {
 	return head, err
 }
 
+var errNoRows = errors.New("it has no rows; is it the right file, and was it saved completely?")
+
 func findLayout(all records, separator byte, wanted []string) layout {
 	head, err := sample(all, separator)
 	l := layout{separator: separator, problem: err}
 	rows := slices.DeleteFunc(slices.Clone(head), sampled.isComment)
 	if len(rows) == 0 {
 		if err == nil {
-			l.problem = errors.New("it has no rows; is it the right file, and was it saved completely?")
+			l.problem = errNoRows
 		}
 		return l
 	}
@@ -104,12 +115,12 @@ func findLayout(all records, separator byte, wanted []string) layout {
 	above, rows := rows[:start], rows[start:]
 	if found {
 		rows = l.useHeader(header, rows)
-		above = above[:len(above)-min(len(above), btoi(!header.comment))]
+		above = above[:len(above)-min(len(above), btoi(!header.isComment()))]
 	}
 	l.measure(rows)
-	l.explainSkipped(above)
+	l.refuseDataAbove(above)
 	if !found {
-		l.explainNoHeader(rows)
+		l.explainNoHeader(rows, wanted)
 	}
 	return l
 }
@@ -117,22 +128,16 @@ func findLayout(all records, separator byte, wanted []string) layout {
 // namedHeader finds the first record with every wanted name. A comment will do,
 // as NumPy writes its header in one, but only the last before the data.
 func namedHeader(head []sampled, wanted []string) (sampled, bool) {
-	if len(wanted) == 0 {
-		return sampled{}, false
-	}
 	hasAll := func(r sampled) bool {
-		for _, name := range wanted {
-			if len(matches(r.cells, name)) == 0 {
-				return false
-			}
-		}
-		return r.count(textCell) > 0
+		// A 2 that asks for the second column is no sign that a row with a 2 is the header.
+		isName := func(name string) bool { return position(name, len(r.cells)) == 0 }
+		return r.hasAll(wanted) && r.count(textCell) > 0 && slices.ContainsFunc(wanted, isName)
 	}
 	for i, r := range head {
-		if !r.comment && hasAll(r) {
+		if !r.isComment() && hasAll(r) {
 			return r, true
 		}
-		if r.comment && i+1 < len(head) && !head[i+1].comment && head[i+1].count(numberCell) > 0 {
+		if r.isComment() && i+1 < len(head) && !head[i+1].isComment() && head[i+1].count(numberCell) > 0 {
 			if header := uncomment(r, head[i+1]); hasAll(header) && len(header.cells) == len(head[i+1].cells) {
 				return header, true
 			}
@@ -174,7 +179,7 @@ func (l *layout) guessHeader(head, rows []sampled) (header sampled, found bool) 
 		}
 	}
 	at := slices.IndexFunc(head, func(r sampled) bool { return r.line == rows[first].line })
-	if !found && at > 0 && head[at-1].comment {
+	if !found && at > 0 && head[at-1].isComment() {
 		// Prose can have as many words as there are columns, so ask for more than spaces.
 		header = uncomment(head[at-1], head[at])
 		found = (l.separator != spaces && l.padded > 1 || len(header.cells[0]) == 1) &&
@@ -184,7 +189,7 @@ func (l *layout) guessHeader(head, rows []sampled) (header sampled, found bool) 
 }
 
 func (l *layout) couldHead(r sampled, rows []sampled) bool {
-	if r.count(numberCell) > 0 || r.count(textCell) == 0 {
+	if r.count(numberCell) > 0 || r.count(textCell) == 0 || l.isMissingRow(r) {
 		return false
 	}
 	if l.hasRowNames(r, rows) {
@@ -198,14 +203,28 @@ func (l *layout) couldHead(r sampled, rows []sampled) bool {
 	return r.filled <= l.padded || l.separator != spaces
 }
 
-// isData reports whether r has numbers, and no words where numbers belong.
-func (l *layout) isData(r sampled) bool {
+// isMissingRow reports whether r has NA or the like where numbers belong, and no word there.
+func (l *layout) isMissingRow(r sampled) bool {
+	spelled := false
+	for j, numeric := range l.numeric {
+		spelled = spelled || numeric && r.cell(j) != "" && r.kinds[j] == missingCell
+	}
+	return spelled && len(r.cells) == l.padded && !l.hasStrayWord(r)
+}
+
+// hasStrayWord reports whether r has a word where numbers belong.
+func (l *layout) hasStrayWord(r sampled) bool {
 	for j, kind := range r.kinds {
 		if kind == textCell && j < len(l.numeric) && l.numeric[j] {
-			return false
+			return true
 		}
 	}
-	return r.count(numberCell) > 0 &&
+	return false
+}
+
+// isData reports whether r has numbers, and no words where numbers belong.
+func (l *layout) isData(r sampled) bool {
+	return !l.hasStrayWord(r) && r.count(numberCell) > 0 &&
 		(r.count(textCell) == 0 || len(r.cells) == l.padded || len(r.cells) > l.padded && l.padded > 1)
 }
 
@@ -213,7 +232,7 @@ func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
 	for i, r := range rows {
 		// With no header, a faulty first row is data, to be reported, and not a title.
 		if found && r.line > header.line ||
-			!found && (l.isData(r) || len(r.cells) == l.padded && r.count(numberCell) > 0) {
+			!found && (l.isData(r) || l.isMissingRow(r) || len(r.cells) == l.padded && r.count(numberCell) > 0) {
 			return i
 		}
 	}
@@ -226,7 +245,8 @@ func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
 // useHeader takes the names from header, and returns the rows of data below it.
 func (l *layout) useHeader(header sampled, rows []sampled) []sampled {
 	l.header, l.names = header.cells, header.cells[:header.filled]
-	l.firstLine = header.line + 1
+	l.headerAt = header.line
+	l.firstLine = header.lastLine + 1
 	l.padded = len(header.cells)
 	if l.hasRowNames(header, rows) {
 		l.names = append([]string{""}, l.names...)
@@ -237,8 +257,8 @@ func (l *layout) useHeader(header sampled, rows []sampled) []sampled {
 	}
 	l.numeric = numericColumns(rows, len(l.names))
 	if len(rows) > 1 && l.isUnits(rows[0]) {
-		l.notes = append(l.notes, fmt.Sprintf("skipped line %d, which has no numbers, as a row of units", rows[0].line))
-		l.firstLine = rows[0].line + 1
+		l.unitsAt = rows[0].line
+		l.firstLine = rows[0].lastLine + 1
 		return rows[1:]
 	}
 	return rows
@@ -301,31 +321,27 @@ func (l *layout) measure(rows []sampled) {
 	}
 }
 
-func (l *layout) explainSkipped(above []sampled) {
-	data := 0
-	for _, r := range above {
-		data += btoi(r.filled == l.width && l.isData(r))
-	}
-	switch {
-	case data > 0 && l.problem == nil:
-		l.problem = fmt.Errorf("there are rows of numbers both above and below the header; "+
-			"keep one table, with its header on top (the header is on line %d)", l.firstLine-1)
-	case len(above) > 0:
-		l.notes = append(l.notes, fmt.Sprintf("skipped %s above the table, from %s",
-			plural(len(above), "line"), show(strings.Join(above[0].cells[:above[0].filled], " "))))
+func (l *layout) refuseDataAbove(above []sampled) {
+	isRow := func(r sampled) bool { return r.filled == l.width && l.isData(r) }
+	if l.problem == nil && slices.ContainsFunc(above, isRow) {
+		l.problem = fmt.Errorf("there are rows of numbers both above and below the header, which is on line %d; %s",
+			l.headerAt, chooseLines)
 	}
 }
 
-func (l *layout) explainNoHeader(rows []sampled) {
+// explainNoHeader warns of a first row that could be a header with numbers for names.
+func (l *layout) explainNoHeader(rows []sampled, wanted []string) {
 	l.maybeComma = l.separator == ',' && l.width == 2 && !slices.ContainsFunc(rows, func(r sampled) bool {
 		return r.quoted || strings.Contains(r.cells[0], ".") ||
 			len(r.cells) > 1 && len(strings.Trim(r.cells[1], "0123456789")) > 0
 	})
 	// pandas names columns 0, 1, ... unless it is told otherwise.
 	first := strings.Join(rows[0].cells, ",") + ","
-	if strings.HasPrefix(first, ",0,1,") ||
+	fromPandas := strings.HasPrefix(first, ",0,1,") ||
 		strings.HasPrefix(first, "0,1,") && len(rows) > 1 &&
-			strings.Count(strings.Join(rows[1].cells, ""), ".") == l.width {
+			strings.Count(strings.Join(rows[1].cells, ""), ".") == l.width
+	hasNames := len(wanted) > 0 && rows[0].hasAll(wanted) && rows[0].count(textCell) > 0
+	if fromPandas || hasNames || l.hasStrayWord(rows[0]) {
 		l.notes = append(l.notes, fmt.Sprintf("line %d was read as data; "+
 			"if it is a header, give the columns names that are not numbers", rows[0].line))
 	}

@@ -15,7 +15,11 @@ type sighting struct {
 // marks remembers how a column writes its decimals, indexed by markIndex.
 // A number like 1,234 is read as a decimal at first, and the whole file then has
 // to bear that out, so that no row is read twice.
-type marks struct{ certain, open [2]sighting }
+type marks struct {
+	certain, open [2]sighting
+	small         sighting // a whole number that is too small to need a mark for thousands
+	ungrouped     bool     // one that is large enough, and has none
+}
 
 func markIndex(mark byte) int { return btoi(mark == ',') }
 
@@ -24,6 +28,11 @@ var markNames = [2]string{"point", "comma"}
 // resolve returns the value of n, which cell spells, and takes note of its mark.
 func (s *scan) resolve(i int, n numeral, cell string) (float64, error) {
 	if n.mark == 0 {
+		column := &s.marks[i]
+		column.ungrouped = column.ungrouped || math.Abs(n.value) >= 1000
+		if column.small.line == 0 && n.value != 0 {
+			column.small = sighting{s.row.Line, cell}
+		}
 		return n.value, nil
 	}
 	m := markIndex(n.mark)
@@ -31,11 +40,6 @@ func (s *scan) resolve(i int, n numeral, cell string) (float64, error) {
 		switch {
 		case told == markNames[m]:
 			return n.value, nil
-		case s.workbook != nil && n.mark == '.' && n.open:
-			return 0, s.cellError(s.row.Line, i, cell, "could be a number or text with thousands; "+
-				"make the column's cells numbers, and leave out --decimal")
-		case s.workbook != nil && n.mark == '.':
-			return n.value, nil // a workbook stores true numbers with a point
 		case n.open:
 			return math.Round(n.value * 1000), nil
 		}
@@ -68,6 +72,12 @@ func (s *scan) checkMarks() error {
 			byFile := !anywhere[1-m] && (anywhere[m] || m == usual)
 			if seen.line > 0 && !byColumn && !byFile {
 				return s.cellError(seen.line, i, seen.text, s.ambiguous(seen.text, m))
+			}
+			// Only custom speaks for decimals here, and 950 beside 1.200 speaks for thousands.
+			if seen.line > 0 && !anywhere[m] && column.small.line > 0 && !column.ungrouped {
+				s.warnf("%s: %s was read with a decimal %s, but beside %s on line %d it %s",
+					s.place(seen.line, i), show(seen.text), markNames[m],
+					show(column.small.text), column.small.line, s.ambiguous(seen.text, m))
 			}
 		}
 		if point, comma := column.certain[0], column.certain[1]; point.line > 0 && comma.line > 0 {

@@ -1,12 +1,12 @@
 package datafile
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Kind is what a column holds.
@@ -23,6 +23,7 @@ type Column struct {
 	Name     string // in any letter case, or its position from 1
 	Kind     Kind
 	Optional bool // a number that reads as NaN when it is missing; otherwise the row is left out
+	Shown    bool // a label that the result shows, where "mean" or "total" is a name like any other
 }
 
 // A Row holds one value for each Column, in the slice for its Kind. It is
@@ -51,109 +52,140 @@ func (t *Table) Scan(columns []Column, visit func(*Row) error) error {
 // A scan is one pass over a table.
 type scan struct {
 	*Table
-	want   []Column
-	at     []int // each wanted column's place in a record
+	want  []Column
+	at    []int // each wanted column's place in a record
+	visit func(*Row) error
+	row   Row
+
+	ledger ledger
+	// keepsMissing is set if a missing value is itself data, as a failed fit is.
+	// Then empty lines are held until it is known whether a row follows them.
+	keepsMissing bool
+	held         []heldLine
+	emptyAmong   bool // a row of empty cells was followed by data
+
 	marks  []marks
+	census []census
 	totals totals
-	row    Row
-
-	kept                       int
-	dropped, comments, headers lineList
+	// Rows that were used, of which there is more to say.
+	hidden, remarks, overhanging lineList
 }
 
-// A lineList counts lines, and remembers the first few.
-type lineList struct {
-	count int
-	first []string
-}
-
-func (l *lineList) add(line int) {
-	l.count++
-	if l.count <= 5 {
-		l.first = append(l.first, strconv.Itoa(line))
-	}
-}
-
-func (l lineList) String() string {
-	switch {
-	case l.count == 1:
-		return "line " + l.first[0]
-	case l.count > len(l.first):
-		return "lines " + strings.Join(l.first, ", ") + ", ..."
-	}
-	return "lines " + strings.Join(l.first, ", ")
-}
-
-func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (dropped int, err error) {
+func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (ledger, error) {
 	n := len(columns)
-	s := &scan{Table: t, want: columns, at: at, marks: make([]marks, n)}
+	s := &scan{Table: t, want: columns, at: at, visit: visit, marks: make([]marks, n), census: make([]census, n)}
 	s.row = Row{Numbers: make([]float64, n), Labels: make([]string, n)}
+	s.keepsMissing = slices.ContainsFunc(columns, func(c Column) bool { return c.Optional })
 	s.totals = s.newTotals()
-	if t.workbook != nil {
-		t.warnOfDates(columns, at)
-	}
 	var stopped error
-	err = t.records(func(r *record) error {
-		var ok bool
-		ok, stopped = s.read(r)
-		if ok {
-			s.kept++
-			s.totals.see(r)
-			stopped = visit(&s.row)
-		}
+	linesRead := 0
+	err := t.records(func(r *record) error {
+		linesRead = r.lastLine
+		stopped = s.take(r)
 		return stopped
 	})
-	switch {
-	case stopped != nil:
-		return 0, stopped
-	case err != nil:
-		return 0, fmt.Errorf("%s: %w", t.name, err)
+	if stopped != nil {
+		return ledger{}, stopped
 	}
-	if err := cmp.Or(s.checkMarks(), s.checkTotals()); err != nil {
-		return 0, err
+	if err != nil {
+		return ledger{}, fmt.Errorf("%s: %w", t.name, err)
 	}
-	return s.dropped.count, s.report()
+	if err := s.releaseAtEnd(); err != nil {
+		return ledger{}, err
+	}
+	if err := s.ledger.balance(linesRead); err != nil {
+		return ledger{}, fmt.Errorf("%s: %w", t.name, err)
+	}
+	return s.ledger, s.report()
 }
 
-// read fills s.row from r, and reports whether it is a complete row of data.
-func (s *scan) read(r *record) (bool, error) {
-	if r.line < s.firstLine {
-		return false, nil
+// take settles the fate of r, at once or when the next row shows it.
+func (s *scan) take(r *record) error {
+	if s.mayBeMissingRow(r) {
+		s.held = append(s.held, heldLine{r.line, s.hasEmptyCells(r)})
+		return nil
 	}
-	if r.comment {
-		s.comments.add(r.line)
-		return false, nil
+	if f := s.fateByPlace(r); f != undecided {
+		s.ledger.enter(r, f)
+		return nil
 	}
+	if err := s.release(); err != nil {
+		return err
+	}
+	if err := s.checkWidth(r); err != nil {
+		return err
+	}
+	return s.takeRow(r)
+}
+
+// fateByPlace returns the fate of a record that is no row of data, or undecided.
+func (s *scan) fateByPlace(r *record) fate {
+	switch {
+	case r.kind == outsideRecord:
+		return outsideLines
+	case r.kind == emptyRecord:
+		return blankLine
+	case r.kind == fenceRecord:
+		return fenceLine
+	case r.line == s.headerAt:
+		return headerLine
+	case r.line == s.unitsAt:
+		return unitsRow
+	case r.kind == commentRecord && r.line < s.firstLine:
+		return leadingComment
+	case r.kind == commentRecord:
+		return commentAmongData
+	case r.line < s.firstLine:
+		return aboveTable
+	case slices.Equal(r.cells, s.header):
+		return repeatedHeader // of files joined end to end
+	}
+	return undecided
+}
+
+// takeRow hands on a row of data, unless it lacks a value that is needed.
+func (s *scan) takeRow(r *record) error {
 	s.row.Line = r.line
 	complete, err := s.readCells(r)
-	if err != nil && slices.Equal(r.cells, s.header) {
-		s.headers.add(r.line) // files joined end to end
-		return false, nil
+	switch {
+	case err != nil:
+		return err
+	case !complete:
+		s.ledger.enter(r, incompleteRow)
+		return nil
+	case r.kind == emptyRecord:
+		s.ledger.enter(r, emptyRow)
+	default:
+		s.ledger.enter(r, usedRow)
+		s.watchTotals(r)
 	}
-	if err == nil && !complete {
-		s.dropped.add(r.line)
+	if r.hidden {
+		s.hidden.add(r.line)
 	}
-	return complete, err
+	if r.remark {
+		s.remarks.add(r.line)
+	}
+	if filled(r.cells) > s.width {
+		s.overhanging.add(r.line)
+	}
+	return s.visit(&s.row)
 }
 
 func (s *scan) readCells(r *record) (complete bool, err error) {
-	if len(r.cells) != s.padded && s.workbook == nil {
-		if err := s.checkWidth(r); err != nil {
-			return false, err
-		}
-	}
 	complete = true
 	for i, j := range s.at {
-		var cell string
-		if j < len(r.cells) {
-			cell = r.cells[j]
+		if s.workbook != nil {
+			if err := s.countStored(i, r); err != nil {
+				return false, err
+			}
 		}
+		cell := r.cell(j)
 		if s.want[i].Kind == Label {
 			s.row.Labels[i] = cell
 			complete = complete && len(cell) > 0 && cell != "NA" // None or null may be a method
 			continue
 		}
-		value, err := s.number(i, cell)
+		value, err := s.number(i, cell, r.stored(j).kind)
 		if err != nil {
 			return false, err
 		}
@@ -163,10 +195,15 @@ func (s *scan) readCells(r *record) (complete bool, err error) {
 	return complete, nil
 }
 
+const notData = "put # before a line that is not data, or " + chooseLines
+
 // checkWidth refuses a row whose cells may have slipped into the wrong columns.
 // It lets pass empty cells after a last number, and a last remark left off.
 func (s *scan) checkWidth(r *record) error {
 	n := len(r.cells)
+	if n == s.padded || s.workbook != nil {
+		return nil
+	}
 	last := slices.Max(s.at)
 	if n >= s.width && filled(r.cells) <= s.width &&
 		(n <= s.padded || n == s.usual || last == s.width-1 && s.numeric[last]) {
@@ -178,22 +215,24 @@ func (s *scan) checkWidth(r *record) error {
 	fix := "write NA where there is no value"
 	switch {
 	case n == 1:
-		fix = "complete it, or put # before it if it is not data"
+		fix = "complete it"
 	case n > s.width && s.separator == ',':
 		fix = "if numbers have decimal commas, separate the cells with semicolons; put text with commas in quotes"
 	case n > s.width:
 		fix = "give every column a name, and put text that holds the separator in quotes"
 	}
-	return fmt.Errorf("%s: line %d has %s, but the table has %s; %s",
-		s.name, r.line, plural(n, "cell"), plural(s.width, "column"), fix)
+	return fmt.Errorf("%s: line %d has %s, but the table has %s; %s; %s",
+		s.name, r.line, plural(n, "cell"), plural(s.width, "column"), fix, notData)
 }
 
 // number reads a cell of wanted column i. A missing value is NaN.
-func (s *scan) number(i int, cell string) (float64, error) {
+func (s *scan) number(i int, cell string, stored storedKind) (float64, error) {
 	n, ok := parseNumeral(cell, s.separator != oneColumn)
 	switch {
 	case ok && math.IsInf(n.value, 0):
 		return 0, s.cellError(s.row.Line, i, cell, "is too large for a 64-bit number; rescale the column")
+	case ok && stored != storedText:
+		return n.value, nil // a workbook's own numbers have no marks to doubt
 	case ok:
 		return s.resolve(i, n, cell)
 	case isMissing(cell):
@@ -205,13 +244,18 @@ func (s *scan) number(i int, cell string) (float64, error) {
 		return math.Inf(1), nil
 	}
 	why := whyNotNumber(cell)
-	if s.row.Line == s.firstLine {
-		why += "; put # before a line that is not data"
+	if first, _ := utf8.DecodeRuneInString(cell); s.row.Line == s.firstLine || unicode.IsLetter(first) {
+		why += "; " + notData
 	}
 	return 0, s.cellError(s.row.Line, i, cell, why)
 }
 
 func (s *scan) cellError(line, i int, cell, what string) error {
+	return fmt.Errorf("%s: %s: %s %s", s.name, s.place(line, i), show(cell), what)
+}
+
+// place names the cell of wanted column i on a line.
+func (s *scan) place(line, i int) string {
 	j := s.at[i]
 	place := fmt.Sprintf("line %d, column %d", line, j+1)
 	if s.workbook != nil {
@@ -220,27 +264,43 @@ func (s *scan) cellError(line, i int, cell, what string) error {
 	if s.names != nil && s.names[j] != "" {
 		place += " (" + show(s.names[j]) + ")"
 	}
-	return fmt.Errorf("%s: %s: %s %s", s.name, place, show(cell), what)
+	return place
 }
 
-// report says what the scan left out.
+// report says what the scan left out, and what it used but has doubts of.
 func (s *scan) report() error {
-	switch {
-	case s.kept == 0 && s.dropped.count > 0:
+	if incomplete := s.ledger.lines[incompleteRow].count; s.ledger.kept() == 0 && incomplete > 0 {
 		return fmt.Errorf("%s: no row is complete: all %d have an empty or NA cell in a column that is needed; "+
-			"check the choice of columns", s.name, s.dropped.count)
-	case s.kept == 0:
-		return fmt.Errorf("%s: it has a header but no rows of data; was it saved completely?", s.name)
+			"check the choice of columns", s.name, incomplete)
 	}
-	if s.dropped.count > 0 {
-		s.warnf("left out %d of %d rows for an empty or NA cell (%v)",
-			s.dropped.count, s.dropped.count+s.kept, s.dropped)
+	for _, warning := range s.ledger.warnings() {
+		s.warnf("%s", warning)
 	}
-	if s.comments.count > 0 {
-		s.warnf("left out %s among the data (%v)", plural(s.comments.count, "comment"), s.comments)
+	if s.ledger.kept() == 0 {
+		return fmt.Errorf("%s: it has a header but no rows of data; %s", s.name, s.whyNoRows())
 	}
-	if s.headers.count > 0 {
-		s.warnf("skipped %s of the header (%v)", plural(s.headers.count, "repeat"), s.headers)
+	if s.hidden.count > 0 {
+		s.warnf("used %s that the sheet hides or filters out (%v); to leave such rows out, delete them",
+			plural(s.hidden.count, "row"), s.hidden)
+	}
+	if s.remarks.count > 0 {
+		s.warnf("left out %s after a # (%v)", plural(s.remarks.count, "remark"), s.remarks)
+	}
+	if s.overhanging.count > 0 {
+		s.warnf("left out the cells to the right of the table in %s (%v)",
+			plural(s.overhanging.count, "row"), s.overhanging)
+	}
+	for _, check := range []func() error{s.checkStored, s.checkMarks, s.checkTotals} {
+		if err := check(); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (s *scan) whyNoRows() string {
+	if s.lines != allLines {
+		return "correct --lines"
+	}
+	return "was it saved completely?"
 }

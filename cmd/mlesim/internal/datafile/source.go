@@ -24,27 +24,28 @@ var errTooLarge = errors.New("it is larger than the limit of 1 GiB for a data fi
 
 // A source is the bytes of a file or a pipe, readable more than once.
 type source struct {
-	bytes *io.SectionReader
-	head  []byte
-	close func()
+	bytes    *io.SectionReader
+	head     []byte
+	encoding string // as the user named it, or ""
+	close    func()
 }
 
-func openSource(path string, stdin io.Reader, limit int64) (*source, error) {
+func openSource(path string, o Options, limit int64) (*source, error) {
 	if path == "-" {
-		if stdin == nil {
+		if o.Stdin == nil {
 			return nil, errors.New("it is not available here; give a file")
 		}
-		return newSource(stdin, limit, func() {})
+		return newSource(o.Stdin, o.Encoding, limit, func() {})
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	return newSource(file, limit, func() { file.Close() })
+	return newSource(file, o.Encoding, limit, func() { file.Close() })
 }
 
-func newSource(r io.Reader, limit int64, release func()) (*source, error) {
-	s := &source{close: release}
+func newSource(r io.Reader, encoding string, limit int64, release func()) (*source, error) {
+	s := &source{encoding: encoding, close: release}
 	err := s.attach(r, limit)
 	if err == nil && s.bytes.Size() > limit {
 		err = errTooLarge
@@ -53,7 +54,7 @@ func newSource(r io.Reader, limit int64, release func()) (*source, error) {
 		s.head, err = io.ReadAll(io.LimitReader(s.reader(), headSize))
 	}
 	if err == nil {
-		err = refuseForeign(s.head)
+		err = s.refuseForeign(s.head)
 	}
 	if err != nil {
 		s.close()
@@ -85,7 +86,7 @@ func (s *source) attach(r io.Reader, limit int64) error {
 		s.bytes = io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start)))
 		return nil
 	}
-	if err := refuseForeign(start[:headSize]); err != nil {
+	if err := s.refuseForeign(start[:headSize]); err != nil {
 		return err
 	}
 	return s.spool(io.LimitReader(io.MultiReader(bytes.NewReader(start), r), limit+1))
@@ -156,7 +157,7 @@ var foreignFormats = []struct{ magic, advice string }{
 }
 
 // refuseForeign names a format that is not read here.
-func refuseForeign(head []byte) error {
+func (s *source) refuseForeign(head []byte) error {
 	for _, format := range foreignFormats {
 		if bytes.HasPrefix(head, []byte(format.magic)) {
 			return errors.New(format.advice)
@@ -165,7 +166,7 @@ func refuseForeign(head []byte) error {
 	if bytes.HasPrefix(head, []byte(zipMagic)) {
 		return nil
 	}
-	text, _, _ := charset.Decode(head, "")
+	text, _, _ := charset.Decode(head, s.encoding)
 	controls := 0
 	for _, b := range text {
 		if b < '\t' {
@@ -173,7 +174,8 @@ func refuseForeign(head []byte) error {
 		}
 	}
 	if controls > 8 && controls > len(head)/50 {
-		return errors.New("it is a binary file, not a table; save it as CSV or .xlsx")
+		return errors.New("it is a binary file, not a table; save it as CSV or .xlsx, " +
+			"or if it is UTF-16 text, give --encoding utf-16le or utf-16be")
 	}
 	return nil
 }

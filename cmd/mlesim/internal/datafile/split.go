@@ -29,6 +29,7 @@ const (
 type splitter struct {
 	lines     *bufio.Scanner
 	line      int // the number of the last line taken
+	chosen    lineRange
 	separator byte
 
 	csv     *csv.Reader  // reads from the splitter itself
@@ -36,16 +37,12 @@ type splitter struct {
 	offered int          // bytes of this record
 }
 
-func splitText(r io.Reader, separator byte, visit func(*record) error) error {
-	s := newSplitter(r, separator)
+func splitText(r io.Reader, separator byte, chosen lineRange, visit func(*record) error) error {
+	s := newSplitter(r, separator, chosen)
 	var rec record
-	for s.lines.Scan() {
-		s.line++
+	for s.nextLine() {
 		if err := s.split(&rec); err != nil {
 			return err
-		}
-		if filled(rec.cells) == 0 {
-			continue
 		}
 		if err := visit(&rec); err != nil {
 			return err
@@ -63,8 +60,8 @@ func errTooManyCells(line int) error {
 	return fmt.Errorf("line %d has more than the limit of %d cells; %s", line, maxCells, onePerLine)
 }
 
-func newSplitter(r io.Reader, separator byte) *splitter {
-	s := &splitter{lines: bufio.NewScanner(&lineEnds{r: r}), separator: separator}
+func newSplitter(r io.Reader, separator byte, chosen lineRange) *splitter {
+	s := &splitter{lines: bufio.NewScanner(&lineEnds{r: r}), chosen: chosen, separator: separator}
 	s.lines.Buffer(make([]byte, headSize), maxRecord)
 	// LazyQuotes stays off: with it, one stray quote swallows the rest of the file in silence.
 	s.csv = csv.NewReader(s)
@@ -74,21 +71,36 @@ func newSplitter(r io.Reader, separator byte) *splitter {
 	return s
 }
 
+func (s *splitter) nextLine() bool {
+	if s.line >= s.chosen.to || !s.lines.Scan() {
+		return false
+	}
+	s.line++
+	return true
+}
+
 // split reads the record that starts on the current line.
 func (s *splitter) split(r *record) (err error) {
 	line := strings.TrimPrefix(s.lines.Text(), "\ufeff")
 	start := trim(line)
-	*r = record{line: s.line, comment: isComment(start), quoted: strings.HasPrefix(start, `"`)}
+	*r = record{line: s.line, quoted: strings.HasPrefix(start, `"`)}
 	switch {
-	case strings.HasPrefix(start, "```"): // a Markdown fence
+	case s.line < s.chosen.from:
+		r.kind = outsideRecord
+	case strings.HasPrefix(start, "```"):
+		r.kind = fenceRecord
 	case strings.Count(line, string(s.separator)) > 16*maxCells: // too many to cut up and count
 		return errTooManyCells(r.line)
-	case !r.comment && strings.Contains(line, `"`):
+	case isComment(start):
+		r.kind = commentRecord
+		r.cells = s.splitPlain(line)
+	case strings.Contains(line, `"`):
 		r.cells, err = s.splitQuoted(line)
 	default:
 		r.cells = s.splitPlain(line)
-		if remark := slices.Index(r.cells, "#"); s.separator == spaces && !r.comment && remark > 0 {
+		if remark := slices.Index(r.cells, "#"); s.separator == spaces && remark > 0 {
 			r.cells = r.cells[:remark]
+			r.remark = true
 		}
 	}
 	r.lastLine = s.line
@@ -97,6 +109,9 @@ func (s *splitter) split(r *record) (err error) {
 	}
 	for i, cell := range r.cells {
 		r.cells[i] = trim(cell)
+	}
+	if r.kind == contentRecord && filled(r.cells) == 0 {
+		r.kind = emptyRecord
 	}
 	return err
 }
@@ -118,21 +133,39 @@ func (s *splitter) splitQuoted(line string) ([]string, error) {
 	if err == nil {
 		return cells, nil
 	}
-	// On a line that is not CSV, such as one with 5" pipe, a quote is a character like any other.
-	cells = s.splitPlain(line)
-	unclosed := s.line > first
-	unpaired := strings.Count(line, `"`)%2 == 1
-	for i, cell := range cells {
-		inside, opens := strings.CutPrefix(trim(cell), `"`)
-		unclosed = unclosed || unpaired && opens && !strings.Contains(inside, `"`)
-		if opens && strings.Index(inside, `"`) == len(inside)-1 {
-			cells[i] = strings.TrimSuffix(inside, `"`)
-		}
-	}
-	if unclosed {
-		return nil, fmt.Errorf("line %d opens a quote that is not closed; close it or remove it", first)
+	cells, closed := s.splitLoosely(line)
+	if !closed || s.line > first {
+		return nil, fmt.Errorf("line %d opens a quote that is not closed; close it or remove it, or %s",
+			first, chooseLines)
 	}
 	return cells, nil
+}
+
+// splitLoosely splits a line that is not CSV, such as one with 5" pipe. A quote
+// that starts a cell holds separators until the next one, and any other is a
+// character like the rest.
+func (s *splitter) splitLoosely(line string) (cells []string, closed bool) {
+	hasLoneQuote := func(text string) bool { return strings.Contains(strings.ReplaceAll(text, `""`, ""), `"`) }
+	pieces := s.splitPlain(line)
+	for len(pieces) > 0 {
+		length := 1
+		if inside, opens := strings.CutPrefix(trim(pieces[0]), `"`); opens && !hasLoneQuote(inside) {
+			closing := slices.IndexFunc(pieces[1:], hasLoneQuote)
+			if closing < 0 {
+				return nil, false
+			}
+			length += closing + 1
+		}
+		cell := trim(strings.Join(pieces[:length], string(s.separator)))
+		inside, opens := strings.CutPrefix(cell, `"`)
+		inside, closes := strings.CutSuffix(inside, `"`)
+		if opens && closes && !hasLoneQuote(inside) {
+			cell = strings.ReplaceAll(inside, `""`, `"`)
+		}
+		cells = append(cells, cell)
+		pieces = pieces[length:]
+	}
+	return cells, true
 }
 
 // offer makes line the next that csv reads.
@@ -153,8 +186,7 @@ func (s *splitter) offer(line string) {
 
 // Read gives csv one line at a time. It asks for another only inside quotes.
 func (s *splitter) Read(p []byte) (int, error) {
-	if s.unread.Len() == 0 && s.offered < maxRecord && s.lines.Scan() {
-		s.line++
+	if s.unread.Len() == 0 && s.offered < maxRecord && s.nextLine() {
 		s.offer(s.lines.Text())
 	}
 	return s.unread.Read(p)

@@ -36,7 +36,7 @@ func (t *Table) openText(wanted []string) error {
 			if enc != encoding.Nop {
 				r = enc.NewDecoder().Reader(r)
 			}
-			return splitText(r, separator, visit)
+			return splitText(r, separator, t.lines, visit)
 		}
 	}
 	trueTabs := false

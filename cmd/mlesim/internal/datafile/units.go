@@ -30,7 +30,7 @@ var unitWords = []string{
 func isUnit(cell string) bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(strings.TrimPrefix(cell, "1/"), "([<-+−."))
 	switch {
-	case unicode.IsDigit(first) || first == '#' || isInfinity(cell):
+	case unicode.IsDigit(first) || first == '#' || first == '=' || isInfinity(cell):
 		return false
 	case strings.ContainsAny(cell[:1], "([") || strings.ContainsAny(cell, "/%°µ^²³") || strings.Trim(cell, "-:") == "":
 		return true

@@ -13,27 +13,43 @@ import (
 )
 
 type workbook struct {
-	file  *excelize.File
-	sheet string
+	file    *excelize.File
+	archive *zip.Reader
+	sheet   string
+	styles  map[int]storedKind // what a number is in each style that was met
+	// awaitsCalculation is set by a library that wrote formulas and could not work them out.
+	awaitsCalculation bool
 }
 
 func (t *Table) openWorkbook(wanted []string) (err error) {
 	defer recoverDamaged(&err)
-	if err := t.checkArchive(); err != nil {
+	archive, err := zip.NewReader(t.source.bytes, t.source.bytes.Size())
+	if err != nil {
+		return damaged(err)
+	}
+	if err := checkArchive(archive); err != nil {
 		return err
 	}
 	file, err := excelize.OpenReader(t.source.reader(), excelize.Options{UnzipSizeLimit: maxBytes})
 	if err != nil {
 		return damaged(err)
 	}
-	t.workbook = &workbook{file: file}
+	t.workbook = &workbook{file: file, archive: archive, styles: map[int]storedKind{}}
+	calculation, err := file.GetCalcProps()
+	if err != nil {
+		return damaged(err)
+	}
+	t.workbook.awaitsCalculation = calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
+	if t.options.Encoding != "" {
+		t.warnf("it is a workbook, so --encoding has no effect")
+	}
 	sheets, err := t.candidateSheets()
 	if err != nil {
 		return err
 	}
 	var withData []string
 	for i, sheet := range sheets {
-		l := findLayout(sheetRecords(file, sheet, true), sheetGrid, wanted)
+		l := findLayout(t.workbook.records(sheet, t.lines), sheetGrid, wanted)
 		if l.score > 0 {
 			withData = append(withData, sheet)
 		}
@@ -45,16 +61,12 @@ func (t *Table) openWorkbook(wanted []string) (err error) {
 		t.warnf("read sheet %s of %s; for another, %s",
 			show(t.workbook.sheet), showAll(withData), t.options.fix("give --sheet", "save it by itself"))
 	}
-	t.records = sheetRecords(file, t.workbook.sheet, true)
+	t.records = t.workbook.records(t.workbook.sheet, t.lines)
 	return nil
 }
 
 // checkArchive takes the size from the zip's directory: archive/zip holds each part to the size stated there.
-func (t *Table) checkArchive() error {
-	archive, err := zip.NewReader(t.source.bytes, t.source.bytes.Size())
-	if err != nil {
-		return damaged(err)
-	}
+func checkArchive(archive *zip.Reader) error {
 	var unpacked uint64
 	for _, part := range archive.File {
 		unpacked += min(part.UncompressedSize64, maxBytes+1)
@@ -111,61 +123,6 @@ func (t *Table) candidateSheets() ([]string, error) {
 		return all, nil
 	}
 	return visible, nil
-}
-
-// sheetRecords walks a sheet: its stored values if raw, else what the cells display.
-func sheetRecords(file *excelize.File, sheet string, raw bool) records {
-	return func(visit func(*record) error) (err error) {
-		defer recoverDamaged(&err)
-		rows, err := file.Rows(sheet)
-		if err != nil {
-			return damaged(err)
-		}
-		defer rows.Close()
-		for line := 1; rows.Next(); line++ {
-			cells, err := rows.Columns(excelize.Options{RawCellValue: raw})
-			if err != nil || line > excelize.TotalRows {
-				return damaged(fmt.Errorf("it cannot be read past row %d", line-1))
-			}
-			for i, cell := range cells {
-				cells[i] = trim(cell)
-			}
-			if filled(cells) == 0 {
-				continue
-			}
-			r := record{line: line, lastLine: line, cells: cells, comment: isComment(cells[0])}
-			if err := visit(&r); err != nil {
-				return err
-			}
-		}
-		if err := rows.Error(); err != nil {
-			return damaged(err)
-		}
-		return nil
-	}
-}
-
-// warnOfDates says when a wanted column displays something other than the number
-// it stores. The scan that follows reports any error.
-func (t *Table) warnOfDates(columns []Column, at []int) {
-	firstRow := func(raw bool) (cells []string) {
-		_ = sheetRecords(t.workbook.file, t.workbook.sheet, raw)(func(r *record) error {
-			if r.line < t.firstLine || r.comment {
-				return nil
-			}
-			cells = r.cells
-			return errStop
-		})
-		return cells
-	}
-	stored, shown := firstRow(true), firstRow(false)
-	for i, j := range at {
-		if columns[i].Kind != Label && j < min(len(stored), len(shown)) &&
-			classify(stored[j], true) == numberCell && classify(shown[j], true) == textCell {
-			t.warnf("column %d displays values like %s, and was read as the numbers stored, "+
-				"like %s (a date is a count of days)", j+1, show(shown[j]), stored[j])
-		}
-	}
 }
 
 func cellName(j, line int) string {

@@ -83,6 +83,7 @@ func readData(con *console.Console, file studyfile.DataFile) (trial.Data, error)
 	reader.Decimal = file.Decimal
 	reader.Encoding = file.Encoding
 	reader.Sheet = file.Sheet
+	reader.Lines = file.Lines
 	x, err := reader.ReadX(file.Path, file.Column)
 	return trial.Data{Names: []string{"x"}, Columns: [][]float64{x}}, err
 }
