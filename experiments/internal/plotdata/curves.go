@@ -49,8 +49,12 @@ func curves(study result.Study, s sim.Scenario, f *theory.Fit, targets []*theory
 			c.Upper = append(c.Upper, result.Number(centre[k]+z*sd[k]))
 		}
 	}
+	own := map[string][]*theory.Target{}
+	for _, t := range targets {
+		own[t.Estimator] = append(own[t.Estimator], t)
+	}
 	for _, e := range study.Estimators {
-		if fan := fanOf(s, e.Name, targets, grid); len(fan.Curves) > 0 {
+		if fan := fanOf(s, e.Name, own[e.Name], grid); len(fan.Curves) > 0 {
 			c.Fans = append(c.Fans, fan)
 		}
 	}

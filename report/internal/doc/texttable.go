@@ -74,8 +74,12 @@ func (t *terminal) table(table *Table) {
 // withoutOptional returns the columns that remain and the headers of those that
 // go, which are none unless their going makes the table fit.
 func (t *Table) withoutOptional(columns []*textColumn) (kept []*textColumn, left []string) {
+	optional := map[string]bool{}
+	for _, header := range t.Optional {
+		optional[plain.Line(header)] = true
+	}
 	for _, c := range columns {
-		if slices.ContainsFunc(t.Optional, func(header string) bool { return plain.Line(header) == c.header }) {
+		if optional[c.header] {
 			left = append(left, c.header)
 		} else {
 			kept = append(kept, c)

@@ -16,6 +16,8 @@ type Suite struct {
 	Checks []Check
 	// Untested holds a row for each reason that was given for having no verdict.
 	Untested []*result.Row
+
+	places map[string]int // of each Test among Checks, once those are many
 }
 
 // A Check is one thing that was tested. Rows that share a Test are one check, and
@@ -56,16 +58,37 @@ func (s *Suite) Add(row *result.Row) {
 		}
 		return
 	}
-	i := -1
-	if row.Test != "" {
-		i = slices.IndexFunc(s.Checks, func(c Check) bool { return c.Test == row.Test })
-	}
+	i := s.place(row.Test)
 	switch {
 	case i < 0:
 		s.Checks = append(s.Checks, Check{row})
+		if s.places != nil {
+			s.places[row.Test] = len(s.Checks) - 1
+		}
 	case row.Verdict == result.Fail && s.Checks[i].Verdict != result.Fail:
 		s.Checks[i] = Check{row}
 	}
+}
+
+// place returns that of the named test among the checks, or −1. Small suites do
+// without a map, since a large study has many of them.
+func (s *Suite) place(test string) int {
+	const mostSearched = 100
+	switch {
+	case test == "":
+		return -1
+	case len(s.Checks) <= mostSearched:
+		return slices.IndexFunc(s.Checks, func(c Check) bool { return c.Test == test })
+	case s.places == nil:
+		s.places = map[string]int{}
+		for i, c := range s.Checks {
+			s.places[c.Test] = i
+		}
+	}
+	if i, ok := s.places[test]; ok {
+		return i
+	}
+	return -1
 }
 
 // Failed returns the checks that disagree with theory.

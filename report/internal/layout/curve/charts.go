@@ -176,13 +176,14 @@ func (p plotData) runningChart() chart.Chart {
 	panel := chart.Panel{X: chart.Axis{Label: "trials", Log: true}}
 	target := ""
 	var biases []result.Row
+	own := query.ByEstimator(p.rows)
 	for _, run := range p.Running {
 		target = phrase.Symbol(run.Target)
 		trials, style := plots.Floats(run.Trials), chart.Style{Label: run.Estimator, Ink: p.inks[run.Estimator]}
 		if run.Target != sim.Beta {
 			style.Label = FitName(run.Estimator)
 		}
-		bias := query.Find(p.rows, run.Estimator, run.Target, result.Bias)
+		bias := query.Find(own[run.Estimator], run.Estimator, run.Target, result.Bias)
 		biases = append(biases, bias)
 		style.Label = plots.Label(style.Label, bias)
 		band := chart.Band{Style: chart.Style{Ink: style.Ink}, X: trials}

@@ -64,7 +64,7 @@ func betaChart(scenarios []plotData) chart.Chart {
 			c.Panels = append(c.Panels, p.betaPanel(p.name, histograms, histograms))
 			continue
 		}
-		for i, h := range histograms {
+		for i, h := range histograms[:min(len(histograms), plots.MaxPanels)] {
 			c.Panels = append(c.Panels, p.betaPanel(p.title(h.Estimator), histograms[i:i+1], histograms))
 		}
 	}

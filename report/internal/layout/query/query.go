@@ -41,6 +41,28 @@ func ByScenario(rows []result.Row) [][]result.Row {
 	})
 }
 
+// An Index holds the rows of each estimator. A page looks them up here, since a
+// search of all rows for each estimator would take the square of their number.
+type Index map[string][]result.Row
+
+// ByEstimator returns the Index of the rows.
+func ByEstimator(rows []result.Row) Index {
+	index := Index{}
+	for _, own := range GroupBy(rows, Estimator) {
+		index[own[0].Estimator] = own
+	}
+	return index
+}
+
+// Of returns a copy of the rows of the estimators.
+func (index Index) Of(estimators ...string) []result.Row {
+	var rows []result.Row
+	for _, name := range estimators {
+		rows = append(rows, index[name]...)
+	}
+	return rows
+}
+
 // Distinct lists the keys of the rows, each once, in their order.
 func Distinct[T any, K comparable](rows []T, key func(T) K) []K {
 	var keys []K
@@ -60,12 +82,20 @@ func Estimator(r result.Row) string { return r.Estimator }
 func Target(r result.Row) string          { return r.Target }
 func Measure(r result.Row) result.Measure { return r.Measure }
 
-// Where returns the rows that keep accepts.
+// Where returns the rows that keep accepts. It counts them first, since a slice
+// that grew to a good part of a large study would leave several times that as garbage.
 func Where[T any](rows []T, keep func(T) bool) []T {
-	var kept []T
-	for _, row := range rows {
+	accepted, count := make([]bool, len(rows)), 0
+	for i, row := range rows {
 		if keep(row) {
-			kept = append(kept, row)
+			accepted[i] = true
+			count++
+		}
+	}
+	kept := slices.Grow([]T(nil), count)
+	for i := range rows {
+		if accepted[i] {
+			kept = append(kept, rows[i])
 		}
 	}
 	return kept

@@ -128,9 +128,10 @@ func gridSpreadSentence(rows []result.Row) string {
 		}
 	}
 	var sentences []string
+	settings := query.Varying(rows)
 	for _, own := range query.GroupBy(flattered, query.Estimator) {
 		sentences = append(sentences, fmt.Sprintf("Despite its relative precision, %s has a larger RMSE for w0 than %s %s.",
-			own[0].Estimator, curve.FitName(rows[0].Estimator), phrase.Scenarios(query.Labels(own), query.Varying(rows))))
+			own[0].Estimator, curve.FitName(rows[0].Estimator), phrase.Scenarios(query.Labels(own), settings)))
 	}
 	return phrase.Join(" ", sentences...)
 }

@@ -84,9 +84,10 @@ func medianSentence(rows []result.Row) string {
 
 func failureSentence(rows []result.Row) string {
 	var shares []string
+	own := query.ByEstimator(rows)
 	for _, row := range query.Failures(rows) {
 		share := fmt.Sprintf("from %s in %s", row.Estimator, cell.Value(row))
-		if curve.LacksBetaAlone(rows, row) {
+		if curve.LacksBetaAlone(own[row.Estimator], row) {
 			share = "of β " + share
 		}
 		shares = append(shares, share)

@@ -42,8 +42,9 @@ func gridTable(d *doc.Document, r *result.Result) {
 	for _, o := range r.Outcomes {
 		rows := rowsOf[o.Scenario.String()]
 		cells := append(cell.Settings(o.Scenario, settings), doc.Int(o.Trials).If(r.Partial))
+		own := query.ByEstimator(rows)
 		for _, c := range columns {
-			cells = append(cells, c.show(query.Find(rows, c.estimator, c.target, c.measure)))
+			cells = append(cells, c.show(query.Find(own[c.estimator], c.estimator, c.target, c.measure)))
 		}
 		t.Row(append(cells, verdictCell(rows))...)
 	}
@@ -65,11 +66,25 @@ func gridColumns(all []result.Row) []gridColumn {
 			gridColumn{name, "relative precision", curve.W0, result.RelativePrecision, precisionCell, query.HasValue},
 			gridColumn{name, "failures", curve.W0, result.Failures, failureCell, query.IsPositive})
 	}
-	return query.Where(append(biases, rest...), func(c gridColumn) bool {
-		return slices.ContainsFunc(all, func(r result.Row) bool {
-			return r.Measure == c.measure && r.Estimator == c.estimator && r.Target == c.target && c.wanted(r)
-		})
-	})
+	columns := append(biases, rest...)
+	places := map[string][]int{}
+	for j, c := range columns {
+		places[c.estimator] = append(places[c.estimator], j)
+	}
+	wanted := make([]bool, len(columns))
+	for _, r := range all {
+		for _, j := range places[r.Estimator] {
+			c := &columns[j]
+			wanted[j] = wanted[j] || r.Measure == c.measure && r.Target == c.target && c.wanted(r)
+		}
+	}
+	var kept []gridColumn
+	for j, c := range columns {
+		if wanted[j] {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 func expectsBias(r result.Row) bool { return r.Theory.Defined() && r.Theory != 0 }

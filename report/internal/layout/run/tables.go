@@ -17,9 +17,10 @@ import (
 // scenarioTables adds the tables of a run of one scenario.
 func scenarioTables(d *doc.Document, r *result.Result) {
 	estimators := query.Distinct(r.Rows, query.Estimator)
-	betaTable(d, r, estimators)
+	own := query.ByEstimator(r.Rows)
+	betaTable(d, r, estimators, own)
 	for _, fit := range curve.Fits(estimators) {
-		coefficientTable(d, r, fit)
+		coefficientTable(d, r, fit, own.Of(fit...))
 	}
 	curve.FailureTable(d, r.Rows)
 }
@@ -61,12 +62,12 @@ func estimand(r *result.Result) string {
 	return "truth"
 }
 
-func betaTable(d *doc.Document, r *result.Result, estimators []string) {
+func betaTable(d *doc.Document, r *result.Result, estimators []string, own query.Index) {
 	t := d.Table("Estimates of the noise variance β = "+
 		doc.Digits(r.Study.Scenarios[0].Beta, curve.GivenDigits).String(),
 		"estimator", "mean", "bias ± SE", "theory bias", "relative bias", "RMSE", "verdict")
 	for _, name := range estimators {
-		rows := query.About(r.Rows, sim.Beta, name)
+		rows := query.About(own[name], sim.Beta, name)
 		row := func(m result.Measure) result.Row { return query.Find(rows, name, sim.Beta, m) }
 		t.Row(doc.Text(curve.EstimatorLabel(name)), simulatedValue(row(result.Mean)),
 			simulatedEstimate(row(result.Bias)), cell.Theory(row(result.Bias)),
@@ -76,7 +77,7 @@ func betaTable(d *doc.Document, r *result.Result, estimators []string) {
 }
 
 // coefficientTable shows one fit of w, with the coverage of each estimator that shares it.
-func coefficientTable(d *doc.Document, r *result.Result, fit []string) {
+func coefficientTable(d *doc.Document, r *result.Result, fit []string, rows []result.Row) {
 	headers := []string{"w", estimand(r), "mean", "bias ± SE", "SD ± SE", "theory SD"}
 	for _, name := range fit {
 		if len(fit) == 1 {
@@ -87,15 +88,15 @@ func coefficientTable(d *doc.Document, r *result.Result, fit []string) {
 	}
 	t := d.Table("Estimates of the coefficients w by "+curve.FitName(fit[0]),
 		append(headers, "relative precision", "verdict")...)
-	hasTheory := slices.ContainsFunc(curve.Coefficients(r.Rows, fit[0], result.SD), query.HasTheory)
-	for _, target := range query.Without(query.Distinct(r.Rows, query.Target), sim.Beta) {
-		t.Row(coefficientCells(query.About(r.Rows, target, fit...), fit, target, hasTheory)...)
+	hasTheory := slices.ContainsFunc(curve.Coefficients(rows, fit[0], result.SD), query.HasTheory)
+	for _, target := range query.Without(query.Distinct(rows, query.Target), sim.Beta) {
+		t.Row(coefficientCells(query.About(rows, target, fit...), fit, target, hasTheory)...)
 	}
 	if isMisspecified(r.Outcomes[0]) {
 		t.Remark("The target is the coefficient of the closest curve that the fit can follow.")
 	}
-	t.Remark(coverageRemark(r, fit))
-	if len(curve.Coefficients(r.Rows, fit[0], result.RelativePrecision)) > 0 {
+	t.Remark(coverageRemark(r, fit, rows))
+	if len(curve.Coefficients(rows, fit[0], result.RelativePrecision)) > 0 {
 		t.Remark(precisionRemark(r.Rows))
 	}
 }
@@ -144,11 +145,11 @@ func coefficientCells(rows []result.Row, fit []string, target string, hasTheory 
 }
 
 // coverageRemark explains coverage and gives its theory, which all coefficients share.
-func coverageRemark(r *result.Result, fit []string) string {
+func coverageRemark(r *result.Result, fit []string, rows []result.Row) string {
 	var theories []string
 	given := false
 	for _, name := range fit {
-		row := query.Find(r.Rows, name, curve.W0, result.Coverage)
+		row := query.Find(rows, name, curve.W0, result.Coverage)
 		given = given || row.Value.Defined()
 		switch theory := cell.Theory(row).String(); {
 		case !row.Theory.Defined() || row.Approximate:
