@@ -1,10 +1,12 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,10 +18,12 @@ import (
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
+	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim"
-	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 type generateFlags struct {
@@ -31,33 +35,43 @@ type generateFlags struct {
 func newGenerateCommand(con *console.Console) *cobra.Command {
 	var f generateFlags
 	c := &cobra.Command{
-		Use:   "generate",
+		Use:   "generate [STUDY.toml]",
 		Short: "Print the data of one trial as CSV",
-		Long:  "Print x and y of one trial, exactly as run draws them with the same flags and seed.",
+		Long:  "Print the columns of one trial, exactly as run draws them with the same flags, study file and seed.",
 		Example: `  mlesim generate --trial 137
-  mlesim generate --n 50 --w 1,2 --sigma 0.5 --out data.csv`,
-		Args: noArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return f.run(c, con) },
+  mlesim generate --n 50 --w 1,2 --sigma 0.5 --out data.csv
+  mlesim generate study.toml --n 40 --set b=1`,
+		Args: study.AtMostOneFile,
+		RunE: func(c *cobra.Command, args []string) error { return f.run(c, con, args) },
 	}
 	flags.Bind(c, setting.Key{
 		Name: "trial", Value: setting.One(&f.trial, setting.WholeFrom[int64](0)), Default: "0",
 		Usage: "the `number` of the trial, counted from 0",
 	})
-	flags.Bind(c, slices.Concat(f.study.Pick("seed"), f.study.Curves.Keys(), f.study.Pick("engine"))...)
+	flags.Bind(c, slices.Concat(f.study.Pick("seed"), f.study.Curves.Keys(),
+		f.study.Pick("data", "set", "generator", "engine", "allow-exec"))...)
 	flags.Bind(c, setting.Key{
 		Name: "out", Value: setting.Each(&f.files, setting.Verbatim), Usage: "also write the CSV to a `file`",
 	})
 	// A run's command line can be pasted here whole. These flags change no data.
-	for _, name := range []string{"trials", "workers", "alpha", "level", "estimators"} {
+	for _, name := range []string{
+		"trials", "workers", "alpha", "level", "estimators", "exec", "known", "weights", "target", "null", "measure",
+	} {
 		c.Flags().String(name, "", "")
 		flags.Hide(c, name)
 	}
 	return c
 }
 
-func (f *generateFlags) run(c *cobra.Command, con *console.Console) error {
+func (f *generateFlags) run(c *cobra.Command, con *console.Console, args []string) error {
 	if c.Flags().Changed("trials") && !c.Flags().Changed("trial") {
 		return errors.New("generate prints one trial: choose it with --trial, not --trials")
+	}
+	options := f.study.Options(con, c, nil)
+	options.Ignored = nil // all that tells run how to run
+	s, err := f.study.Load(con, options, args)
+	if err != nil {
+		return err
 	}
 	for _, path := range f.files {
 		// The command line of a run may name its saved result here.
@@ -65,23 +79,15 @@ func (f *generateFlags) run(c *cobra.Command, con *console.Console) error {
 		if !slices.Contains([]string{"", ".csv", ".txt", ".dat"}, ext) {
 			return fmt.Errorf("--out %s: generate writes CSV only, so give a name that ends in .csv", path)
 		}
-		if err := output.CheckFile("--out", path, f.study.Curves.XFile.Path); err != nil {
+		if err := output.CheckFile("--out", path, con.Inputs...); err != nil {
 			return err
 		}
 	}
-	s, err := f.study.Options(con, c, nil).Study()
-	if err != nil {
-		return err
+	draw := drawCurve
+	if s.Process != nil {
+		draw = drawProcess
 	}
-	if count := len(s.Scenarios) + len(s.Skipped); count > 1 {
-		return fmt.Errorf("the flags make a grid of %d scenarios, and generate prints one data set: "+
-			"give each flag one value", count)
-	}
-	sampler, err := sim.NewSampler(s.Scenarios[0], s.Seed, f.study.Estimators.Engine)
-	if err != nil {
-		return err
-	}
-	data, err := sampler.Trial(f.trial)
+	data, err := draw(s, f.trial)
 	if err != nil {
 		return err
 	}
@@ -93,20 +99,69 @@ func (f *generateFlags) run(c *cobra.Command, con *console.Console) error {
 	return console.Failed(writeData(con.Stdout, data))
 }
 
-func writeData(w io.Writer, d fit.Data) error {
-	buffered := bufio.NewWriter(w) // it keeps the first error for Flush
-	buffered.WriteString("x,y\n")
-	for i, x := range d.X {
-		line := appendDatum(buffered.AvailableBuffer(), x)
-		buffered.Write(append(appendDatum(append(line, ','), d.Y[i]), '\n'))
+func checkOneScenario(count int) error {
+	if count == 1 {
+		return nil
 	}
-	return buffered.Flush()
+	return fmt.Errorf("the flags make a grid of %d scenarios, and generate prints one data set: "+
+		"give each flag one value", count)
 }
 
-// appendDatum writes the shortest exact text, and timestamps without an exponent.
-func appendDatum(line []byte, v float64) []byte {
-	if size := max(v, -v); size >= 1 && size < 1e15 {
-		return strconv.AppendFloat(line, v, 'f', -1, 64)
+func drawCurve(s experiments.Study, number int64) (none trial.Data, _ error) {
+	if s.Sequence != nil {
+		return none, errors.New("generate prints columns of numbers, and this is a study of sequences")
 	}
-	return strconv.AppendFloat(line, v, 'g', -1, 64)
+	if err := checkOneScenario(len(s.Scenarios) + len(s.Skipped)); err != nil {
+		return none, err
+	}
+	sampler, err := sim.NewSampler(s.Scenarios[0], s.Seed, s.Engine)
+	if err != nil {
+		return none, err
+	}
+	d, err := sampler.Trial(number)
+	return trial.Data{Names: []string{"x", "y"}, Columns: [][]float64{d.X, d.Y}}, err
+}
+
+func drawProcess(s experiments.Study, number int64) (none trial.Data, _ error) {
+	p, err := process.New(*s.Process)
+	if err != nil {
+		return none, err
+	}
+	scenarios, err := p.Scenarios()
+	if err := cmp.Or(err, checkOneScenario(len(scenarios))); err != nil {
+		return none, err
+	}
+	source, err := p.Source(scenarios[0], process.Options{Seed: s.Seed})
+	if err != nil {
+		return none, err
+	}
+	return source.NewDrawer().Draw(&trial.Trial{Number: number})
+}
+
+func writeData(w io.Writer, d trial.Data) error {
+	out := csv.NewWriter(w) // it keeps the first error for Flush
+	record := make([]string, len(d.Names))
+	for k, name := range d.Names {
+		record[k] = output.CellText(name)
+	}
+	_ = out.Write(record)
+	for row := 0; len(record) > 0 && row < len(d.Columns[0]); row++ {
+		for k, column := range d.Columns {
+			record[k] = datum(column[row])
+		}
+		_ = out.Write(record)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// datum returns the shortest exact text, and timestamps without an exponent.
+func datum(v float64) string {
+	if math.IsNaN(v) {
+		return "NA"
+	}
+	if size := max(v, -v); size >= 1 && size < 1e15 {
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }

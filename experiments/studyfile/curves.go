@@ -6,15 +6,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim/model"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // Curves is a grid of scenarios: how data are drawn, and what curve is fitted.
 type Curves struct {
 	Grid experiments.Grid
+	// N holds numbers, or with data lines also formulas, in place of Grid.N.
+	N []string
 	// Sigma and Precision are other ways to give Grid.Beta.
 	Sigma, Precision []float64
 	Design           string
@@ -26,19 +30,8 @@ type DataFile struct {
 	Path, Column             string
 	Decimal, Encoding, Sheet string
 	Lines                    string // FROM:TO, the lines that hold the table
-}
-
-// readingKeys returns the keys that are set, among those that say how to read the file.
-func (d DataFile) readingKeys() []string {
-	var keys []string
-	for _, key := range []struct{ name, value string }{
-		{"decimal", d.Decimal}, {"encoding", d.Encoding}, {"sheet", d.Sheet}, {"lines", d.Lines},
-	} {
-		if key.value != "" {
-			keys = append(keys, key.name)
-		}
-	}
-	return keys
+	// Every asks for every numeric column, in place of one x.
+	Every bool
 }
 
 // explicitPoints are the keys that give the points themselves, and not a design.
@@ -48,7 +41,7 @@ var explicitPoints = []string{"x", "x-file", "x-col"}
 func (c *Curves) Keys() setting.Keys {
 	grid, base := &c.Grid, &c.Grid.Base
 	return setting.Keys{{
-		Name: "n", Value: setting.List(&grid.N, setting.WholeFrom(1)), Replaces: explicitPoints,
+		Name: "n", Value: setting.List(&c.N, parseRows), Replaces: explicitPoints,
 		Usage: "`list` of numbers of observations (default 20)",
 	}, {
 		Name: "w", Value: setting.One(&base.W, setting.ListOf(setting.Number)), Vector: true,
@@ -84,7 +77,7 @@ func (c *Curves) Keys() setting.Keys {
 		Replaces: []string{"x-file", "x-col", "n", "design", "x-range"},
 	}, {
 		Name: "x-file", Value: setting.One(&c.XFile.Path, setting.Word), Path: setting.File,
-		Usage:    "read your own points from a data `file`",
+		Usage:    "read your own points from a data `file`; with --data, every numeric column is a fixed one",
 		Replaces: []string{"x", "n", "design", "x-range"},
 	}, {
 		Name: "x-col", Value: setting.One(&c.XFile.Column, setting.Word),
@@ -106,8 +99,18 @@ func (c *Curves) Keys() setting.Keys {
 		Usage: "the true curve as a `formula` in x, such as 'sin(2*pi*x)', in place of --w",
 	}, {
 		Name: "model", Value: setting.One(&base.Model, setting.Word), Replaces: []string{"truth", "degree"},
-		Usage: "a `formula` in x and w0, w1, ... to draw from at --w and to fit, such as 'w0*x/(w1+x)'",
+		Usage: "the `formula` to fit, such as 'y ~ a + b*x' (default the last data line). Without --data it is " +
+			"drawn from too: at --set, or at --w if it is in x and w0, w1, ...",
 	}}
+}
+
+// parseRows reads a whole number, or leaves what may be a formula for later.
+func parseRows(text string) (string, error) {
+	if _, notNumber := setting.Number(text); notNumber != nil && strings.ContainsFunc(text, unicode.IsLetter) {
+		return text, nil
+	}
+	n, err := setting.WholeFrom(1)(text)
+	return strconv.Itoa(n), err
 }
 
 func parseRange(text string) ([2]float64, error) {
@@ -137,37 +140,60 @@ var (
 	errNoReader = errors.New("x-file needs a reader of data files: set Options.ReadData, or list the points as x")
 )
 
-// grid returns the grid with its variances and points in place.
-func (c Curves) grid(o Options) (experiments.Grid, error) {
-	grid := c.Grid
+// grid returns the grid with its sizes, variances and points in place.
+func (c Curves) grid(o Options) (grid experiments.Grid, err error) {
+	grid = c.Grid
 	grid.Base.Design = model.Design(c.Design)
-	for _, sigma := range c.Sigma {
-		grid.Beta = append(grid.Beta, roundVariance(sigma*sigma))
+	for _, text := range c.N {
+		n, err := setting.WholeFrom(1)(text)
+		if err != nil {
+			return grid, fmt.Errorf("n: %w", err)
+		}
+		grid.N = append(grid.N, n)
 	}
-	for _, precision := range c.Precision {
-		grid.Beta = append(grid.Beta, roundVariance(1/precision))
-	}
-	switch {
-	case len(grid.Beta) > max(len(c.Grid.Beta), len(c.Sigma), len(c.Precision)):
-		return grid, errTwoNoises
-	case c.XFile.Path == "" && c.XFile.Column != "":
-		return grid, errColumnOfNothing
-	case c.XFile.Path == "":
-		return grid, nil
-	case grid.Base.X != nil:
-		return grid, errTwoPoints
-	case o.ReadData == nil:
-		return grid, errNoReader
-	}
-	data, err := o.ReadData(c.XFile)
+	grid.Beta, err = c.variances()
 	if err != nil {
 		return grid, err
 	}
-	if len(data.Columns) != 1 {
+	data, err := c.points(o)
+	if len(data.Columns) > 1 {
 		return grid, fmt.Errorf("%s gave %d columns, and x is one: name it with x-col", c.XFile.Path, len(data.Columns))
+	} else if len(data.Columns) == 1 {
+		grid.Base.X = data.Columns[0]
 	}
-	grid.Base.X = data.Columns[0]
-	return grid, nil
+	return grid, err
+}
+
+// variances returns β, in whichever of its three forms it was given.
+func (c Curves) variances() ([]float64, error) {
+	variances := slices.Clone(c.Grid.Beta)
+	for _, sigma := range c.Sigma {
+		variances = append(variances, roundVariance(sigma*sigma))
+	}
+	for _, precision := range c.Precision {
+		variances = append(variances, roundVariance(1/precision))
+	}
+	if len(variances) > max(len(c.Grid.Beta), len(c.Sigma), len(c.Precision)) {
+		return nil, errTwoNoises
+	}
+	return variances, nil
+}
+
+// points returns the columns that x or x-file gives, if either does.
+func (c Curves) points(o Options) (none trial.Data, _ error) {
+	switch x := c.Grid.Base.X; {
+	case c.XFile.Path == "" && c.XFile.Column != "":
+		return none, errColumnOfNothing
+	case c.XFile.Path == "" && x == nil:
+		return none, nil
+	case c.XFile.Path == "":
+		return trial.Data{Names: []string{"x"}, Columns: [][]float64{x}}, nil
+	case x != nil:
+		return none, errTwoPoints
+	case o.ReadData == nil:
+		return none, errNoReader
+	}
+	return o.ReadData(c.XFile)
 }
 
 // roundVariance makes sigma = 0.1 the same scenario as beta = 0.01. The floor
@@ -179,30 +205,33 @@ func roundVariance(beta float64) float64 {
 
 // curveStudy returns the study of curves that the settings describe, over a file if there is one.
 func (l *loader) curveStudy() (experiments.Study, error) {
-	scenarioKeys := l.settings.Curves.Keys()
-	if err := l.decodeTop(l.settings.Trials.Keys(), scenarioKeys, l.settings.Estimators.Keys()); err != nil {
-		return experiments.Study{}, err
-	}
-	estimators := l.settings.Estimators
-	if err := l.file.addPrograms(&estimators, !l.overridden["exec"]); err != nil {
-		return experiments.Study{}, err
-	}
-	study := l.settings.Trials.study()
-	study.Estimators = estimators.list()
-	study.Level, study.Engine = estimators.Level, estimators.Engine
-	hasFile := false
-	var readingKeys []string
-	err := l.eachGrid(scenarioKeys, func() error {
-		hasFile = hasFile || l.settings.Curves.XFile.Path != ""
-		readingKeys = append(readingKeys, l.settings.Curves.XFile.readingKeys()...)
-		return l.addCurves(&study)
-	})
-	if err == nil && !hasFile {
-		slices.Sort(readingKeys)
-		for _, key := range slices.Compact(readingKeys) {
-			l.Warn(key + " has no effect without x-file, the data file that it describes")
+	for _, key := range l.settings.Process.Keys() {
+		if l.has(key.Name) {
+			return experiments.Study{}, &setting.Conflict{
+				Format: "%s is for a study that has %s, %s or %s: give one of them, or leave it out",
+				Keys:   append([]string{key.Name}, originKeys...),
+			}
 		}
 	}
+	study, err := l.decodeStudy("mle", "unbiased")
+	if err != nil {
+		return study, err
+	}
+	err = l.eachGrid(l.settings.Curves.Keys(), func() error { return l.addCurves(&study) })
+	return study, err
+}
+
+// decodeStudy decodes the top of the file, and returns the study without its scenarios.
+func (l *loader) decodeStudy(defaultEstimators ...string) (experiments.Study, error) {
+	s := &l.settings
+	if err := l.decodeTop(s.Trials.Keys(), s.Curves.Keys(), s.Process.Keys(), s.Estimators.Keys()); err != nil {
+		return experiments.Study{}, err
+	}
+	estimators := s.Estimators
+	err := l.file.addPrograms(&estimators, !l.overridden["exec"])
+	study := s.Trials.study()
+	study.Estimators, study.Common = estimators.list(defaultEstimators...), estimators.Common
+	study.Level, study.Engine = estimators.Level, estimators.Engine
 	return study, err
 }
 

@@ -20,16 +20,21 @@ type Estimators struct {
 	Programs []sim.Estimator
 	Level    float64
 	Engine   sim.Engine
+	Common   bool
 }
 
 // Keys returns the keys that set e.
 func (e *Estimators) Keys() setting.Keys {
 	return setting.Keys{{
 		Name: "estimators", Value: setting.List(&e.Names, setting.Word), Choices: fit.Names(),
-		Usage: "`list` of built-in estimators: " + strings.Join(fit.Names(), ", ") + " (default mle,unbiased)",
+		Usage: "`list` of built-in estimators: " + strings.Join(fit.Names(),
+			", ") + " (default mle,unbiased, or none beside programs on data lines)",
 	}, {
 		Name: "exec", Value: setting.Each(&e.Programs, parseProgram),
 		Usage: "add an outside estimator as `NAME=COMMAND`, run without a shell; may be repeated",
+	}, {
+		Name: "common", Value: setting.Bool(&e.Common),
+		Usage: "take every measure but failures over the trials that all estimators finished",
 	}, {
 		Name: "level", Value: setting.One(&e.Level, parseProbability), Default: "0.95",
 		Usage: "the confidence `level` of intervals",
@@ -42,22 +47,31 @@ func (e *Estimators) Keys() setting.Keys {
 
 func parseProgram(text string) (sim.Estimator, error) {
 	name, command, _ := strings.Cut(text, "=")
-	words, err := shellquote.Split(strings.TrimSpace(command))
-	if err != nil {
-		return sim.Estimator{}, fmt.Errorf("%q: %s; close the quote", text, strings.ToLower(err.Error()))
-	}
 	name = strings.TrimSpace(name)
+	words, err := splitCommand(command)
+	if err != nil {
+		return sim.Estimator{}, err
+	}
 	if name == "" || len(words) == 0 {
 		return sim.Estimator{}, fmt.Errorf("%q is not NAME=COMMAND: write it like 'mine=python3 my_fit.py'", text)
 	}
 	return sim.Estimator{Name: name, Command: words}, nil
 }
 
+// splitCommand cuts a command into its words.
+func splitCommand(command string) ([]string, error) {
+	words, err := shellquote.Split(strings.TrimSpace(command))
+	if err != nil {
+		return nil, fmt.Errorf("%q: %s; close the quote", command, strings.ToLower(err.Error()))
+	}
+	return words, nil
+}
+
 // list returns the study's estimators. A program goes where Names has it, and else last.
-func (e Estimators) list() []sim.Estimator {
+func (e Estimators) list(defaults ...string) []sim.Estimator {
 	names := e.Names
 	if len(names) == 0 {
-		names = []string{"mle", "unbiased"}
+		names = defaults
 	}
 	list := pick(names, e.Programs)
 	for i, program := range e.Programs {
@@ -122,9 +136,10 @@ var programKeys = []string{"name", "command", "expect"}
 
 func (f *file) setProgram(program *sim.Estimator, e entry) error {
 	switch {
-	case !slices.Contains(programKeys, e.key):
+	case !slices.Contains(programKeys, e.id()):
 		return f.unknown(e, programKeys)
-	case e.key == "command" && (!e.isList || len(e.values) == 0 || e.values[0] == ""):
+	case e.key == "command" &&
+		(!e.isList && strings.ContainsAny(e.values[0], " \t") || len(e.values) == 0 || e.values[0] == ""):
 		return f.errorf(e.line, `command is run without a shell: write it as a list of arguments, `+
 			`such as ["python3", "fit.py"]`)
 	case e.key == "command":

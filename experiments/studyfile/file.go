@@ -23,8 +23,8 @@ type file struct {
 	path string
 	// top holds the keys before the first table.
 	top table
-	// scenarios and estimators hold the [[scenario]] and [[estimator]] tables.
-	scenarios, estimators []table
+	// These hold the [[scenario]], [[estimator]] and [[expect]] tables.
+	scenarios, estimators, expectations []table
 }
 
 // A table is a group of entries that starts at a line.
@@ -35,11 +35,16 @@ type table struct {
 
 // An entry is a key and its value, as a command line would spell them.
 type entry struct {
-	key    string
-	line   int
-	values []string
-	isList bool // the value was written in brackets
+	// A key whose value is a table has one entry for each name in it.
+	key, name string
+	line      int
+	values    []string
+	lines     []int // where each value starts
+	isList    bool  // the value was written in brackets
 }
+
+// id tells the entry from all others of its table.
+func (e entry) id() string { return strings.TrimSuffix(e.key+"."+e.name, ".") }
 
 // find returns the entry with the given key, or nil.
 func (t table) find(key string) *entry {
@@ -81,6 +86,15 @@ func (f *file) set(key *setting.Key, e entry) error {
 		return f.errorf(e.line, "%s is empty, or has an empty item: give a value, or leave the line out", e.key)
 	}
 	values := slices.Clone(e.values)
+	switch {
+	case e.name != "" && key.Value.Form != setting.Named:
+		return f.errorf(e.line, "%s takes a value, not a table", e.key)
+	case e.name != "":
+		values = []string{"`" + e.name + "`=" + strings.Join(values, ",")}
+	case e.isList && key.Value.SetWords != nil:
+		key.Value.SetWords(values)
+		return f.checkEscapes(e, values[0])
+	}
 	if key.Path != setting.NoPath {
 		for i, path := range values {
 			if err := f.checkEscapes(e, path); err != nil {
@@ -89,7 +103,7 @@ func (f *file) set(key *setting.Key, e entry) error {
 			values[i] = f.resolve(path)
 		}
 	}
-	if form := key.Value.Form; form != setting.Repeated {
+	if form := key.Value.Form; form != setting.Repeated && form != setting.Named {
 		if len(values) > 1 && (form == setting.Single || key.Path != setting.NoPath) {
 			return f.errorf(e.line, "%s takes one value, not a list", e.key)
 		}

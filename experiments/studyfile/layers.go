@@ -52,24 +52,45 @@ func newLoader(o Options) *loader {
 // clear leaves only the overlay in the keys' variables.
 func (l *loader) clear(keys setting.Keys) {
 	for _, key := range keys {
-		if !l.Given(key.Name) {
+		// The overlay's names are put over the file's afterwards, to keep the file's order.
+		if !l.Given(key.Name) || key.Value.Form == setting.Named {
 			key.Value.Clear()
 		}
 	}
 }
 
 func (l *loader) study() (experiments.Study, error) {
+	ofKind := l.curveStudy
 	if l.Sequences || l.file.hasSequenceKey() {
-		return l.sequenceStudy()
+		ofKind = l.sequenceStudy
+	} else if slices.ContainsFunc(originKeys, l.has) {
+		ofKind = l.processStudy
 	}
-	return l.curveStudy()
+	study, err := ofKind()
+	if err != nil {
+		return study, err
+	}
+	hasFile := l.Given("x-file") || l.has("x-file") && !l.overridden["x-file"]
+	for _, key := range []string{"decimal", "encoding", "lines", "sheet"} {
+		if l.has(key) && !hasFile {
+			l.Warn(key + " has no effect without x-file, the data file that it describes")
+		}
+	}
+	study.Expectations, err = l.file.readExpectations()
+	return study, err
+}
+
+// has reports whether any layer has the key.
+func (l *loader) has(key string) bool {
+	inTable := func(t table) bool { return t.find(key) != nil }
+	return l.Given(key) || inTable(l.file.top) || slices.ContainsFunc(l.file.scenarios, inTable)
 }
 
 // settled returns the keys that a layer has, and those that they replace.
 func settled(keys setting.Keys, has func(key string) bool) keySet {
 	set := keySet{}
 	for _, key := range keys {
-		if has(key.Name) {
+		if has(key.Name) && key.Value.Form != setting.Named {
 			set[key.Name] = true
 			for _, replaced := range key.Replaces {
 				set[replaced] = true
@@ -95,11 +116,7 @@ func (l *loader) decode(entries []entry, keys setting.Keys) error {
 		case key == nil && l.keys.Find(e.key) != nil:
 			return l.file.errorf(e.line, "%s holds for the whole study: move it above the first table", e.key)
 		case key == nil:
-			var names []string
-			for _, key := range keys {
-				names = append(names, key.Name)
-			}
-			return l.file.unknown(e, names)
+			return l.file.unknown(e, keys.Names())
 		case l.overridden[e.key]:
 			continue
 		}
@@ -123,7 +140,7 @@ func (l *loader) eachGrid(keys setting.Keys, add func() error) error {
 	}
 	for _, t := range l.file.scenarios {
 		l.clear(keys)
-		if err := l.decode(slices.Concat(t.entries, l.inherited(t, keys)), keys); err != nil {
+		if err := l.decode(slices.Concat(l.inherited(t, keys), t.entries), keys); err != nil {
 			return err
 		}
 		if err := add(); err != nil {
@@ -136,7 +153,11 @@ func (l *loader) eachGrid(keys setting.Keys, add func() error) error {
 // inherited returns the entries that a table takes from the top of the file.
 func (l *loader) inherited(t table, keys setting.Keys) []entry {
 	own := settled(keys, func(key string) bool { return t.find(key) != nil })
-	staysAtTop := func(e entry) bool { return own[e.key] || keys.Find(e.key) == nil }
+	staysAtTop := func(e entry) bool {
+		return own[e.key] || keys.Find(e.key) == nil || slices.ContainsFunc(t.entries, func(other entry) bool {
+			return e.name != "" && other.id() == e.id()
+		})
+	}
 	return slices.DeleteFunc(slices.Clone(l.file.top.entries), staysAtTop)
 }
 
@@ -146,12 +167,12 @@ func (l *loader) topIsGrid(keys setting.Keys) bool {
 	inherited := keySet{}
 	for _, t := range l.file.scenarios {
 		for _, e := range l.inherited(t, keys) {
-			inherited[e.key] = true
+			inherited[e.id()] = true
 		}
 	}
 	for _, e := range l.file.top.entries {
 		key := keys.Find(e.key)
-		if key != nil && (!inherited[e.key] || len(e.values) > 1 && !key.Vector) {
+		if key != nil && (!inherited[e.id()] || len(e.values) > 1 && !key.Vector) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 const (
 	backslashAdvice = "write a path with / or between single quotes"
 	// No study has this many keys. The bound keeps the search for a repeated key cheap.
-	maxKeys = 200
+	maxKeys = 4000
 )
 
 // A parser builds a file from go-toml's syntax tree. Its decoder would not do,
@@ -26,20 +27,23 @@ type parser struct {
 	toml unstable.Parser
 	// line is the number of the line that holds offset. Both only advance.
 	line, offset int
+	// current takes the keys that follow, and within is the key of a header such as [set].
+	current *table
+	within  []string
 }
 
 func (f *file) parse(data []byte) error {
-	p := &parser{file: f, line: 1}
+	p := &parser{file: f, line: 1, current: &f.top}
 	p.toml.Reset(data)
-	for current := &f.top; p.toml.NextExpression(); {
+	for p.toml.NextExpression() {
 		var err error
 		switch e := p.toml.Expression(); {
 		case e.Kind != unstable.KeyValue:
-			current, err = p.header(e)
-		case current == &f.top && holdsTables(e.Value()):
+			err = p.header(e)
+		case p.current == &f.top && holdsTables(e.Value()):
 			err = p.inlineTables(e)
 		default:
-			err = p.entry(current, e)
+			err = p.entry(p.current, p.within, e)
 		}
 		if err != nil {
 			return err
@@ -48,20 +52,19 @@ func (f *file) parse(data []byte) error {
 	if err := p.toml.Error(); err != nil {
 		return p.syntaxError(err)
 	}
-	if len(f.top.entries)+len(f.scenarios)+len(f.estimators) == 0 {
+	if len(f.top.entries)+len(f.scenarios)+len(f.estimators)+len(f.expectations) == 0 {
 		return fmt.Errorf("%s has no settings: write lines such as trials = 10000", f.path)
 	}
 	return nil
 }
 
-// key returns the name and line of a key or header.
-func (p *parser) key(e *unstable.Node) (name string, line int) {
-	var parts []string
+// key returns the dotted parts of a key or header, and advances to its line.
+func (p *parser) key(e *unstable.Node) (parts []string) {
 	for it := e.Key(); it.Next(); {
 		parts = append(parts, string(it.Node().Data))
 		p.advance(int(it.Node().Raw.Offset))
 	}
-	return strings.Join(parts, "."), p.line
+	return parts
 }
 
 func (p *parser) advance(offset int) {
@@ -71,27 +74,43 @@ func (p *parser) advance(offset int) {
 	}
 }
 
-func (p *parser) header(e *unstable.Node) (*table, error) {
-	name, line := p.key(e)
-	t, err := p.newTable(name, line)
-	if err == nil && e.Kind == unstable.Table {
-		err = p.errorf(line, "write [[%s]], with two pairs of brackets", name)
+// tableKeys are the keys whose value is a table of names.
+var tableKeys = []string{"set", "target", "null", "measure", "where"}
+
+func (p *parser) header(e *unstable.Node) (err error) {
+	parts := p.key(e)
+	name, last := strings.Join(parts, "."), parts[len(parts)-1]
+	if e.Kind == unstable.Table && len(parts) <= 2 && slices.Contains(tableKeys, last) {
+		// [set] belongs to the top, and [scenario.set] to the last [[scenario]].
+		p.current, p.within = &p.top, []string{last}
+		if owners := p.tables(parts[0]); owners != nil && len(*owners) > 0 {
+			p.current = &(*owners)[len(*owners)-1]
+		} else if len(parts) == 2 {
+			return p.errorf(p.line, "[%s] must follow a [[%s]]", name, parts[0])
+		}
+		return nil
 	}
-	return t, err
+	p.within = nil
+	p.current, err = p.newTable(name)
+	if err == nil && e.Kind == unstable.Table {
+		err = p.errorf(p.line, "write [[%s]], with two pairs of brackets", name)
+	}
+	return err
 }
 
-func (p *parser) newTable(name string, line int) (*table, error) {
-	tables := &p.scenarios
-	switch name {
-	case "scenario":
-	case "estimator":
-		tables = &p.estimators
-	default:
-		near, _ := suggest.Nearest(name, []string{"scenario", "estimator"})
-		return nil, p.errorf(line,
+// tables returns the list of tables with the given header, or nil.
+func (f *file) tables(name string) *[]table {
+	return map[string]*[]table{"scenario": &f.scenarios, "estimator": &f.estimators, "expect": &f.expectations}[name]
+}
+
+func (p *parser) newTable(name string) (*table, error) {
+	tables := p.tables(name)
+	if tables == nil {
+		near, _ := suggest.Nearest(name, []string{"scenario", "estimator", "expect"})
+		return nil, p.errorf(p.line,
 			"unknown table %.60q: did you mean [[%s]]? Other settings go at the top, under no header", name, near)
 	}
-	*tables = append(*tables, table{line: line})
+	*tables = append(*tables, table{line: p.line})
 	return &(*tables)[len(*tables)-1], nil
 }
 
@@ -102,15 +121,15 @@ func holdsTables(value *unstable.Node) bool {
 // inlineTables reads scenario = [{n = 10}, {n = 20}], which TOML holds to be the
 // same as two [[scenario]] tables.
 func (p *parser) inlineTables(e *unstable.Node) error {
-	name, _ := p.key(e)
+	name := strings.Join(p.key(e), ".")
 	for items := e.Value().Children(); items.Next(); {
 		if items.Node().Kind != unstable.InlineTable {
 			return p.errorf(p.line, "%.60q mixes tables with other values", name)
 		}
 		p.advance(int(items.Node().Raw.Offset))
-		t, err := p.newTable(name, p.line)
+		t, err := p.newTable(name)
 		for pairs := items.Node().Children(); err == nil && pairs.Next(); {
-			err = p.entry(t, pairs.Node())
+			err = p.entry(t, nil, pairs.Node())
 		}
 		if err != nil {
 			return err
@@ -119,12 +138,25 @@ func (p *parser) inlineTables(e *unstable.Node) error {
 	return nil
 }
 
-func (p *parser) entry(t *table, pair *unstable.Node) error {
-	e := entry{isList: pair.Value().Kind == unstable.Array}
-	e.key, e.line = p.key(pair)
-	if earlier := t.find(e.key); earlier != nil {
+// entry adds a pair to a table. within holds the keys that it stands inside.
+func (p *parser) entry(t *table, within []string, pair *unstable.Node) error {
+	parts := slices.Concat(within, p.key(pair))
+	if pair.Value().Kind == unstable.InlineTable && len(parts) == 1 && slices.Contains(tableKeys, parts[0]) {
+		for pairs := pair.Value().Children(); pairs.Next(); {
+			if err := p.entry(t, parts, pairs.Node()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	e := entry{key: strings.Join(parts, "."), line: p.line, isList: pair.Value().Kind == unstable.Array}
+	if len(parts) > 1 && slices.Contains(tableKeys, parts[0]) {
+		e.key, e.name = parts[0], strings.Join(parts[1:], ".") // R's names hold points
+	}
+	same := func(other entry) bool { return other.key == e.key && other.name == e.name }
+	if i := slices.IndexFunc(t.entries, same); i >= 0 {
 		return p.errorf(e.line,
-			"%.60q is already set on line %d: keep one, or write a list such as [10, 20]", e.key, earlier.line)
+			"%.60q is already set on line %d: keep one, or write a list such as [10, 20]", e.id(), t.entries[i].line)
 	}
 	if len(t.entries) == maxKeys {
 		return p.errorf(e.line, "a table has at most %d keys", maxKeys)
@@ -133,12 +165,23 @@ func (p *parser) entry(t *table, pair *unstable.Node) error {
 		value, ok := scalar(node)
 		if !ok {
 			return p.errorf(e.line, "%.60q must be a number, text in quotes, or one list of them; "+
-				"give each further list a [[scenario]] of its own", e.key)
+				"give each further list a [[scenario]] of its own", e.id())
 		}
-		e.values = append(e.values, value)
+		e.values, e.lines = append(e.values, value), append(e.lines, p.lineOf(node))
 	}
 	t.entries = append(t.entries, e)
 	return nil
+}
+
+// lineOf returns the line on which a value's text starts. TOML drops a line end
+// that follows three quotes.
+func (p *parser) lineOf(value *unstable.Node) int {
+	p.advance(int(value.Raw.Offset))
+	if raw := p.toml.Raw(value.Raw); value.Kind == unstable.String && len(raw) > 3 && raw[3] == '\n' &&
+		raw[0] == raw[2] {
+		return p.line + 1
+	}
+	return p.line
 }
 
 // items yields the elements of an array, or else the value itself.

@@ -26,12 +26,13 @@ type Settings struct {
 	Trials     Trials
 	Estimators Estimators
 	Curves     Curves
+	Process    Process
 	Sequences  Sequences
 }
 
 // keys returns the keys of every kind of study.
 func (s *Settings) keys() setting.Keys {
-	return slices.Concat(s.Trials.Keys(), s.Estimators.Keys(), s.Curves.Keys(), s.Sequences.Keys())
+	return slices.Concat(s.Trials.Keys(), s.Estimators.Keys(), s.Curves.Keys(), s.Process.Keys(), s.Sequences.Keys())
 }
 
 // Options say what overlays a study file, and how to read the files that it names.
@@ -51,7 +52,7 @@ type Options struct {
 	// Sequences asks for a study of sequences, even if no key shows it to be one.
 	Sequences bool
 
-	// ReadData returns the column that x-file and x-col name. Without it, a study
+	// ReadData returns the columns that x-file and x-col name. Without it, a study
 	// that has x-file is an error.
 	ReadData func(DataFile) (trial.Data, error)
 	// Open opens a source of sequences. The default is [os.Open].
@@ -100,7 +101,7 @@ func (o Options) Study() (experiments.Study, error) { return newLoader(o).study(
 // under Overlay. Its scenarios cannot change.
 func (o Options) Change(study experiments.Study) (experiments.Study, error) {
 	l := newLoader(o)
-	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Sequences.Keys()) {
+	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Process.Keys(), l.settings.Sequences.Keys()) {
 		if l.Given(key.Name) {
 			return study, &setting.Conflict{Format: "%s cannot change the scenarios", Keys: []string{key.Name}}
 		}
@@ -108,6 +109,9 @@ func (o Options) Change(study experiments.Study) (experiments.Study, error) {
 	trials, estimators := l.settings.Trials, l.settings.Estimators
 	if l.Given("seed") {
 		study.Seed = trials.Seed
+	}
+	if l.Given("common") {
+		study.Common = estimators.Common
 	}
 	study.Trials = cmp.Or(trials.Count, study.Trials)
 	study.Alpha = cmp.Or(trials.Alpha, study.Alpha)

@@ -122,7 +122,7 @@ func TestTables(t *testing.T) {
 	if err := f.parse([]byte("scenario = [\n{n = 3},\n{n = [4]}]\n\n[[scenario]]\nn = 5")); err != nil {
 		t.Fatal(err)
 	}
-	want := "[{2 [{n 2 [3] false}]} {3 [{n 3 [4] true}]} {5 [{n 6 [5] false}]}]"
+	want := "[{2 [{n  2 [3] [2] false}]} {3 [{n  3 [4] [3] true}]} {5 [{n  6 [5] [6] false}]}]"
 	if got := fmt.Sprint(f.scenarios); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -49,9 +49,6 @@ func (p *Process) readTargets() error {
 			p.targets = append(p.targets, t)
 		}
 	}
-	if len(p.targets) == 0 {
-		return errors.New("nothing has a truth to be measured against: set a parameter, or give a target")
-	}
 	for _, d := range p.spec.Nulls {
 		i := slices.Index(p.Targets(), d.Name)
 		if i < 0 {

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -13,6 +14,9 @@ func useProcess(s *result.Study, o Options) error {
 	p, err := process.New(*s.Process)
 	if err != nil {
 		return err
+	}
+	if len(p.Targets()) == 0 {
+		return errors.New("nothing has a truth to be measured against: set a parameter, or give a target")
 	}
 	scenarios, err := p.Scenarios()
 	if err != nil {

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// ListOf reads items that are separated by commas.
+// ListOf reads items that are separated by commas, except within brackets or backquotes.
 func ListOf[T any](parseItem func(string) (T, error)) func(string) ([]T, error) {
 	return func(text string) ([]T, error) {
 		var items []T
-		for word := range strings.SplitSeq(text, ",") {
+		for _, word := range splitList(text) {
 			word = strings.TrimSpace(word)
 			if word == "" {
 				return nil, fmt.Errorf("the list %q has an empty item: put one comma, and no space, between items",
@@ -26,6 +26,25 @@ func ListOf[T any](parseItem func(string) (T, error)) func(string) ([]T, error) 
 		}
 		return items, nil
 	}
+}
+
+func splitList(text string) (items []string) {
+	start, depth := 0, 0
+	quoted := false
+	for at, r := range text {
+		switch {
+		case r == '`':
+			quoted = !quoted
+		case quoted:
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case r == ',' && depth <= 0:
+			items, start = append(items, text[start:at]), at+1
+		}
+	}
+	return append(items, text[start:])
 }
 
 // Verbatim accepts any text.

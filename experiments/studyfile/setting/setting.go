@@ -50,10 +50,21 @@ func (keys Keys) Find(name string) *Key {
 	return &keys[i]
 }
 
+// Names lists the names of the keys.
+func (keys Keys) Names() []string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.Name
+	}
+	return names
+}
+
 // A Value reads text into a variable.
 type Value struct {
 	Form Form
 	Set  func(text string) error
+	// SetWords, if there is one, takes a study file's list in place of Set.
+	SetWords func(words []string)
 	// Clear puts the variable back to zero.
 	Clear func()
 }
@@ -70,6 +81,9 @@ const (
 	Single
 	// Switch is true or false. As a flag it needs no value.
 	Switch
+	// Named is NAME=VALUE, once for each name. In a study file it is a table, and
+	// each of its names is inherited and overridden alone.
+	Named
 )
 
 func newValue[T any](form Form, into *T, parse func(string) (T, error)) Value {

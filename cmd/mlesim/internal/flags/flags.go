@@ -3,9 +3,12 @@ package flags
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 )
@@ -48,6 +51,7 @@ type value struct{ key setting.Key }
 // typeNames are the names by which pflag and cobra know how to show and complete a flag.
 var typeNames = map[setting.Form]string{
 	setting.Joined: "value", setting.Repeated: "stringArray", setting.Single: "string", setting.Switch: "bool",
+	setting.Named: "stringArray",
 }
 
 func (v value) Set(text string) error { return v.key.Value.Set(text) }
@@ -64,4 +68,28 @@ func Duration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is no length of time: write one like 30, 90s or 5m", text)
 	}
 	return d, nil
+}
+
+// A Group is a heading in help, and the flags under it.
+type Group struct {
+	Title string
+	Names []string
+}
+
+// Arrange makes help list the command's flags under headings. The last group
+// takes all that no other names.
+func Arrange(c *cobra.Command, groups ...Group) {
+	c.SetUsageFunc(func(c *cobra.Command) error {
+		sets := make([]pflag.FlagSet, len(groups))
+		c.Flags().VisitAll(func(flag *pflag.Flag) {
+			i := slices.IndexFunc(groups, func(g Group) bool { return slices.Contains(g.Names, flag.Name) })
+			sets[(i+len(groups))%len(groups)].AddFlag(flag)
+		})
+		text := fmt.Sprintf("Usage:\n  %s\n\nExamples:\n%s\n", c.UseLine(), c.Example)
+		for i, g := range groups {
+			text += fmt.Sprintf("\n%s:\n%s", g.Title, sets[i].FlagUsagesWrapped(100))
+		}
+		_, err := io.WriteString(c.OutOrStderr(), text)
+		return err
+	})
 }

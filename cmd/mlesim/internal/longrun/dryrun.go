@@ -57,6 +57,9 @@ func labelsOf(study experiments.Study) []experiments.Label {
 	for _, s := range study.Scenarios {
 		labels = append(labels, experiments.LabelOf(s))
 	}
+	for _, s := range study.Sources {
+		labels = append(labels, s.Scenario)
+	}
 	if study.Sequence != nil {
 		for _, s := range study.Sequence.Scenarios {
 			labels = append(labels, s.Label())

@@ -41,10 +41,10 @@ func runSavingEstimates(ctx context.Context, path string, study experiments.Stud
 	defer file.Abort()
 	w := estimatesWriter{out: csv.NewWriter(file), scenarios: map[string]int{}}
 	if err := w.number(study); err != nil {
-		return nil, &experiments.InputError{Err: err}
+		return nil, err
 	}
 	// The file keeps the first error in writing, for Commit to return.
-	_ = w.out.Write(slices.Concat([]string{"scenario"}, w.settings, estimateColumns))
+	_ = w.out.Write(w.header())
 	o.Observe = study.EachEstimate(w.write)
 	result, runErr := experiments.Run(ctx, study, o)
 	if result == nil {
@@ -71,12 +71,11 @@ type estimatesWriter struct {
 
 // number gives each scenario its number, and each setting that any of them has a column.
 func (w *estimatesWriter) number(study experiments.Study) error {
-	for i, scenario := range study.Scenarios {
-		resolved, err := scenario.Resolve()
-		if err != nil {
-			return err
-		}
-		label := experiments.LabelOf(resolved)
+	prepared, err := experiments.Prepare(study, experiments.Options{})
+	if err != nil {
+		return err
+	}
+	for i, label := range labelsOf(prepared.Study()) {
 		w.scenarios[label.String()] = i + 1
 		for _, s := range label {
 			if !slices.Contains(w.settings, s.Name) {
@@ -85,6 +84,18 @@ func (w *estimatesWriter) number(study experiments.Study) error {
 		}
 	}
 	return nil
+}
+
+// header puts "scenario_" before a setting whose name another column has.
+func (w *estimatesWriter) header() []string {
+	header := []string{"scenario"}
+	for _, name := range w.settings {
+		if name == "scenario" || slices.Contains(estimateColumns, name) {
+			name = "scenario_" + name
+		}
+		header = append(header, output.CellText(name))
+	}
+	return append(header, estimateColumns...)
 }
 
 func (w *estimatesWriter) write(e *experiments.Estimate) error {
@@ -96,10 +107,13 @@ func (w *estimatesWriter) write(e *experiments.Estimate) error {
 			if value == "" {
 				value = "default" // an empty cell would drop the row from a summary
 			}
-			w.record = append(w.record, asText(value))
+			if _, err := strconv.ParseFloat(value, 64); err != nil {
+				value = output.CellText(value)
+			}
+			w.record = append(w.record, value)
 		}
 	}
-	w.record = append(w.record[:1+len(w.settings)], e.Trial, asText(e.Estimator), e.Target)
+	w.record = append(w.record[:1+len(w.settings)], e.Trial, output.CellText(e.Estimator), output.CellText(e.Target))
 	for _, v := range [...]float64{e.Truth, e.Value, e.SE, e.DF, e.Lower, e.Upper} {
 		w.record = append(w.record, asNumber(v))
 	}
@@ -115,12 +129,4 @@ func asNumber(v float64) string {
 		return "NA"
 	}
 	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
-}
-
-// asText puts an apostrophe before what a spreadsheet would run as a formula.
-func asText(s string) string {
-	if start := strings.TrimLeft(s, " \t\r"); start != "" && strings.ContainsAny(start[:1], "=+-@") {
-		return "'" + s
-	}
-	return s
 }

@@ -41,6 +41,9 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 			programs = append(programs, strconv.Quote(shellquote.Join(e.Command...)))
 		}
 	}
+	if p := saved.Process; p != nil && p.Generator != nil {
+		programs = append(programs, strconv.Quote(shellquote.Join(p.Generator.Command...)))
+	}
 	if len(programs) > 0 && !f.allowExec {
 		return study, fmt.Errorf("%s would run %s: add --allow-exec if you trust the file",
 			path, strings.Join(programs, " and "))
@@ -70,7 +73,7 @@ func readSaved(path string, in io.Reader) (experiments.Study, error) {
 		return none, fmt.Errorf("%s: %w", path, err)
 	}
 	s := result.Study
-	hasScenarios := len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Sequence != nil
+	hasScenarios := len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Process != nil || s.Sequence != nil
 	if !hasScenarios || !slices.Contains([]string{"run", "sequence", "fit"}, result.Kind) {
 		return none, fmt.Errorf("%s, a result of %s, holds no study for run: "+
 			"repeat that command, or show the result with mlesim report", path, result.Kind)
@@ -118,11 +121,11 @@ func decode(text json.RawMessage, where, version string) (experiments.Study, err
 // only the name of such a part.
 func refuseGoCode(study experiments.Study, where string) error {
 	const fix = "which no file can hold: use the Go program that made the study"
-	if len(study.Sources) > 0 {
+	if len(study.Sources) > 0 && study.Process == nil {
 		return fmt.Errorf("the study in %s draws its data with Go code, %s", where, fix)
 	}
 	for _, e := range study.Estimators {
-		if _, unknown := fit.ByName(e.Name); unknown != nil && len(e.Command) == 0 {
+		if _, unknown := fit.ByName(e.Name); unknown != nil && len(e.Command) == 0 && study.Process == nil {
 			return fmt.Errorf("the estimator %q in %s is neither built in nor a command, so it is Go code, %s",
 				e.Name, where, fix)
 		}

@@ -49,7 +49,7 @@ func (f *Flags) RunnerKeys() setting.Keys {
 
 // Keys returns all the keys of a command that runs any study.
 func (f *Flags) Keys() setting.Keys {
-	return slices.Concat(f.Trials.Keys(), f.Curves.Keys(), f.Estimators.Keys(), f.RunnerKeys())
+	return slices.Concat(f.Trials.Keys(), f.Curves.Keys(), f.Process.Keys(), f.Estimators.Keys(), f.RunnerKeys())
 }
 
 // Pick returns the named ones among Keys.
@@ -84,6 +84,9 @@ func readData(con *console.Console, file studyfile.DataFile) (trial.Data, error)
 	reader.Encoding = file.Encoding
 	reader.Sheet = file.Sheet
 	reader.Lines = file.Lines
+	if file.Every {
+		return reader.ReadAll(file.Path)
+	}
 	x, err := reader.ReadX(file.Path, file.Column)
 	return trial.Data{Names: []string{"x"}, Columns: [][]float64{x}}, err
 }

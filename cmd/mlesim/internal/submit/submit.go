@@ -82,6 +82,13 @@ func (f *Flags) header(study experiments.Study) (checkpoint.Header, error) {
 		return checkpoint.Header{}, errors.New(
 			"submit needs the number of tasks and a folder for their work: add, say, --shards 100 --dir results")
 	}
+	if p := study.Process; p != nil && p.Generator != nil {
+		dir, err := filepath.Abs(p.Generator.Dir)
+		if err != nil {
+			return checkpoint.Header{}, err
+		}
+		p.Generator.Dir = dir
+	}
 	for i, e := range study.Estimators {
 		if len(e.Command) > 0 {
 			dir, err := filepath.Abs(e.Dir) // the tasks start elsewhere
