@@ -192,6 +192,9 @@ func (l *layout) couldHead(r sampled, rows []sampled) bool {
 	if r.count(numberCell) > 0 || r.count(textCell) == 0 || l.isMissingRow(r) {
 		return false
 	}
+	if slices.ContainsFunc(r.storage, func(s storage) bool { return s.kind == uncalculated }) {
+		return false // such a formula reads as a word, and may be a number
+	}
 	if l.hasRowNames(r, rows) {
 		return true
 	}

@@ -245,6 +245,8 @@ func TestRowsThatSumUp(t *testing.T) {
 		{text: header + "Total,18,35.22\n" + above + below, warning: `line 2 is marked "Total"`},
 		{text: header + above + "Cyfanswm,7,15.3\n" + below, warning: "total of rows above it was read as data (line 5)"},
 		{text: header + above + below + ",18,35.22\n", warning: "(line 7)"},
+		{text: header + above + below + "Cymedr,3.6,7.04\n", warning: "equals the mean of those above it"},
+		{text: header + strings.Repeat("a,1.25,2.75\n", 5)},
 		{text: header + above + below + "Max,6,11.18\n", warning: `marked "Max"`},
 		{text: header + strings.Repeat("poor,1,2.5\ngood,3,1.5\naverage,5,7.5\n", 5)},
 		{text: header + "a,0,0\na,1,2\na,2,4\na,3,6\n"},

@@ -89,3 +89,10 @@ func TestCellsThatAreNoPlainNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUncalculatedFormulaIsNoHeader(t *testing.T) {
+	_, _, err := scanAll(sheetOf(t, "", "", "><f>A1</f>", "><v>2</v>", "><v>3</v>"), Options{}, Column{Name: "2"})
+	if !strings.Contains(fmt.Sprint(err), "never calculated") {
+		t.Errorf("got %v", err)
+	}
+}

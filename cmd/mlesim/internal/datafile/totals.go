@@ -12,7 +12,9 @@ import (
 var totalWords = wordSet(`total totals subtotal subtotals sum mean average avg median sd stdev
 	summe gesamt gesamtsumme zwischensumme gesamtergebnis insgesamt mittelwert durchschnitt somme moyenne
 	suma promedio totale subtotale totaal subtotaal gemiddelde totalt summa yhteensä razem celkem összesen
-	toplam jumlah σύνολο итого итог всего сумма среднее разом 合計 合计 小計 小计 総計 总计 總計 平均 平均値 平均值
+	medelvärde gennemsnit gjennomsnitt keskiarvo średnia průměr átlag ortalama toplam jumlah
+	σύνολο итого итог всего сумма среднее разом
+	合計 合计 小計 小计 総計 总计 總計 平均 平均値 平均值
 	합계 소계 총계 평균 المجموع`)
 
 // These may mark a summary too, but often mean something else.
@@ -38,6 +40,7 @@ type totals struct {
 
 	labels     []*totalLabel
 	unlabelled lineList
+	lastMean   int // the last line that is the mean of all above it, as a row may well be by chance
 	// The rows that have a total word and nothing else in a cell, and the last of them.
 	plain     int
 	lastPlain sighting
@@ -64,6 +67,9 @@ type runningSum struct {
 	sum, largest   float64
 	count, nonzero int
 }
+
+func (r runningSum) total() float64 { return r.sum }
+func (r runningSum) mean() float64  { return r.sum / float64(r.count) }
 
 func (r *runningSum) add(value float64) {
 	if !math.IsNaN(value) {
@@ -107,10 +113,13 @@ func (s *scan) watchTotals(r *record) {
 			t.lastPlain = sighting{r.line, cell}
 		}
 		clear(t.group)
-	case s.isSum(r, t.group) || s.isSum(r, t.all):
+	case s.equals(r, t.group, runningSum.total) || s.equals(r, t.all, runningSum.total):
 		t.unlabelled.add(r.line)
 		clear(t.group)
 	default:
+		if s.equals(r, t.all, runningSum.mean) {
+			t.lastMean = r.line
+		}
 		for _, i := range t.numbers {
 			t.all[i].add(s.row.Numbers[i])
 			t.group[i].add(s.row.Numbers[i])
@@ -176,8 +185,7 @@ func (s *scan) countSummaries(r *record) (agreeing, numbers int) {
 		}
 		cell := r.cell(s.at[i])
 		sumsUp := func(above runningSum) bool {
-			mean := above.sum / float64(above.count)
-			return above.count > 1 && (roundsTo(above.sum, value, cell) || roundsTo(mean, value, cell))
+			return above.count > 1 && (roundsTo(above.sum, value, cell) || roundsTo(above.mean(), value, cell))
 		}
 		numbers++
 		agreeing += btoi(sumsUp(s.totals.group[i]) || sumsUp(s.totals.all[i]))
@@ -185,9 +193,9 @@ func (s *scan) countSummaries(r *record) (agreeing, numbers int) {
 	return agreeing, numbers
 }
 
-// isSum reports whether every number of r is the sum of rows above, with enough
-// rows and digits to make chance unlikely: 0, 1, 2, 3 is no sum.
-func (s *scan) isSum(r *record, above []runningSum) bool {
+// equals reports whether every number of r is that summary of rows above, with
+// enough rows and digits to make chance unlikely: 0, 1, 2, 3 ends in no total.
+func (s *scan) equals(r *record, above []runningSum, summary func(runningSum) float64) bool {
 	const fewestRows, fewestDigits = 3, 3
 	digits := 0
 	standsOut := false
@@ -197,12 +205,17 @@ func (s *scan) isSum(r *record, above []runningSum) bool {
 			continue
 		}
 		cell := r.cell(s.at[i])
-		isNear := math.Abs(value-above[i].sum) <= math.Abs(value)/100 // which spares most rows the rest
-		if !isNear || !roundsTo(above[i].sum, value, cell) {
+		exact := summary(above[i])
+		isNear := math.Abs(value-exact) <= math.Abs(value)/100 // which spares most rows the rest
+		if !isNear || !roundsTo(exact, value, cell) {
 			return false
 		}
 		digits += len(strings.Trim(strings.Map(onlyDigits, cell), "0"))
-		standsOut = standsOut || above[i].nonzero >= fewestRows && math.Abs(value) > above[i].largest
+		// A total is larger than its parts, and a mean is smaller than the largest of them.
+		isOutside := math.Abs(value) > above[i].largest
+		isInside := math.Abs(value) < above[i].largest
+		isLikely := isOutside || isInside && exact != above[i].sum
+		standsOut = standsOut || above[i].nonzero >= fewestRows && isLikely
 	}
 	return standsOut && digits >= fewestDigits
 }
@@ -244,6 +257,9 @@ func (s *scan) checkTotals() error {
 			s.warnf("line %d is marked %s%s, and was read as data; %s",
 				label.first.line, show(label.first.text), andMore(label.count-1), fix)
 		}
+	}
+	if t.lastMean > 0 && t.lastMean == t.lastLine {
+		s.warnf("the last row equals the mean of those above it, and was read as data (line %d); %s", t.lastMean, fix)
 	}
 	if t.unlabelled.count > 0 {
 		s.warnf("a row that equals the total of rows above it was read as data (%v); %s", t.unlabelled, fix)
