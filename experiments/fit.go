@@ -13,7 +13,7 @@ import (
 // how the estimates would behave if that fit were the truth.
 //
 // A search that fails wraps [fit.ErrNoConvergence], and a mistake in the task is
-// an [*InputError]. If ctx ends during the simulation, Fit returns both the cause
+// an [*InputError]. If the simulation ends early, Fit returns both the cause
 // and a partial Result.
 func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 	started := time.Now()

@@ -9,6 +9,7 @@ package experiments
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/internal/sequences"
@@ -66,15 +67,17 @@ func blameInput(err error) error {
 
 // Run simulates the study. A failed verdict is no error: see Result.Verdict.
 //
-// If ctx ends first, Run returns both the cause and a partial Result over the
-// trials that were finished. A mistake in the study is an [*InputError].
+// If ctx ends first, or the work fails after some trials, Run returns both the
+// cause and a partial Result over the trials that were finished. A mistake in
+// the study is an [*InputError].
 func Run(ctx context.Context, study Study, o Options) (*Result, error) {
 	p, err := Prepare(study, o)
 	if err != nil {
 		return nil, err
 	}
 	trees, err := schedule.Run(ctx, p.Jobs(), schedule.Options{Workers: o.Workers, Progress: o.Progress})
-	if err != nil && ctx.Err() == nil {
+	started := slices.ContainsFunc(trees, func(t tally.Tree) bool { return t.Trials() > 0 })
+	if err != nil && ctx.Err() == nil && !started {
 		return nil, err
 	}
 	return p.Tabulate(trees), err

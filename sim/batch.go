@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -13,7 +14,8 @@ import (
 // once, because each asking is costly. An [external.Program] is one.
 type Batcher interface {
 	// FitBatch fits data(0) to data(count−1), and calls reply for each, with the
-	// estimate or the reason why that fit failed. Its own error ends the run.
+	// estimate or the reason why that fit failed. Its own error ends the run,
+	// which keeps the whole blocks of trials that were answered.
 	//
 	// It must call both functions from one goroutine at a time. A data set is
 	// valid until the next is asked for, and must not be changed.
@@ -43,6 +45,29 @@ type batched struct {
 type reply struct {
 	estimate fit.Estimate
 	err      error
+	given    bool
+}
+
+// A shortBatch is the error of a Batcher, which answered some trials first.
+type shortBatch struct {
+	error
+	answered int64
+}
+
+func (s shortBatch) Unwrap() error { return s.error }
+
+// cutShort describes the error of the batch that starts at the given trial.
+func (b *batched) cutShort(first int64, err error) shortBatch {
+	answered := slices.IndexFunc(b.replies, func(r reply) bool { return !r.given })
+	if answered < 0 {
+		answered = len(b.replies) - 1 // the error is held against the last trial, so no run ends as whole
+	}
+	name := b.name
+	if first > 0 { // the Batcher counts only its own batch
+		last := first + int64(len(b.replies)) - 1
+		name += fmt.Sprintf(", at trial %d, in the batch of trials %d to %d", first+int64(answered), first, last)
+	}
+	return shortBatch{fmt.Errorf("%s: %w", name, err), int64(answered)}
 }
 
 func (b *batched) Prepare(ctx context.Context, first, count int64) (err error) {
@@ -59,10 +84,10 @@ func (b *batched) Prepare(ctx context.Context, first, count int64) (err error) {
 		return d
 	}
 	err = b.batcher.FitBatch(ctx, int(count), data, func(i int, e fit.Estimate, err error) {
-		b.replies[i] = reply{e.Clone(), err}
+		b.replies[i] = reply{e.Clone(), err, true}
 	})
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%s: %w", b.name, err)
+		return b.cutShort(first, err)
 	}
 	return context.Cause(ctx)
 }

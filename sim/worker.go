@@ -41,6 +41,10 @@ type worker struct {
 	statistics [][]float64 // one column of the block for each Statistic
 	observed   []Trial     // finished trials that wait for Flush
 	quantities []tally.Quantity
+
+	// cutShort is the error of a Batcher, whose replies last until the trial cutAt.
+	cutShort error
+	cutAt    int64
 }
 
 func newWorker(j *job, source trial.Source) schedule.Worker {
@@ -102,13 +106,18 @@ func (w *worker) estimand(a *account) trial.Estimand {
 	return of
 }
 
-// Prepare has each Batcher fit a whole stretch of trials.
+// Prepare has each Batcher fit a whole stretch of trials. If one fails, Run
+// returns its error at the first block that it did not answer in full.
 func (w *worker) Prepare(ctx context.Context, first, count int64) error {
 	for _, m := range w.members {
-		if m.preparer == nil {
+		if m.preparer == nil || count == 0 {
 			continue
 		}
-		if err := m.preparer.Prepare(ctx, first, count); err != nil {
+		err := m.preparer.Prepare(ctx, first, count)
+		if short, ok := errors.AsType[shortBatch](err); ok {
+			count = short.answered - short.answered%w.Plan().Block
+			w.cutShort, w.cutAt = short.error, first+count
+		} else if err != nil {
 			return err
 		}
 	}
@@ -116,6 +125,9 @@ func (w *worker) Prepare(ctx context.Context, first, count int64) error {
 }
 
 func (w *worker) Run(ctx context.Context, first, count int64) (tally.Set, error) {
+	if w.cutShort != nil && first >= w.cutAt {
+		return tally.Set{}, w.cutShort
+	}
 	waiting := len(w.observed)
 	w.first = first
 	if err := w.fitBlock(ctx, int(count)); err != nil {

@@ -29,8 +29,8 @@ func (c claim) describe() experiments.Claim {
 // uses Claims, Trials, Seed and Alpha; all the claims share that one alpha. A
 // claim's figures do not depend on which others are tested.
 //
-// If ctx ends first, Verify returns both the cause and a partial Result with
-// the claims that were finished.
+// If ctx ends first, or a later claim cannot be run, Verify returns both the cause
+// and a partial Result with the claims that were finished.
 func Verify(ctx context.Context, study experiments.Study, o experiments.Options) (*experiments.Result, error) {
 	return verify(ctx, study, o, nil)
 }
@@ -62,7 +62,11 @@ func verify(
 			break
 		}
 		if err != nil {
-			return nil, fmt.Errorf("claim %s: %w", c.name, err)
+			err = fmt.Errorf("claim %s: %w", c.name, err)
+			if len(tested) == 0 {
+				return nil, err
+			}
+			break
 		}
 		for _, row := range l.rows {
 			row.Claim = c.name

@@ -32,6 +32,7 @@ type stretch struct {
 // jobs are open at a time and no worker idles while a long one remains.
 type queue struct {
 	workers int
+	runners []*runner
 
 	mu              sync.Mutex
 	changed         sync.Cond
@@ -43,6 +44,9 @@ type queue struct {
 	gap             bool // an ordered stretch was cut short, so later ones are dropped
 	done, total     int64
 	spent, cost     float64
+	handedOut       int64 // the number of stretches
+	failure         error // the one at the earliest place, failedAt
+	failedAt        int64
 }
 
 func newQueue(jobs []Job, o Options) (*queue, error) {
@@ -97,7 +101,7 @@ func (q *queue) close() {
 
 // join waits until there is memory to work on the first task with trials left.
 // It returns nil when there is none.
-func (q *queue) join() (*task, func() (func() Worker, error)) {
+func (q *queue) join(r *runner) (*task, func() (func() Worker, error)) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.closed && q.current < len(q.tasks) {
@@ -113,6 +117,7 @@ func (q *queue) join() (*task, func() (func() Worker, error)) {
 				q.shared += t.plan.Shared
 			}
 			t.workers++
+			r.place = q.handedOut
 			q.scratch += t.plan.Scratch
 			return t, t.open
 		}
@@ -139,7 +144,7 @@ func (q *queue) leave(t *task) {
 
 // take hands out about the given number of blocks: more for a job that likes
 // batches, and fewer near the end, so that the workers finish together.
-func (q *queue) take(t *task, blocks int64) (stretch, bool) {
+func (q *queue) take(r *runner, t *task, blocks int64) (stretch, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed || t.next == t.end {
@@ -150,6 +155,8 @@ func (q *queue) take(t *task, blocks int64) (stretch, bool) {
 	want = max(want, min(t.plan.Batch, (t.end-t.first)/workers), 1)
 	s := stretch{first: t.next, count: min((want+block-1)/block*block, t.end-t.next)}
 	t.next += s.count
+	r.place = q.handedOut
+	q.handedOut++
 	if t.plan.Ordered {
 		s.ticket = q.tickets
 		q.tickets++

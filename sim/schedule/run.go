@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -18,6 +19,7 @@ const (
 
 // Run runs the jobs and returns a Tree for each. When ctx ends or a job fails,
 // it returns the cause together with each job's unbroken run of finished trials.
+// After a failure, those are all the whole blocks that come before it.
 func Run(ctx context.Context, jobs []Job, o Options) ([]tally.Tree, error) {
 	if o.Workers <= 0 {
 		o.Workers = runtime.GOMAXPROCS(0)
@@ -31,8 +33,13 @@ func Run(ctx context.Context, jobs []Job, o Options) ([]tally.Tree, error) {
 	defer context.AfterFunc(ctx, q.close)()
 
 	var workers, watchers sync.WaitGroup
+	var lives []func()
 	for range o.Workers {
-		workers.Go(func() { work(ctx, q, stop) })
+		ctx, r := q.newRunner(ctx)
+		lives = append(lives, func() { work(ctx, q, r) })
+	}
+	for _, life := range lives {
+		workers.Go(life)
 	}
 	finished := make(chan struct{})
 	if o.Progress != nil {
@@ -56,7 +63,7 @@ func Run(ctx context.Context, jobs []Job, o Options) ([]tally.Tree, error) {
 	if p := q.progress(); p.Done == p.Total {
 		return q.trees(), snapshotErr
 	}
-	return q.trees(), context.Cause(ctx)
+	return q.trees(), cmp.Or(q.failure, context.Cause(ctx))
 }
 
 func every(pause time.Duration, until <-chan struct{}, do func()) {
@@ -71,28 +78,28 @@ func every(pause time.Duration, until <-chan struct{}, do func()) {
 }
 
 // work is the life of one worker goroutine.
-func work(ctx context.Context, q *queue, stop context.CancelCauseFunc) {
+func work(ctx context.Context, q *queue, r *runner) {
 	for ctx.Err() == nil {
-		t, open := q.join()
+		t, open := q.join(r)
 		if t == nil {
 			return
 		}
 		newWorker, err := open()
 		if err == nil {
-			err = workOn(ctx, q, t, newWorker)
+			err = workOn(ctx, q, r, t, newWorker)
 		}
-		if err != nil {
-			stop(err)
+		if err != nil && ctx.Err() == nil {
+			q.fail(r, err)
 		}
 		q.leave(t)
 	}
 }
 
 // workOn runs stretches of one task until none is left.
-func workOn(ctx context.Context, q *queue, t *task, newWorker func() Worker) error {
+func workOn(ctx context.Context, q *queue, r *runner, t *task, newWorker func() Worker) error {
 	var w Worker
 	for blocks := int64(1); ; {
-		s, ok := q.take(t, blocks)
+		s, ok := q.take(r, t, blocks)
 		if !ok {
 			return nil
 		}
