@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces the file at path with what write produces. On any error the
@@ -28,7 +29,7 @@ func Write(path string, write func(io.Writer) error) error {
 	return f.Commit()
 }
 
-// Check reports whether path could be written, and changes nothing. Asking
+// Check reports whether path could be written, and leaves it as it is. Asking
 // before a long run saves finding out after it.
 func Check(path string) error {
 	if info, err := os.Stat(path); err == nil && isStream(info) {
@@ -49,10 +50,14 @@ type File struct {
 	file   *os.File
 	buf    *bufio.Writer
 	closed bool
+
+	// release says that the temporary file is gone, or has become the target.
+	release func()
 }
 
 // Create starts a replacement for path. An old file keeps its permissions, a
-// symbolic link is followed, and a device or pipe is written to directly.
+// symbolic link is followed, and a device or pipe is written to directly. The
+// first time for each path, it removes what killed writers of that path left behind.
 func Create(path string) (*File, error) {
 	f := &File{path: path}
 	if err := f.open(); err != nil {
@@ -79,8 +84,7 @@ func (f *File) open() error {
 		return errors.New("the file is read-only")
 	}
 	f.target = followLinks(f.path)
-	temp := tempPrefix(f.target) + rand.Text()[:tempIDLength] + tempSuffix
-	f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f.file, f.release, err = createTemp(f.target)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the folder %s does not exist", filepath.Dir(f.target))
 	}
@@ -118,10 +122,12 @@ func (f *File) Commit() error {
 	if err := f.file.Close(); err != nil {
 		return f.explain(err)
 	}
-	if err := os.Rename(f.file.Name(), f.target); err != nil {
+	// On Windows this waits a little for whoever is reading the target.
+	if err := robustio.Rename(f.file.Name(), f.target); err != nil {
 		return f.explain(err)
 	}
 	f.closed = true
+	f.release()
 	syncDir(filepath.Dir(f.target))
 	return nil
 }
@@ -136,32 +142,8 @@ func (f *File) Abort() {
 	f.file.Close()
 	if f.target != "" {
 		os.Remove(f.file.Name())
+		f.release()
 	}
-}
-
-// Sweep removes the temporary files that killed writers of path left behind.
-// The caller must know that nobody is writing path now.
-func Sweep(path string) {
-	dir, prefix := filepath.Split(tempPrefix(followLinks(path)))
-	entries, _ := os.ReadDir(dir + ".")
-	for _, e := range entries {
-		rest, ok := strings.CutPrefix(e.Name(), prefix)
-		if ok && len(rest) == tempIDLength+len(tempSuffix) && strings.HasSuffix(rest, tempSuffix) {
-			os.Remove(dir + e.Name())
-		}
-	}
-}
-
-const (
-	tempIDLength = 10
-	tempSuffix   = ".tmp"
-)
-
-// tempPrefix starts the name of a hidden file beside target, short enough to
-// stay within the usual limit of 255 bytes.
-func tempPrefix(target string) string {
-	dir, name := filepath.Split(target)
-	return dir + "." + strings.ToValidUTF8(name[:min(len(name), 200)], "") + "."
 }
 
 // followLinks returns the file that path leads to, which need not exist yet.

@@ -92,14 +92,21 @@ func TestFullDevice(t *testing.T) {
 	}
 }
 
-func TestSweepRemovesOnlyItsOwnLeftovers(t *testing.T) {
+func TestANewWriterSweepsOnlyWhatDeadWritersLeft(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a")
-	must(t, Write(path, text("kept")))
+	alive, err := Create(path)
+	must(t, err)
 	for _, p := range []string{path, path + ".b"} {
 		f, err := Create(p)
 		must(t, err)
 		f.file.Close() // as a killed process leaves it
+		f.release()
 	}
-	Sweep(path)
-	wantFolder(t, path, "kept", 2)
+	must(t, os.WriteFile(tempPrefix(path)+"my_own_one.tmp", nil, 0o666))
+	swept.Clear() // as in a new process
+	must(t, Write(path, text("kept")))
+	wantFolder(t, path, "kept", 4)
+	must(t, text("later")(alive))
+	must(t, alive.Commit())
+	wantFolder(t, path, "later", 3)
 }

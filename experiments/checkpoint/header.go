@@ -113,3 +113,19 @@ func HasShard(path string, h Header) (bool, error) {
 	}
 	return true, nil
 }
+
+// mayReplace refuses a path that holds stored work, unless that is the shard that h
+// describes, or a damaged one: a shard may be run again.
+func (h Header) mayReplace(path string) error {
+	switch kind := KindOf(path); kind {
+	case "":
+		return nil
+	case Shard:
+		if _, err := HasShard(path, h); !errors.Is(err, errDamaged) {
+			return err
+		}
+		return nil
+	default:
+		return fmt.Errorf("%s is a %s, which a shard would replace: give another name, or delete that file", path, kind)
+	}
+}

@@ -30,7 +30,7 @@ func Lock(path string, warn func(string)) (unlock func(), err error) {
 		}
 		if err != nil {
 			warner(warn).printf("cannot lock %s (%v): see to it that no other run uses it", path, err)
-			return func() { os.Remove(name) }, nil
+			return func() { removeIfEmpty(name) }, nil
 		}
 		if locked && stillNamed(lock) {
 			return func() { release(lock) }, nil
@@ -50,9 +50,17 @@ func stillNamed(lock *flock.Flock) bool {
 }
 
 func release(lock *flock.Flock) {
-	err := os.Remove(lock.Path())
+	err := removeIfEmpty(lock.Path())
 	lock.Close()
 	if err != nil {
-		os.Remove(lock.Path()) // Windows removes a file only when nobody has it open
+		removeIfEmpty(lock.Path()) // Windows removes a file only when nobody has it open
 	}
+}
+
+// removeIfEmpty spares a file of the user's that only has the name of a lock.
+func removeIfEmpty(name string) error {
+	if info, err := os.Stat(name); err != nil || info.Size() > 0 {
+		return err
+	}
+	return os.Remove(name)
 }

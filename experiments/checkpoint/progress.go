@@ -43,7 +43,6 @@ func openProgress(path string, h Header, warn func(string)) (*progress, error) {
 		unlock()
 		return nil, err
 	}
-	atomicfile.Sweep(path)
 	return p, nil
 }
 
@@ -98,7 +97,7 @@ func (p *progress) save(trees []tally.Tree) error {
 	}
 	p.header.Seconds = p.seconds + time.Since(p.opened).Seconds()
 	if err := write(p.path, Checkpoint, p.header, trees); err != nil {
-		return fmt.Errorf("%w; the last good checkpoint is kept, and the same command goes on from it", err)
+		return err
 	}
 	p.saved = trials
 	return nil

@@ -37,15 +37,16 @@ type Options struct {
 // is an [*experiments.InputError]. Go code is known only by an estimator's name and a
 // source's scenario, so change those, or the path, when you change the code.
 //
-// A result comes together with an error if ctx ended first, or if the work is
-// finished and could not be saved.
+// A result comes together with an error if ctx ended first, or if the work or its
+// saving failed after some trials. A save that fails is a warning, until saves have
+// failed for ten seconds.
 func Run(ctx context.Context, path string, study experiments.Study, o Options) (*experiments.Result, error) {
-	r, err := start(path, study, schedule.Shard{}, o)
+	r, err := start(path, study, schedule.Shard{}, "", o)
 	if err != nil {
 		return nil, &experiments.InputError{Err: err}
 	}
 	trees, err := r.simulate(ctx)
-	if interrupted := trees != nil && ctx.Err() != nil; !interrupted && !r.finished(trees) {
+	if interrupted := trees != nil && ctx.Err() != nil; !interrupted && countTrials(trees) == 0 {
 		return nil, err
 	}
 	result := r.prepared.Tabulate(trees)
@@ -54,14 +55,15 @@ func Run(ctx context.Context, path string, study experiments.Study, o Options) (
 }
 
 // RunShard is [Run] for one part of the trials. Once that is finished, it is
-// written to the file out, for [Merge]. It reports whether that was done.
+// written to the file out, for [Merge]. It reports whether that was done. Any
+// other stored work at out is left as it is, and is an [*experiments.InputError].
 func RunShard(ctx context.Context, path string, study experiments.Study, shard schedule.Shard, out string,
 	o Options) (written bool, err error) {
 	if err := CheckShard(shard); err != nil {
 		return false, &experiments.InputError{Err: err}
 	}
 	started := time.Now()
-	r, err := start(path, study, shard, o)
+	r, err := start(path, study, shard, out, o)
 	if err != nil {
 		return false, &experiments.InputError{Err: err}
 	}
@@ -70,7 +72,10 @@ func RunShard(ctx context.Context, path string, study experiments.Study, shard s
 		return false, err
 	}
 	r.header.Seconds += time.Since(started).Seconds()
-	writeErr := write(out, Shard, r.header, trees)
+	writeErr := r.header.mayReplace(out) // again, since another run may have ended meanwhile
+	if writeErr == nil {
+		writeErr = write(out, Shard, r.header, trees)
+	}
 	return writeErr == nil, cmp.Or(writeErr, err)
 }
 
@@ -82,7 +87,7 @@ type run struct {
 	file     *progress // nil if none is kept
 }
 
-func start(path string, study experiments.Study, shard schedule.Shard, o Options) (*run, error) {
+func start(path string, study experiments.Study, shard schedule.Shard, out string, o Options) (*run, error) {
 	prepared, err := experiments.Prepare(study, o.Options)
 	r := &run{Options: o, prepared: prepared}
 	switch {
@@ -93,6 +98,9 @@ func start(path string, study experiments.Study, shard schedule.Shard, o Options
 	}
 	r.header, err = NewHeader(prepared, shard)
 	r.header.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if err == nil && out != "" {
+		err = r.header.mayReplace(out)
+	}
 	if err != nil || path == "" {
 		return r, err
 	}
@@ -129,29 +137,18 @@ func (r *run) simulate(ctx context.Context) ([]tally.Tree, error) {
 	}
 	defer r.file.unlock()
 	o.Resume = r.file.done
-	o.Snapshot, o.SnapshotEvery = r.file.save, r.Every
+	saver := &saver{save: r.file.save, warn: r.Warn, now: time.Now, sleep: time.Sleep}
+	o.Snapshot, o.SnapshotEvery = saver.try, r.Every
 	if r.Every == 0 {
-		o.Snapshot, o.SnapshotEvery = thrifty(r.file.save, time.Now), 3*time.Second
+		o.Snapshot, o.SnapshotEvery = thrifty(saver.try, time.Now), 3*time.Second
 	}
 	trees, err := schedule.Run(ctx, r.prepared.Jobs(), o)
-	saveErr := r.file.save(trees)
+	saveErr := saver.insist(trees)
+	if saveErr != nil && r.file.saved > 0 {
+		saveErr = fmt.Errorf("%w; the last good checkpoint is kept, and the same command goes on from it", saveErr)
+	}
 	if saveErr == nil && err != nil && !r.finished(trees) {
 		err = fmt.Errorf("%w; the progress is saved in %s, and the same command goes on from it", err, r.file.path)
 	}
 	return trees, cmp.Or(saveErr, err)
-}
-
-// thrifty leaves out saves that would take over 2% of the time, as those of a
-// large study on a slow disk could. It still saves every few minutes.
-func thrifty(save func([]tally.Tree) error, now func() time.Time) func([]tally.Tree) error {
-	var next time.Time
-	return func(trees []tally.Tree) error {
-		start := now()
-		if start.Before(next) {
-			return nil
-		}
-		err := save(trees)
-		next = start.Add(min(50*now().Sub(start), 5*time.Minute))
-		return err
-	}
 }

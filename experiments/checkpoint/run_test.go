@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -128,4 +129,24 @@ func TestBadRequestsAreRefused(t *testing.T) {
 	wantError(t, err, "Observe")
 	_, err = RunShard(t.Context(), "", experiments.Study{}, schedule.Shard{}, path, Options{})
 	wantError(t, err, "there is no shard 0")
+}
+
+func TestAShardReplacesOnlyItself(t *testing.T) {
+	dir := t.TempDir()
+	out, progress := filepath.Join(dir, "1.json"), filepath.Join(dir, "c.json")
+	study, first := experiments.Study{Trials: 3000}, schedule.Shard{Index: 1, Count: 2}
+	for range 2 {
+		_, err := RunShard(t.Context(), progress, study, first, out, Options{})
+		must(t, err)
+	}
+	_, err := RunShard(t.Context(), "", experiments.Study{Trials: 3000, Seed: 9}, first, out, Options{})
+	wantError(t, err, "seed is 0 there and 9 here")
+	_, err = RunShard(t.Context(), "", study, schedule.Shard{Index: 2, Count: 2}, out, Options{})
+	wantError(t, err, "is shard 1/2, not 2/2")
+	_, err = RunShard(t.Context(), "", study, first, progress, Options{})
+	wantError(t, err, "is a checkpoint")
+
+	must(t, os.Truncate(out, 300))
+	_, err = RunShard(t.Context(), "", study, first, out, Options{})
+	must(t, err)
 }
