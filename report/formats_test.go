@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -182,5 +183,38 @@ func TestLaTeXCompiles(t *testing.T) {
 		if log, err := command.CombinedOutput(); err != nil || strings.Contains(string(log), "Overfull") {
 			t.Errorf("%s: %v\n%s", name, err, log)
 		}
+	}
+}
+
+func TestJUnitSuitsItsReaders(t *testing.T) {
+	r, err := experiments.Run(t.Context(), experiments.Study{Trials: 100}, experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Run.Seconds, r.Partial = 100, true
+	var file struct {
+		Suites []struct {
+			Time  float64 `xml:"time,attr"`
+			Cases []struct {
+				Class string  `xml:"classname,attr"`
+				Time  float64 `xml:"time,attr"`
+			} `xml:"testcase"`
+		} `xml:"testsuite"`
+	}
+	if err := xml.Unmarshal([]byte(written(t, r, report.JUnit)), &file); err != nil {
+		t.Fatal(err)
+	}
+	var ofSuites, ofCases float64
+	for _, s := range file.Suites {
+		ofSuites += s.Time
+		for _, c := range s.Cases {
+			ofCases += c.Time
+			if javaPackage := c.Class[:strings.LastIndex(c.Class, ".")]; javaPackage != "mlesim" {
+				t.Errorf("Jenkins would file %q under %q", c.Class, javaPackage)
+			}
+		}
+	}
+	if math.Abs(ofSuites-100) > 0.1 || math.Abs(ofCases-100) > 0.1 {
+		t.Errorf("the suites take %g s and the cases %g s, of 100", ofSuites, ofCases)
 	}
 }

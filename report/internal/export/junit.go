@@ -21,6 +21,7 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Errors   int         `xml:"errors,attr"`
 	Skipped  int         `xml:"skipped,attr"`
+	Time     string      `xml:"time,attr"`
 	Cases    []junitCase `xml:"testcase"`
 	Warnings string      `xml:"system-err,omitempty"`
 }
@@ -28,6 +29,7 @@ type junitSuite struct {
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
+	Time    string        `xml:"time,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
@@ -54,19 +56,21 @@ func JUnit(w io.Writer, r *result.Result) error {
 		attribute("tests", strconv.Itoa(tests+whole.Tests)),
 		attribute("failures", strconv.Itoa(failures+whole.Failures)),
 		attribute("errors", strconv.Itoa(whole.Errors)),
-		attribute("time", strconv.FormatFloat(r.Run.Seconds, 'f', 3, 64)),
+		attribute("time", junitTime(r.Run.Seconds)),
 	}}
+	// All checks come from the same trials, so they share the time equally.
+	perCase := r.Run.Seconds / float64(max(tests+whole.Tests, 1))
 
 	_, err := io.WriteString(w, xml.Header)
 	out := xml.NewEncoder(w)
 	out.Indent("", "  ")
 	err = cmp.Or(err, out.EncodeToken(root))
 	if whole.Tests > 0 {
-		err = cmp.Or(err, out.Encode(whole))
+		err = cmp.Or(err, out.Encode(whole.timed(perCase)))
 	}
 	for i := 0; i < len(suites) && err == nil; i++ {
 		if s := junitSuiteOf(suites[i], class); s.Tests > 0 {
-			err = out.Encode(s)
+			err = out.Encode(s.timed(perCase))
 		}
 	}
 	err = cmp.Or(err, out.EncodeToken(root.End()), out.Close())
@@ -77,6 +81,17 @@ func JUnit(w io.Writer, r *result.Result) error {
 	return err
 }
 
+func junitTime(seconds float64) string { return strconv.FormatFloat(seconds, 'f', 3, 64) }
+
+// timed gives a suite and its cases their times. Some readers take a missing one for NaN.
+func (s junitSuite) timed(perCase float64) junitSuite {
+	s.Time = junitTime(perCase * float64(len(s.Cases)))
+	for i := range s.Cases {
+		s.Cases[i].Time = junitTime(perCase)
+	}
+	return s
+}
+
 func junitSuiteOf(s *check.Suite, class string) junitSuite {
 	name := plain.Line(s.Name)
 	out := junitSuite{
@@ -85,7 +100,8 @@ func junitSuiteOf(s *check.Suite, class string) junitSuite {
 		Failures: len(s.Failed()),
 		Skipped:  len(s.Untested),
 	}
-	class = strings.TrimSpace(class + " " + name)
+	// Jenkins takes all before the last dot for a package, so beta=0.09 must have none.
+	class = strings.TrimSpace(class + " " + strings.ReplaceAll(name, ".", "_"))
 	for _, f := range s.Checks {
 		c := junitCase{Class: class, Name: plain.Line(f.Name())}
 		if f.Verdict == result.Fail {
