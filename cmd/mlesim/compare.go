@@ -47,7 +47,7 @@ error. Either file may be - for standard input. No command named in a file is ru
 }
 
 func (f *compareFlags) run(con *console.Console, oldPath, newPath string) error {
-	if err := f.output.Check(oldPath, newPath); err != nil {
+	if err := f.output.Check(con, oldPath, newPath); err != nil {
 		return err
 	}
 	old, err := output.ReadResult(con, oldPath)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/experiments/atomicfile"
 )
 
 // A command's error sets the exit status. A plain error means bad usage or input.
@@ -41,6 +42,23 @@ func untilSignal() context.Context {
 		signal.Stop(signals)
 	}()
 	return ctx
+}
+
+// await returns a command's error. When ctx ends, it waits only for a command that
+// winds down: any other has nothing to save, and may be reading a pipe that never closes.
+func await(ctx context.Context, con *console.Console, command func(context.Context) error) error {
+	done := make(chan error, 1)
+	go func() { done <- command(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	if con.WindsDown() {
+		return <-done
+	}
+	atomicfile.Abandon()
+	return context.Cause(ctx)
 }
 
 // exitStatus reports a command's error, and returns the status that goes with it.

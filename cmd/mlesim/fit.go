@@ -45,7 +45,7 @@ and report each coefficient's bias, spread and real coverage.`,
   mlesim fit data.csv --model 'w0*x/(w1+x)' --start 200,0.1 --trials 10000 --out fit.html`,
 		Args: oneDataFile,
 		RunE: func(c *cobra.Command, args []string) error {
-			if err := f.check(c, args[0]); err != nil {
+			if err := f.check(c, con, args[0]); err != nil {
 				return err
 			}
 			return f.run(c.Context(), con, args[0])
@@ -116,7 +116,7 @@ func parseColumnNames(text string) ([]string, error) {
 }
 
 // check refuses flags that do not go together, before any data are read.
-func (f *fitFlags) check(c *cobra.Command, path string) error {
+func (f *fitFlags) check(c *cobra.Command, con *console.Console, path string) error {
 	switch given := c.Flags().Changed; {
 	case given("model") && (given("degree") || given("no-intercept")):
 		return errors.New("--model is the whole curve: leave out --degree and --no-intercept")
@@ -128,13 +128,16 @@ func (f *fitFlags) check(c *cobra.Command, path string) error {
 		return fmt.Errorf("--degree 0 leaves the column %q out of the fit: take it out of --x-col instead",
 			f.xColumns[0])
 	}
-	return f.output.Check(path)
+	if f.study.Trials.Count == 0 {
+		con.WarnOfUnused(c.Flags().Changed, "without --trials, since nothing is simulated", "seed", "alpha", "workers")
+	}
+	return f.output.Check(con, path)
 }
 
 func (f *fitFlags) run(ctx context.Context, con *console.Console, path string) error {
 	f.file.Stdin, f.file.Warn = con.Stdin, con.Warn
 	f.file.Coefficients = f.coefficients()
-	data, err := untilDone(ctx, func() (*datafile.Data, error) { return f.file.ReadXY(path, f.xColumns, f.yColumn) })
+	data, err := f.file.ReadXY(path, f.xColumns, f.yColumn)
 	if err != nil {
 		return err
 	}

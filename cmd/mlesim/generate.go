@@ -32,6 +32,11 @@ type generateFlags struct {
 	files []string
 }
 
+// runOnlyFlags change no data. They are taken so that a run's command line can be pasted whole.
+var runOnlyFlags = []string{
+	"trials", "workers", "alpha", "level", "estimators", "exec", "known", "weights", "target", "null", "measure",
+}
+
 func newGenerateCommand(con *console.Console) *cobra.Command {
 	var f generateFlags
 	c := &cobra.Command{
@@ -53,10 +58,7 @@ func newGenerateCommand(con *console.Console) *cobra.Command {
 	flags.Bind(c, setting.Key{
 		Name: "out", Value: setting.Each(&f.files, setting.Verbatim), Usage: "also write the CSV to a `file`",
 	})
-	// A run's command line can be pasted here whole. These flags change no data.
-	for _, name := range []string{
-		"trials", "workers", "alpha", "level", "estimators", "exec", "known", "weights", "target", "null", "measure",
-	} {
+	for _, name := range runOnlyFlags {
 		c.Flags().String(name, "", "")
 		flags.Hide(c, name)
 	}
@@ -79,7 +81,7 @@ func (f *generateFlags) run(c *cobra.Command, con *console.Console, args []strin
 		if !slices.Contains([]string{"", ".csv", ".txt", ".dat"}, ext) {
 			return fmt.Errorf("--out %s: generate writes CSV only, so give a name that ends in .csv", path)
 		}
-		if err := output.CheckFile("--out", path, con.Inputs...); err != nil {
+		if err := output.CheckFile(con, "--out", path); err != nil {
 			return err
 		}
 	}
@@ -87,6 +89,7 @@ func (f *generateFlags) run(c *cobra.Command, con *console.Console, args []strin
 	if s.Process != nil {
 		draw = drawProcess
 	}
+	con.WarnOfUnused(c.Flags().Changed, "on the data of a trial", runOnlyFlags...)
 	data, err := draw(s, f.trial)
 	if err != nil {
 		return err

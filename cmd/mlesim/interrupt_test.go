@@ -81,3 +81,66 @@ func TestAHangUpStopsTheEstimatorsChildren(t *testing.T) {
 		t.Errorf("status %d, and the child lived for %v", status, lived)
 	}
 }
+
+// Each command reads a FIFO that never ends. Opening its other end shows that the
+// command has begun.
+func TestTheFirstSignalEndsACommandThatWaitsForInput(t *testing.T) {
+	for _, line := range []string{
+		"report F", "report -", "compare F F", "fit F", "summarize F --estimate-col b --true-value 0",
+		"generate --x-file F", "run F", "run --x-file F", "sequence --source F", "submit F",
+		"test --expect mle --estimator mle --x-file F",
+	} {
+		pipe := filepath.Join(t.TempDir(), "pipe.txt")
+		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args := strings.Fields(line)
+		for i, arg := range args {
+			if arg == "F" {
+				args[i] = pipe
+			}
+		}
+		run := exec.CommandContext(t.Context(), binary(t), args...)
+		in, _ := run.StdinPipe()
+		if err := run.Start(); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(line, "F") {
+			in, _ = os.OpenFile(pipe, os.O_WRONLY, 0)
+		} else {
+			in.Write(bytes.Repeat([]byte(" "), 1<<18)) // more than a pipe holds
+		}
+		run.Process.Signal(syscall.SIGTERM)
+		hung := time.AfterFunc(time.Minute, func() { run.Process.Kill() })
+		run.Wait()
+		hung.Stop()
+		in.Close()
+		if status := run.ProcessState.ExitCode(); status != 143 {
+			t.Fatalf("%s: %v, want status 143", line, run.ProcessState)
+		}
+	}
+}
+
+func TestASignalLeavesNoPartOfAnOutput(t *testing.T) {
+	dir := t.TempDir()
+	run := exec.Command(binary(t), "generate", "--n=1e6", "--degree=0", "--out", filepath.Join(dir, "d.csv"))
+	if _, err := run.StdoutPipe(); err != nil { // unread, so that it cannot finish
+		t.Fatal(err)
+	}
+	if err := run.Start(); err != nil {
+		t.Fatal(err)
+	}
+	deadline := time.Now().Add(time.Minute)
+	for writing := false; !writing && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		entries, _ := os.ReadDir(dir)
+		for _, e := range entries {
+			info, err := e.Info()
+			writing = err == nil && info.Size() > 0
+		}
+	}
+	run.Process.Signal(syscall.SIGINT)
+	run.Wait()
+	if left, _ := filepath.Glob(filepath.Join(dir, ".*")); len(left) > 0 || run.ProcessState.ExitCode() != 130 {
+		t.Errorf("%v, and left behind: %v", run.ProcessState, left)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/sim/suggest"
 )
@@ -58,6 +59,7 @@ Exit status: 0 all is well, 1 a verdict failed, 2 bad usage or input, 3 the work
 	for _, newCommand := range commands {
 		c := newCommand(con)
 		c.Flags().SortFlags = false
+		flags.WarnOfRepeats(c, con.Warn)
 		root.AddCommand(c)
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 100"))
@@ -66,7 +68,7 @@ Exit status: 0 all is well, 1 a verdict failed, 2 bad usage or input, 3 the work
 	root.SetIn(con.Stdin)
 	root.SetOut(con.Stdout)
 	root.SetErr(con.Stderr)
-	return exitStatus(ctx, con, root.ExecuteContext(ctx))
+	return exitStatus(ctx, con, await(ctx, con, root.ExecuteContext))
 }
 
 func unknownCommand(c *cobra.Command, args []string) error {

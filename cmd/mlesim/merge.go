@@ -31,7 +31,7 @@ Nothing is fitted again, and no program that the study names is started.`,
 			if len(args) == 0 {
 				return errors.New("merge needs the shards: name their folder, or their files")
 			}
-			if err := out.Check(); err != nil {
+			if err := out.Check(con); err != nil {
 				return err
 			}
 			result, err := merge(con, args, partial)

@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/flags"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
+	"github.com/mlesim/mlesim/report"
 )
 
 func newReportCommand(con *console.Console) *cobra.Command {
@@ -32,7 +34,8 @@ simulated or run again. The exit status is that of the result's verdict.`,
 			if err != nil {
 				return err
 			}
-			if err := out.Check(); err != nil {
+			out.Files = slices.DeleteFunc(out.Files, func(path string) bool { return isTheResult(con, path, args[0]) })
+			if err := out.Check(con, args[0]); err != nil {
 				return err
 			}
 			if result.Run.Command == nil {
@@ -43,4 +46,14 @@ simulated or run again. The exit status is that of the result's verdict.`,
 	}
 	flags.Bind(c, out.Keys()...)
 	return c
+}
+
+// isTheResult reports, with a warning, whether an output asks for the input as it is.
+// Writing it again could only lose the keys that this version does not know.
+func isTheResult(con *console.Console, path, input string) bool {
+	if format, _ := report.FormatOf(path); format != report.JSON || !output.IsInput(con, path, input) {
+		return false
+	}
+	con.Warn("--out " + path + " holds this result already, and is left as it is")
+	return true
 }

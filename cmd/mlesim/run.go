@@ -44,6 +44,7 @@ run does its study again.`,
 			if err != nil {
 				return err
 			}
+			long.WarnOfUnused(con, c.Flags().Changed)
 			return long.Run(c.Context(), con, s, settings.Workers, settings.Timeout)
 		},
 	}

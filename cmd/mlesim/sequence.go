@@ -39,6 +39,7 @@ A source file holds a Markov chain of any order, or a hidden Markov model:
 			if err != nil {
 				return err
 			}
+			long.WarnOfUnused(con, c.Flags().Changed)
 			return long.Run(c.Context(), con, s, settings.Workers, 0)
 		},
 	}

@@ -54,5 +54,6 @@ func (f *submitFlags) run(c *cobra.Command, con *console.Console, args []string)
 		return errors.New("a task uses the CPUs that Slurm gives it: " +
 			"in place of --workers, end the command with -- --cpus-per-task=N")
 	}
+	f.submit.WarnOfUnused(con, c.Flags().Changed)
 	return f.submit.Run(c.Context(), con, s, f.study.Timeout, sbatchOptions)
 }

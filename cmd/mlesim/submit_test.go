@@ -109,7 +109,7 @@ func TestSlurmSurvivesRequeueAndCancel(t *testing.T) {
 	}
 
 	submit(3, "partition", "--", "--partition=none")
-	submit(0, "submitted shards 1-3", "--", "--time=10")
+	submit(0, "submitted shards 1-3", "--", "--time=10", "-Q")
 	eventually(t, "shard 1 is done and the others stall", func() bool { return exists("o u't/1.json") && exists("held2") && exists("held3") })
 	submit(0, "in the queue already: shards 2-3")
 	submit(2, "seed is 1 there and 2 here", "--seed=2")

@@ -88,7 +88,7 @@ standard input.`,
 	return c
 }
 
-func (f *summarizeFlags) check(path string) error {
+func (f *summarizeFlags) check(con *console.Console, path string) error {
 	switch hasValue := !math.IsNaN(f.trueValue); {
 	case f.estimate == "":
 		return errors.New("name the column of estimates with --estimate-col")
@@ -108,11 +108,14 @@ func (f *summarizeFlags) check(path string) error {
 			return fmt.Errorf("--by-col: the column %q is named twice: give it one role", name)
 		}
 	}
-	return f.output.Check(path)
+	if f.df != "" && f.lower != "" {
+		con.Warn("--df-col has no effect with --lower-col and --upper-col, which give the intervals")
+	}
+	return f.output.Check(con, path)
 }
 
 func (f *summarizeFlags) run(ctx context.Context, con *console.Console, path string) error {
-	if err := f.check(path); err != nil {
+	if err := f.check(con, path); err != nil {
 		return err
 	}
 	r := f.newReader()
@@ -121,7 +124,7 @@ func (f *summarizeFlags) run(ctx context.Context, con *console.Console, path str
 		names = append(names, c.Name)
 	}
 	f.file.Stdin, f.file.Warn = con.Stdin, con.Warn
-	table, err := untilDone(ctx, func() (*datafile.Table, error) { return datafile.Open(path, names, f.file) })
+	table, err := datafile.Open(path, names, f.file)
 	if err != nil {
 		return err
 	}
@@ -137,23 +140,6 @@ func (f *summarizeFlags) run(ctx context.Context, con *console.Console, path str
 		})
 	})
 	return f.output.Deliver(con, result, err)
-}
-
-// untilDone stops waiting for a read when ctx ends: a pipe may never close.
-func untilDone[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
 }
 
 // An estimateReader turns rows into estimates. For each column it knows the

@@ -119,7 +119,11 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 	if err != nil {
 		return err
 	}
-	if err := f.output.Check(f.study.Curves.XFile.Path); err != nil {
+	con.AddProgram(subject)
+	if f.battery.Expect == "valid" {
+		con.WarnOfUnused(c.Flags().Changed, "with --expect valid, which has no built-in fit to agree with", "min-digits")
+	}
+	if err := f.output.Check(con, f.study.Curves.XFile.Path); err != nil {
 		return err
 	}
 	b := f.battery

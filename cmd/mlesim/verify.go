@@ -37,7 +37,12 @@ verdict. Name claims to see their full tables. The exit status is 1 if a claim f
   mlesim verify beta-bias coverage --trials 1e6
   mlesim verify overfitting --out overfitting.html`,
 		Args: func(_ *cobra.Command, names []string) error { return checkClaimNames(names) },
-		RunE: func(c *cobra.Command, names []string) error { return f.run(c.Context(), con, names) },
+		RunE: func(c *cobra.Command, names []string) error {
+			if f.list {
+				con.WarnOfUnused(c.Flags().Changed, "with --list", "trials", "seed", "alpha", "workers")
+			}
+			return f.run(c.Context(), con, names)
+		},
 	}
 	for _, claim := range claims.List() {
 		c.ValidArgs = append(c.ValidArgs, claim.Name)
@@ -66,7 +71,7 @@ func checkClaimNames(names []string) error {
 }
 
 func (f *verifyFlags) run(ctx context.Context, con *console.Console, names []string) error {
-	if err := f.output.Check(); err != nil {
+	if err := f.output.Check(con); err != nil {
 		return err
 	}
 	if f.list {
@@ -85,7 +90,7 @@ func (f *verifyFlags) listClaims(con *console.Console, names []string) error {
 	list := slices.DeleteFunc(claims.List(), func(c experiments.Claim) bool {
 		return len(names) > 0 && !slices.Contains(names, c.Name)
 	})
-	if f.output.Format != "text" || len(f.output.Files) > 0 || console.IsTerminal(con.Stdout) {
+	if f.output.Format != "text" || len(f.output.Files) > 0 || f.output.PlotFolder != "" || console.IsTerminal(con.Stdout) {
 		result := experiments.NewResult("verify", experiments.Study{}, 0, time.Now())
 		result.Claims = list
 		return f.output.Deliver(con, result, nil)

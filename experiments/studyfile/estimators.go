@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -60,7 +58,7 @@ func parseProgram(text string) (sim.Estimator, error) {
 
 // splitCommand cuts a command into its words.
 func splitCommand(command string) ([]string, error) {
-	words, err := shellquote.Split(strings.TrimSpace(command))
+	words, err := splitWords(strings.TrimSpace(command))
 	if err != nil {
 		return nil, fmt.Errorf("%q: %s; close the quote", command, strings.ToLower(err.Error()))
 	}

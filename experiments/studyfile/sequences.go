@@ -83,14 +83,22 @@ func (f *file) hasSequenceKey() bool {
 	return false
 }
 
-// sequenceStudy returns the study of sequences that the settings describe, over a file if there is one.
-func (l *loader) sequenceStudy() (experiments.Study, error) {
+// refuseCurveKeys refuses an overlay that a study of sequences, of the given name, has no use for.
+func (l *loader) refuseCurveKeys(name string) error {
 	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Estimators.Keys()) {
 		if l.Given(key.Name) {
-			path := strings.ReplaceAll(l.file.path, "%", "%%")
-			format := "%s is for curves, and " + path + " is a study of sequences: leave it out"
-			return experiments.Study{}, &setting.Conflict{Format: format, Keys: []string{key.Name}}
+			name := strings.ReplaceAll(name, "%", "%%")
+			format := "%s is for curves, and " + name + " is a study of sequences: leave it out"
+			return &setting.Conflict{Format: format, Keys: []string{key.Name}}
 		}
+	}
+	return nil
+}
+
+// sequenceStudy returns the study of sequences that the settings describe, over a file if there is one.
+func (l *loader) sequenceStudy() (experiments.Study, error) {
+	if err := l.refuseCurveKeys(l.file.path); err != nil {
+		return experiments.Study{}, err
 	}
 	if tables := l.file.estimators; len(tables) > 0 {
 		return experiments.Study{}, l.file.errorf(tables[0].line,

@@ -101,9 +101,18 @@ func (o Options) Study() (experiments.Study, error) { return newLoader(o).study(
 // under Overlay. Its scenarios cannot change.
 func (o Options) Change(study experiments.Study) (experiments.Study, error) {
 	l := newLoader(o)
+	if study.Sequence != nil {
+		if err := l.refuseCurveKeys("this"); err != nil {
+			return study, err
+		}
+	}
 	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Process.Keys(), l.settings.Sequences.Keys()) {
 		if l.Given(key.Name) {
-			return study, &setting.Conflict{Format: "%s cannot change the scenarios", Keys: []string{key.Name}}
+			return study, &setting.Conflict{
+				Format: "%s cannot change the scenarios of a saved study: give all the settings, or a study file, " +
+					"in its place",
+				Keys: []string{key.Name},
+			}
 		}
 	}
 	trials, estimators := l.settings.Trials, l.settings.Estimators

@@ -67,6 +67,8 @@ type Value struct {
 	SetWords func(words []string)
 	// Clear puts the variable back to zero.
 	Clear func()
+	// Adds says that setting it again adds to it, and replaces nothing.
+	Adds bool
 }
 
 // A Form says how a value in a study file is spelled for Set.
@@ -110,18 +112,22 @@ func List[T any](into *[]T, parseItem func(string) (T, error)) Value {
 
 // Items is List for items that parse tells apart in a way of its own.
 func Items[T any](into *[]T, parse func(string) ([]T, error)) Value {
-	return One(into, func(text string) ([]T, error) {
+	value := One(into, func(text string) ([]T, error) {
 		items, err := parse(text)
 		return append(*into, items...), err
 	})
+	value.Adds = true
+	return value
 }
 
 // Each returns a value that gains one item each time that it is set.
 func Each[T any](into *[]T, parseItem func(string) (T, error)) Value {
-	return newValue(Repeated, into, func(text string) ([]T, error) {
+	value := newValue(Repeated, into, func(text string) ([]T, error) {
 		item, err := parseItem(text)
 		return append(*into, item), err
 	})
+	value.Adds = true
+	return value
 }
 
 // Text returns a value that is kept as it is written.

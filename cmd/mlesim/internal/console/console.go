@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/term"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/sim"
 )
 
 // A Console belongs to one invocation.
@@ -23,19 +26,40 @@ type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Inputs lists the files that the study was read from, which no output may replace.
+	// "-" is standard input.
 	Inputs []string
 
-	warned sync.Map
+	warned    sync.Map
+	windsDown atomic.Bool
 }
 
 // Open opens one of the study's inputs, or standard input for "-".
 func (c *Console) Open(path string) (io.ReadCloser, error) {
+	c.Inputs = append(c.Inputs, path)
 	if path == "-" {
 		return io.NopCloser(c.Stdin), nil
 	}
-	c.Inputs = append(c.Inputs, path)
 	return os.Open(path)
 }
+
+// AddProgram counts the files that an estimator's command names among the inputs.
+func (c *Console) AddProgram(e sim.Estimator) {
+	for _, path := range e.Command {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(e.Dir, path)
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			c.Inputs = append(c.Inputs, path)
+		}
+	}
+}
+
+// WindDown says that from here on the command has work to save or to clean up, and
+// ends by itself once its context does. Until then a signal ends it at once.
+func (c *Console) WindDown() { c.windsDown.Store(true) }
+
+// WindsDown reports whether WindDown was called. Any goroutine may ask.
+func (c *Console) WindsDown() bool { return c.windsDown.Load() }
 
 // Inform tells the user something on standard error.
 func (c *Console) Inform(format string, args ...any) {
@@ -46,6 +70,15 @@ func (c *Console) Inform(format string, args ...any) {
 func (c *Console) Warn(message string) {
 	if _, again := c.warned.LoadOrStore(message, true); !again {
 		c.Inform("warning: %s", message)
+	}
+}
+
+// WarnOfUnused warns of each of the named flags that was given, and says when it has no effect.
+func (c *Console) WarnOfUnused(given func(flag string) bool, when string, flags ...string) {
+	for _, name := range flags {
+		if given(name) {
+			c.Warn(fmt.Sprintf("--%s has no effect %s", name, when))
+		}
 	}
 }
 

@@ -15,8 +15,10 @@ import (
 const quietTime = time.Second
 
 // RunOptions returns the options for a run, with a progress bar if standard
-// error is a terminal, and a function that wipes the bar afterwards.
+// error is a terminal, and a function that wipes the bar afterwards. A run has
+// trials to save, so the command winds down.
 func (c *Console) RunOptions(workers int) (o experiments.Options, wipe func()) {
+	c.WindDown()
 	o = experiments.Options{Workers: workers, Warn: c.Warn}
 	if !IsTerminal(c.Stderr) {
 		return o, func() {}

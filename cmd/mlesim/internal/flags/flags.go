@@ -58,6 +58,34 @@ func (v value) Set(text string) error { return v.key.Value.Set(text) }
 func (v value) Type() string          { return typeNames[v.key.Value.Form] }
 func (v value) String() string        { return v.key.Default }
 
+// WarnOfRepeats has each of the command's flags warn when it overrides an earlier value.
+func WarnOfRepeats(c *cobra.Command, warn func(string)) {
+	c.Flags().VisitAll(func(flag *pflag.Flag) {
+		if v, isKey := flag.Value.(value); !isKey || !v.key.Value.Adds {
+			flag.Value = &single{Value: flag.Value, flag: flag, warn: warn}
+		}
+	})
+}
+
+// A single is a flag's value that keeps only the last text that it is given.
+type single struct {
+	pflag.Value
+	flag *pflag.Flag
+	warn func(string)
+	last string
+}
+
+func (s *single) Set(text string) error {
+	if err := s.Value.Set(text); err != nil {
+		return err
+	}
+	if s.flag.Changed && text != s.last {
+		s.warn(fmt.Sprintf("--%s takes one value, so %.60q replaces %.60q", s.flag.Name, text, s.last))
+	}
+	s.last = text
+	return nil
+}
+
 // Duration reads a length of time, and takes a bare number as seconds.
 func Duration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)

@@ -11,12 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
 )
 
-func (f *Flags) checkEstimates(study experiments.Study, inputs []string) error {
+func (f *Flags) checkEstimates(con *console.Console, study experiments.Study) error {
 	switch extension := strings.ToLower(filepath.Ext(f.estimates)); {
 	case f.checkpoint != "" || f.sharded():
 		return errors.New("--save-estimates needs every trial in one run: leave out --checkpoint and --shard")
@@ -27,7 +28,7 @@ func (f *Flags) checkEstimates(study experiments.Study, inputs []string) error {
 	case !slices.Contains([]string{".csv", ".txt", ""}, extension):
 		return fmt.Errorf("--save-estimates writes CSV, not %s: give a name that ends in .csv", extension)
 	}
-	return output.CheckFile("--save-estimates", f.estimates, inputs...)
+	return output.CheckFile(con, "--save-estimates", f.estimates)
 }
 
 // runSavingEstimates runs the study, and writes every trial's estimates to path. The

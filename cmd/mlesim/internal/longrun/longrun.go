@@ -70,6 +70,17 @@ func parseShard(text string) (schedule.Shard, error) {
 
 func (f *Flags) sharded() bool { return f.shard.Count > 0 }
 
+// WarnOfUnused warns of the given flags that this way of running has no use for.
+func (f *Flags) WarnOfUnused(con *console.Console, given func(flag string) bool) {
+	switch {
+	case f.dryRun:
+		con.WarnOfUnused(given, "with --dry-run, which prints plain text and writes no file",
+			"format", "out", "plots", "plot-format", "checkpoint", "checkpoint-every", "save-estimates")
+	case f.sharded():
+		con.WarnOfUnused(given, "with --shard, which prints no table: give it to mlesim merge", "format", "plot-format")
+	}
+}
+
 // Run checks the outputs, runs the study or the shard, and delivers it.
 func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments.Study, workers int,
 	timeout time.Duration) error {
@@ -78,7 +89,7 @@ func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments
 	if f.dryRun {
 		return dryRun(ctx, con, study, options, f.shard)
 	}
-	if err := f.check(study, con.Inputs); err != nil {
+	if err := f.check(con, study); err != nil {
 		return err
 	}
 	resumable := checkpoint.Options{Options: options, Every: f.every, Resumed: func(done, total int64) {
@@ -105,12 +116,12 @@ func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments
 }
 
 // check refuses, before the work, the files that could not be written after it.
-func (f *Flags) check(study experiments.Study, inputs []string) error {
+func (f *Flags) check(con *console.Console, study experiments.Study) error {
 	if f.every > 0 && f.checkpoint == "" {
 		return errors.New("--checkpoint-every says how often --checkpoint is saved: give that too")
 	}
 	if f.estimates != "" {
-		if err := f.checkEstimates(study, inputs); err != nil {
+		if err := f.checkEstimates(con, study); err != nil {
 			return err
 		}
 	}
@@ -123,22 +134,22 @@ func (f *Flags) check(study experiments.Study, inputs []string) error {
 		}
 	}
 	if f.sharded() {
-		return f.checkShard(inputs)
+		return f.checkShard(con)
 	}
-	return f.output.Check(inputs...)
+	return f.output.Check(con)
 }
 
-func (f *Flags) checkShard(inputs []string) error {
+func (f *Flags) checkShard(con *console.Console) error {
 	files := f.output.Files
 	if len(files) != 1 || f.output.PlotFolder != "" || !strings.EqualFold(filepath.Ext(files[0]), ".json") {
 		return fmt.Errorf("a shard has no table of its own: "+
 			"save it with one --out DIR/%d.json, and ask mlesim merge DIR for the rest", f.shard.Index)
 	}
-	if checkpoint.KindOf(files[0]) == checkpoint.Shard { // a shard may be run again
+	if checkpoint.KindOf(files[0]) == checkpoint.Shard { // RunShard replaces only the same one
 		return atomicfile.Check(files[0])
 	}
 	if err := os.MkdirAll(filepath.Dir(files[0]), 0o777); err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	return output.CheckFile("--out", files[0], inputs...)
+	return output.CheckFile(con, "--out", files[0])
 }

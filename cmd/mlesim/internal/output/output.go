@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/experiments"
@@ -49,8 +50,8 @@ func (f *Flags) Keys() setting.Keys {
 }
 
 // Check refuses, before the work is done, a file that could not be written, or
-// that is one of the inputs or holds stored work.
-func (f *Flags) Check(inputs ...string) error {
+// that holds stored work, or is among these inputs or the console's.
+func (f *Flags) Check(con *console.Console, inputs ...string) error {
 	if err := f.checkPlots(); err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (f *Flags) Check(inputs ...string) error {
 		if _, err := report.FormatOf(path); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
-		if err := CheckFile("--out", path, inputs...); err != nil {
+		if err := CheckFile(con, "--out", path, inputs...); err != nil {
 			return err
 		}
 	}
@@ -66,19 +67,34 @@ func (f *Flags) Check(inputs ...string) error {
 }
 
 // CheckFile is Check for the one file that a flag names.
-func CheckFile(flag, path string, inputs ...string) error {
+func CheckFile(con *console.Console, flag, path string, inputs ...string) error {
 	if err := atomicfile.Check(path); err != nil {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
 	if kind := checkpoint.KindOf(path); kind != "" {
 		return fmt.Errorf("%s %s would overwrite a %s: give another name, or delete that file", flag, path, kind)
 	}
-	for _, input := range inputs {
-		if SamePath(path, input) {
+	for _, input := range slices.Concat(inputs, con.Inputs) {
+		if IsInput(con, path, input) {
 			return fmt.Errorf("%s %s would replace the input: give another name", flag, path)
 		}
 	}
 	return nil
+}
+
+// IsInput reports whether path leads to an input, which for "-" is the file that the
+// shell opened as standard input.
+func IsInput(con *console.Console, path, input string) bool {
+	if input != "-" {
+		return SamePath(path, input)
+	}
+	stdin, isFile := con.Stdin.(*os.File)
+	if !isFile {
+		return false
+	}
+	opened, openedErr := stdin.Stat()
+	named, namedErr := os.Stat(path)
+	return openedErr == nil && namedErr == nil && opened.Mode().IsRegular() && os.SameFile(opened, named)
 }
 
 // SamePath reports whether two paths lead to one file, which need not exist yet.
@@ -88,9 +104,11 @@ func SamePath(a, b string) bool {
 	if errA == nil && errB == nil {
 		return os.SameFile(infoA, infoB)
 	}
-	a, errA = filepath.Abs(a)
-	b, errB = filepath.Abs(b)
-	return errA == nil && errB == nil && a == b
+	a, b = filepath.Clean(a), filepath.Clean(b)
+	if filepath.Base(a) != filepath.Base(b) || filepath.Dir(a) == a {
+		return false
+	}
+	return SamePath(filepath.Dir(a), filepath.Dir(b))
 }
 
 // Deliver writes the outcome of a run, which may be a partial result together
@@ -102,11 +120,29 @@ func (f *Flags) Deliver(con *console.Console, r *experiments.Result, runErr erro
 	if r.Run.Command == nil {
 		r.Run.Command = append([]string{"mlesim"}, con.Args...)
 	}
-	err := cmp.Or(f.write(con, r), runErr)
+	writeErr := f.write(con, r)
+	if writeErr != nil && runErr != nil {
+		con.Inform("%v", runErr) // only one of them can end the command
+	}
+	if writeErr == nil && runErr != nil {
+		informOfPartial(con, r)
+	}
+	err := cmp.Or(writeErr, runErr)
 	if err == nil && r.Verdict == experiments.Fail {
 		return console.ErrVerdict
 	}
 	return console.Failed(err)
+}
+
+// informOfPartial says how much of its work a run that ended early has kept.
+func informOfPartial(con *console.Console, r *experiments.Result) {
+	var done int64
+	for _, o := range r.Outcomes {
+		done += o.Trials
+	}
+	if planned := r.Study.Trials * int64(len(r.Outcomes)); done < planned {
+		con.Inform("the result is partial: it holds %d of %d trials", done, planned)
+	}
 }
 
 // write tries every destination, so that one failure does not lose the result, and

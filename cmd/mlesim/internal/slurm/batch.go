@@ -1,6 +1,6 @@
 // Package slurm hands the shards of a study to Slurm as a job array, followed
-// by a job that merges them. It keeps no record of its own: the queue says what
-// is under way, and the study's folder says what is done.
+// by a job that merges them. It keeps no record of its jobs: the queue says what
+// is under way, and the study's folder says what is done, and on which cluster.
 package slurm
 
 import (
@@ -32,6 +32,10 @@ type Batch struct {
 	Run, Merge []string
 	// Options are the user's own options for sbatch.
 	Options []string
+
+	// cluster, once some of the jobs are on it, is where the others must go too: a
+	// job cannot wait for one on another cluster.
+	cluster string
 }
 
 // Folders within Batch.Dir.
@@ -39,6 +43,9 @@ const (
 	LogFolder        = "logs"
 	CheckpointFolder = "checkpoints"
 )
+
+// OwnFiles are written in Batch.Dir whatever the study.
+var OwnFiles = []string{mergeScriptName, fmt.Sprintf(arrayScriptName, 1), clusterFile}
 
 // Check refuses a folder or an option with which the jobs could not work.
 func (b Batch) Check() error {
@@ -50,42 +57,25 @@ func (b Batch) Check() error {
 		return fmt.Errorf("%q is not an option: only options for sbatch, such as --time=2:00:00, go after --",
 			b.Options[0])
 	}
-	for _, own := range []struct{ long, short, fix string }{
-		{"--array", "-a", "use --shards"},
-		{"--wait", "-W", "put --wait before the --"},
-		{"--test-only", "", "use --dry-run"},
-		{"--wrap", "", "leave it out"},
-	} {
-		if _, given := b.option(own.long, own.short); given {
-			return fmt.Errorf("sbatch's %s cannot be passed on: %s", own.long, own.fix)
+	for _, o := range parseOptions(b.Options) {
+		for _, own := range ownOptions {
+			if o.is(own.name) {
+				return fmt.Errorf("sbatch's %s cannot be passed on: %s", own.long, own.fix)
+			}
 		}
 	}
 	return nil
 }
 
-// option finds one of the user's options, in any of the ways to write it.
-func (b Batch) option(long, short string) (value string, given bool) {
-	for i, o := range b.Options {
-		switch {
-		case o == long, o == short && short != "":
-			if i+1 < len(b.Options) {
-				value = b.Options[i+1]
-			}
-			return value, true
-		case strings.HasPrefix(o, long+"="):
-			return o[len(long)+1:], true
-		case short != "" && strings.HasPrefix(o, short):
-			return o[len(short):], true
-		}
-	}
-	return "", false
-}
-
 // A Submission says what Submit found and did.
 type Submission struct {
 	Finished, Queued, Submitted []int // shards
-	Arrays                      []string
-	MergeJob                    string
+	// Refused holds the shards that were due, and that an error kept out of the queue.
+	Refused []int
+	Arrays  []string
+	// Cluster is where the new jobs are, if that is not simply the local one.
+	Cluster  string
+	MergeJob string
 }
 
 // Submit queues the shards that are neither finished nor under way, and a
@@ -99,6 +89,9 @@ func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error
 	if err != nil {
 		return Submission{}, err
 	}
+	if len(queue) > 0 {
+		b.cluster = queue[0].cluster
+	}
 	s, err := b.sort(queue, finished)
 	if err != nil || len(s.Finished) == b.Shards && merged() {
 		return s, err
@@ -108,12 +101,18 @@ func (b Batch) Submit(ctx context.Context, finished func(shard int) (bool, error
 			return s, err
 		}
 	}
-	for _, j := range b.arrayJobs(s.Submitted, arrayLimit(ctx)) {
-		id, err := j.submit(ctx)
+	due := s.Submitted
+	s.Submitted = nil
+	for _, j := range b.arrayJobs(due, b.arrayLimit(ctx)) {
+		id, err := b.submit(ctx, j)
+		if id != "" {
+			s.Arrays, s.Cluster = append(s.Arrays, id), b.cluster
+			s.Submitted = append(s.Submitted, j.shards...)
+		}
 		if err != nil {
+			s.Refused = due[len(s.Submitted):]
 			return s, err
 		}
-		s.Arrays = append(s.Arrays, id)
 	}
 	s.MergeJob, err = b.queueMerge(ctx, queue, s.Arrays)
 	return s, err
@@ -151,11 +150,15 @@ func (b Batch) queueMerge(ctx context.Context, queue []task, arrays []string) (s
 			return t.job, nil
 		default:
 			// It would start too early. Should it have done so already, it only reports missing shards.
-			_, _ = call(ctx, "scancel", append(b.cluster(), t.job)...)
+			_, _ = call(ctx, "scancel", onCluster(t.cluster, t.job)...)
 		}
 	}
 	slices.Sort(after)
-	return b.mergeJob(slices.Compact(after)).submit(ctx)
+	id, err := b.submit(ctx, b.mergeJob(slices.Compact(after)))
+	if err != nil && id == "" {
+		err = fmt.Errorf("%w; no job will merge the shards until the same command is given again", err)
+	}
+	return id, err
 }
 
 // Print writes the commands and scripts for the unfinished shards. It needs no
@@ -166,14 +169,14 @@ func (b Batch) Print(ctx context.Context, w io.Writer, finished func(shard int) 
 	if err != nil {
 		return err
 	}
-	jobs := b.arrayJobs(s.Submitted, arrayLimit(ctx))
+	jobs := b.arrayJobs(s.Submitted, b.arrayLimit(ctx))
 	var after []string
 	if len(jobs)+len(s.Queued) > 0 {
 		after = []string{"ARRAY_JOB_ID"}
 	}
 	var texts []string
 	for _, j := range append(jobs, b.mergeJob(after)) {
-		texts = append(texts, fmt.Sprintf("# sbatch %s\n%s", shellquote.Join(j.args()...), j.script))
+		texts = append(texts, fmt.Sprintf("# sbatch %s\n%s", shellquote.Join(b.args(j)...), j.script))
 	}
 	_, err = io.WriteString(w, strings.Join(texts, "\n"))
 	return err
@@ -183,29 +186,35 @@ func (b Batch) Print(ctx context.Context, w io.Writer, finished func(shard int) 
 type job struct {
 	path, script string
 	options      []string
+	shards       []int
 }
 
-func (j job) args() []string {
-	return slices.Concat([]string{"--parsable"}, j.options, []string{j.path})
+func (b Batch) args(j job) []string {
+	return slices.Concat([]string{"--parsable"}, j.options, onCluster(b.cluster), []string{j.path})
 }
 
-func (j job) submit(ctx context.Context) (id string, err error) {
-	err = atomicfile.Write(j.path, func(w io.Writer) error {
-		_, err := io.WriteString(w, j.script)
+func writeText(path, text string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
 		return err
 	})
-	if err != nil {
+}
+
+// submit queues a job, and notes its cluster. A job with an id is queued, whatever the error.
+func (b *Batch) submit(ctx context.Context, j job) (id string, err error) {
+	if err := writeText(j.path, j.script); err != nil {
 		return "", err
 	}
-	out, err := call(ctx, "sbatch", j.args()...)
+	out, err := call(ctx, "sbatch", b.args(j)...)
 	if err != nil {
 		return "", err
 	}
 	// Sites wrap sbatch in scripts that print notices first.
 	for _, line := range slices.Backward(strings.Split(out, "\n")) {
-		id, _, _ = strings.Cut(strings.TrimSpace(line), ";")
+		id, cluster, _ := strings.Cut(strings.TrimSpace(line), ";")
 		if _, err := strconv.ParseUint(id, 10, 64); err == nil {
-			return id, nil
+			b.cluster = cmp.Or(cluster, b.cluster)
+			return id, b.noteCluster()
 		}
 	}
 	return "", errors.New("sbatch gave no job number: " + cmp.Or(oneLine(out), "it printed nothing"))
@@ -217,8 +226,8 @@ func (b Batch) arrayJobs(shards []int, limit int) []job {
 	for len(shards) > 0 {
 		offset := (shards[0] - 1) / limit * limit
 		var indexes []int
-		for len(shards) > 0 && shards[0] <= offset+limit {
-			indexes, shards = append(indexes, shards[0]-offset), shards[1:]
+		for len(indexes) < len(shards) && shards[len(indexes)] <= offset+limit {
+			indexes = append(indexes, shards[len(indexes)]-offset)
 		}
 		log := "shard-%a.log"
 		if offset > 0 {
@@ -228,14 +237,16 @@ func (b Batch) arrayJobs(shards []int, limit int) []job {
 			path:   filepath.Join(b.Dir, fmt.Sprintf(arrayScriptName, offset+1)),
 			script: b.arrayScript(offset),
 			options: slices.Concat(b.defaults("mlesim", log), []string{"--requeue", "--signal=B:USR1@30"},
-				b.Options, []string{"--array=" + Ranges(indexes)}),
+				b.passedOn(), []string{"--array=" + Ranges(indexes)}),
+			shards: shards[:len(indexes)],
 		})
+		shards = shards[len(indexes):]
 	}
 	return jobs
 }
 
 func (b Batch) mergeJob(after []string) job {
-	options := slices.Concat(b.defaults("mlesim-merge", "merge.log"), b.Options)
+	options := slices.Concat(b.defaults("mlesim-merge", "merge.log"), b.passedOn())
 	if len(after) > 0 {
 		// With afterok the job would wait for ever once a task had failed.
 		options = append(options, "--dependency=afterany:"+strings.Join(after, ":"))

@@ -17,17 +17,32 @@ import (
 
 // A task is one of a Batch's entries in the queue.
 type task struct {
-	job   string // the number of its array, or of the merge job
-	shard int    // 0 for the merge job
-	state string
+	job     string // the number of its array, or of the merge job
+	shard   int    // 0 for the merge job
+	state   string
+	cluster string // "" for the local one
 }
 
 // queue lists the Batch's unfinished tasks. It asks squeue, since sacct may be
 // absent, and not by job number, since squeue fails on those it has forgotten.
 func (b Batch) queue(ctx context.Context) ([]task, error) {
-	out, err := call(ctx, "squeue", append(b.cluster(),
-		"--noheader", "--all", "--array", "--user="+strconv.Itoa(os.Getuid()), "--format=%F %K %T %o")...)
-	return b.parseQueue(out), err
+	noted := b.notedCluster()
+	var tasks []task
+	for cluster := range strings.SplitSeq(cmp.Or(noted, b.chosenClusters()), ",") {
+		out, err := call(ctx, "squeue", onCluster(cluster,
+			"--noheader", "--all", "--array", "--user="+strconv.Itoa(os.Getuid()), "--format=%F %K %T %o")...)
+		if err != nil && noted != "" && ctx.Err() == nil {
+			err = fmt.Errorf("%w; if the cluster %s is gone, delete %s", err, noted, filepath.Join(b.Dir, clusterFile))
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range b.parseQueue(out) {
+			t.cluster = cluster
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks, nil
 }
 
 func (b Batch) parseQueue(out string) []task {
@@ -123,9 +138,13 @@ func pause(ctx context.Context, start time.Time) error {
 var arrayLimits = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)|max_array_tasks=(\d+)`)
 
 // arrayLimit returns the highest index that an array may have.
-func arrayLimit(ctx context.Context) int {
-	config, _ := call(ctx, "scontrol", "show", "config")
-	return parseArrayLimit(config)
+func (b Batch) arrayLimit(ctx context.Context) int {
+	var configs []string
+	for cluster := range strings.SplitSeq(cmp.Or(b.cluster, b.chosenClusters()), ",") { // scontrol takes only one
+		config, _ := call(ctx, "scontrol", onCluster(cluster, "show", "config")...)
+		configs = append(configs, config)
+	}
+	return parseArrayLimit(strings.Join(configs, "\n"))
 }
 
 func parseArrayLimit(config string) int {
@@ -143,14 +162,6 @@ func parseArrayLimit(config string) int {
 	return slices.Min(limits)
 }
 
-// cluster repeats the user's choice of cluster for Slurm's other commands.
-func (b Batch) cluster() []string {
-	if name, given := b.option("--clusters", "-M"); given {
-		return []string{"--clusters=" + name}
-	}
-	return nil
-}
-
 // Present returns an error if Slurm's commands are not installed.
 func Present() error {
 	for _, name := range []string{"sbatch", "squeue"} {
@@ -162,13 +173,16 @@ func Present() error {
 	return nil
 }
 
+// withheld starts the variables that Slurm's commands must not see. The user's defaults
+// could hide jobs, keep sbatch waiting or make an array of the merge, and the CPUs of a
+// job that we are running in would be passed on as those of the new tasks.
+var withheld = []string{"SQUEUE_", "SCANCEL_", "SBATCH_WAIT=", "SBATCH_ARRAY_INX=", "SLURM_CPUS_PER_TASK="}
+
 // call runs one of Slurm's commands and returns what it printed.
 func call(ctx context.Context, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
-	// The user's defaults for squeue could hide jobs, and the CPUs of a job that
-	// we are running in would be passed on as those of the new tasks.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SLURM_CPUS_PER_TASK=")
+		return slices.ContainsFunc(withheld, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -37,6 +37,7 @@ while wait $run; status=$?; kill -0 $run 2>/dev/null; do :; done
 
 # Out of time: go back into the queue, unless this turn got nowhere.
 if [ -n "$late" ] && [ $status -gt 128 ] && [ "$(cksum "$checkpoint" 2>/dev/null)" != "$before" ]; then
+	unset SLURM_CLUSTERS # it may name other clusters than this one
 	scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
 fi
 exit $status

@@ -60,12 +60,12 @@ func TestOnlyUnfinishedAndUnqueuedShardsAreSubmitted(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	for _, options := range []string{"--array=1-3", "-p x -a1", "-W", "--wrap x", "job.sh"} {
+	for _, options := range []string{"--array=1-3", "-p x -a1", "-W", "-HW", "--arr=1", "--test", "--wrap x", "job.sh"} {
 		if (Batch{Options: strings.Fields(options)}).Check() == nil {
 			t.Errorf("%s was let through", options)
 		}
 	}
-	if err := (Batch{Dir: `/it's "fine"`, Options: strings.Fields("-A me --wait-all-nodes=1")}).Check(); err != nil {
+	if err := (Batch{Dir: `/it's "fine"`, Options: strings.Fields("-A me -JWa --wait-all-nodes=1 --time 5")}).Check(); err != nil {
 		t.Error(err)
 	}
 	if (Batch{Dir: `/a\b`}).Check() == nil {

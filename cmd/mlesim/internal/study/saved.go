@@ -28,8 +28,7 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 	}
 	study, err := o.Change(saved)
 	if err != nil {
-		return study, fmt.Errorf("%w of the saved result %s: give all the flags, or a study file, in its place",
-			err, path)
+		return study, fmt.Errorf("%s: %w", path, err)
 	}
 	if names := f.Estimators.Names; len(names) > 0 {
 		isLeftOut := func(e sim.Estimator) bool { return !slices.Contains(names, e.Name) }
@@ -48,6 +47,7 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 		return study, fmt.Errorf("%s would run %s: add --allow-exec if you trust the file",
 			path, strings.Join(programs, " and "))
 	}
+	f.startsSaved = len(programs) > 0
 	return study, refuseGoCode(saved, path)
 }
 

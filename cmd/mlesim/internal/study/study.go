@@ -21,6 +21,7 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -31,6 +32,8 @@ type Flags struct {
 	Workers   int
 	Timeout   time.Duration
 	allowExec bool
+	// startsSaved says that a saved result's programs needed allowExec.
+	startsSaved bool
 }
 
 // RunnerKeys returns the keys that say how a study is run, and change no result.
@@ -106,6 +109,28 @@ func AtMostOneFile(c *cobra.Command, args []string) error {
 
 // Load returns the study that the options describe, over the file in args if there is one.
 func (f *Flags) Load(con *console.Console, o studyfile.Options, args []string) (experiments.Study, error) {
+	study, err := f.load(con, o, args)
+	if err != nil {
+		return study, err
+	}
+	for _, e := range study.Estimators {
+		con.AddProgram(e)
+	}
+	if !HasPrograms(study) {
+		con.WarnOfUnused(o.Given, "in a study without an outside estimator", "timeout")
+	}
+	if !f.startsSaved {
+		con.WarnOfUnused(o.Given, "unless a saved result names a program", "allow-exec")
+	}
+	return study, nil
+}
+
+// HasPrograms reports whether any of a study's estimators is an outside program.
+func HasPrograms(study experiments.Study) bool {
+	return slices.ContainsFunc(study.Estimators, func(e sim.Estimator) bool { return len(e.Command) > 0 })
+}
+
+func (f *Flags) load(con *console.Console, o studyfile.Options, args []string) (experiments.Study, error) {
 	if len(args) == 0 {
 		return o.Study()
 	}

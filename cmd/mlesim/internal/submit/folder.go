@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
@@ -33,7 +34,7 @@ func (s submission) finished(shard int) (bool, error) {
 // checkFolder refuses a folder that holds other work.
 func (s submission) checkFolder() error {
 	if checkpoint.KindOf(s.path(submittedStudy)) != checkpoint.Study {
-		for _, name := range []string{submittedStudy, submittedResult, "merge.sh"} {
+		for _, name := range append([]string{submittedStudy, submittedResult}, slurm.OwnFiles...) {
 			if _, err := os.Stat(s.path(name)); err == nil {
 				return fmt.Errorf("%s would be overwritten: move it away, or use another --dir", s.path(name))
 			}
@@ -53,6 +54,20 @@ func (s submission) checkFolder() error {
 	return nil
 }
 
+// checkOutputs refuses a file that the jobs will have stored work in by the time of the merge.
+func (s submission) checkOutputs(paths []string) error {
+	for _, path := range paths {
+		name := filepath.Base(path)
+		shard, _ := strconv.Atoi(strings.TrimSuffix(name, ".json"))
+		isStored := name == submittedStudy || shard >= 1 && shard <= s.batch.Shards
+		folder := filepath.Dir(path)
+		if isStored && (output.SamePath(folder, s.dir) || output.SamePath(folder, s.path(slurm.CheckpointFolder))) {
+			return fmt.Errorf("--out %s is where the jobs keep their work: give another name", path)
+		}
+	}
+	return nil
+}
+
 func (s submission) submit(ctx context.Context, out *output.Flags) error {
 	if err := slurm.Present(); err != nil {
 		return console.Failed(err)
@@ -60,7 +75,7 @@ func (s submission) submit(ctx context.Context, out *output.Flags) error {
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return fmt.Errorf("--dir: %w", err)
 	}
-	if err := out.Check(s.Inputs...); err != nil {
+	if err := out.Check(s.Console); err != nil {
 		return err
 	}
 	unlock, err := checkpoint.Lock(s.path(submittedStudy), s.Warn)
@@ -100,7 +115,14 @@ func (s submission) describe(done slurm.Submission) {
 		s.Inform("in the queue already: %s", shardList(done.Queued))
 	}
 	if len(done.Arrays) > 0 {
-		s.Inform("submitted %s as job %s", shardList(done.Submitted), strings.Join(done.Arrays, ", job "))
+		jobs := strings.Join(done.Arrays, ", job ")
+		if done.Cluster != "" {
+			jobs += " on the cluster " + done.Cluster
+		}
+		s.Inform("submitted %s as job %s", shardList(done.Submitted), jobs)
+	}
+	if len(done.Refused) > 0 {
+		s.Inform("not submitted: %s; the same command submits what is left, and the merge", shardList(done.Refused))
 	}
 	if done.MergeJob != "" {
 		s.Inform("job %s will merge the shards into %s; the logs are in %s",

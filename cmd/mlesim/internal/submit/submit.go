@@ -13,6 +13,7 @@ import (
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/slurm"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/study"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
@@ -51,6 +52,16 @@ func (f *Flags) Keys() setting.Keys {
 	}}
 }
 
+// WarnOfUnused warns of the given flags that this way of submitting has no use for.
+func (f *Flags) WarnOfUnused(con *console.Console, given func(flag string) bool) {
+	switch {
+	case f.dryRun:
+		con.WarnOfUnused(given, "with --dry-run, which prints the scripts", "wait", "format")
+	case !f.wait:
+		con.WarnOfUnused(given, "without --wait, since no result is printed", "format")
+	}
+}
+
 // Run submits what is unfinished of the study, and waits for it if it was asked to.
 func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments.Study, timeout time.Duration,
 	sbatchOptions []string) error {
@@ -58,7 +69,7 @@ func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments
 	if err != nil {
 		return err
 	}
-	batch, err := f.batch(timeout, sbatchOptions)
+	batch, err := f.batch(study, timeout, sbatchOptions)
 	if err != nil {
 		return err
 	}
@@ -66,6 +77,10 @@ func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments
 	if err := s.checkFolder(); err != nil {
 		return err
 	}
+	if err := s.checkOutputs(f.Output.Files); err != nil {
+		return err
+	}
+	con.WindDown()
 	if f.dryRun {
 		return batch.Print(ctx, con.Stdout, s.finished)
 	}
@@ -108,7 +123,7 @@ func (f *Flags) header(study experiments.Study) (checkpoint.Header, error) {
 
 // batch spells out the jobs. They run a stored copy of the study, so that the
 // study file and its data may be edited while they wait.
-func (f *Flags) batch(timeout time.Duration, sbatchOptions []string) (slurm.Batch, error) {
+func (f *Flags) batch(s experiments.Study, timeout time.Duration, sbatchOptions []string) (slurm.Batch, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return slurm.Batch{}, err
@@ -123,8 +138,11 @@ func (f *Flags) batch(timeout time.Duration, sbatchOptions []string) (slurm.Batc
 	}
 	b := slurm.Batch{
 		Dir: dir, Shards: f.shards, Options: sbatchOptions,
-		Run:   []string{self, "run", submittedStudy, "--allow-exec", "--timeout", timeout.String()},
+		Run:   []string{self, "run", submittedStudy},
 		Merge: append([]string{self, "merge", ".", "--out", submittedResult}, outputs...),
+	}
+	if study.HasPrograms(s) {
+		b.Run = append(b.Run, "--allow-exec", "--timeout", timeout.String())
 	}
 	return b, b.Check()
 }
