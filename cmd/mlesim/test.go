@@ -119,7 +119,7 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 	if err != nil {
 		return err
 	}
-	con.AddProgram(subject)
+	con.AddProgram(subject.Command, subject.Dir)
 	if f.battery.Expect == "valid" {
 		con.WarnOfUnused(c.Flags().Changed, "with --expect valid, which has no built-in fit to agree with", "min-digits")
 	}

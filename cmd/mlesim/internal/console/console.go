@@ -17,7 +17,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/sim"
 )
 
 // A Console belongs to one invocation.
@@ -42,11 +41,11 @@ func (c *Console) Open(path string) (io.ReadCloser, error) {
 	return os.Open(path)
 }
 
-// AddProgram counts the files that an estimator's command names among the inputs.
-func (c *Console) AddProgram(e sim.Estimator) {
-	for _, path := range e.Command {
+// AddProgram counts the files that a program's command names among the inputs.
+func (c *Console) AddProgram(command []string, dir string) {
+	for _, path := range command {
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(e.Dir, path)
+			path = filepath.Join(dir, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			c.Inputs = append(c.Inputs, path)

@@ -35,13 +35,8 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 		saved.Estimators = slices.DeleteFunc(saved.Estimators, isLeftOut)
 	}
 	var programs []string
-	for _, e := range saved.Estimators {
-		if len(e.Command) > 0 {
-			programs = append(programs, strconv.Quote(shellquote.Join(e.Command...)))
-		}
-	}
-	if p := saved.Process; p != nil && p.Generator != nil {
-		programs = append(programs, strconv.Quote(shellquote.Join(p.Generator.Command...)))
+	for _, p := range Programs(saved) {
+		programs = append(programs, strconv.Quote(shellquote.Join(p.Command...)))
 	}
 	if len(programs) > 0 && !f.allowExec {
 		return study, fmt.Errorf("%s would run %s: add --allow-exec if you trust the file",

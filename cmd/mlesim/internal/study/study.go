@@ -21,7 +21,7 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
-	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/process"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -113,11 +113,12 @@ func (f *Flags) Load(con *console.Console, o studyfile.Options, args []string) (
 	if err != nil {
 		return study, err
 	}
-	for _, e := range study.Estimators {
-		con.AddProgram(e)
+	programs := Programs(study)
+	for _, p := range programs {
+		con.AddProgram(p.Command, p.Dir)
 	}
-	if !HasPrograms(study) {
-		con.WarnOfUnused(o.Given, "in a study without an outside estimator", "timeout")
+	if len(programs) == 0 {
+		con.WarnOfUnused(o.Given, "in a study without an outside program", "timeout")
 	}
 	if !f.startsSaved {
 		con.WarnOfUnused(o.Given, "unless a saved result names a program", "allow-exec")
@@ -125,9 +126,18 @@ func (f *Flags) Load(con *console.Console, o studyfile.Options, args []string) (
 	return study, nil
 }
 
-// HasPrograms reports whether any of a study's estimators is an outside program.
-func HasPrograms(study experiments.Study) bool {
-	return slices.ContainsFunc(study.Estimators, func(e sim.Estimator) bool { return len(e.Command) > 0 })
+// Programs returns the outside programs of a study: its estimators', and its generator.
+func Programs(study experiments.Study) []process.Program {
+	var programs []process.Program
+	for _, e := range study.Estimators {
+		if len(e.Command) > 0 {
+			programs = append(programs, process.Program{Command: e.Command, Dir: e.Dir})
+		}
+	}
+	if p := study.Process; p != nil && p.Generator != nil {
+		programs = append(programs, *p.Generator)
+	}
+	return programs
 }
 
 func (f *Flags) load(con *console.Console, o studyfile.Options, args []string) (experiments.Study, error) {

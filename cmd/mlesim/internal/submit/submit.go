@@ -141,7 +141,7 @@ func (f *Flags) batch(s experiments.Study, timeout time.Duration, sbatchOptions 
 		Run:   []string{self, "run", submittedStudy},
 		Merge: append([]string{self, "merge", ".", "--out", submittedResult}, outputs...),
 	}
-	if study.HasPrograms(s) {
+	if len(study.Programs(s)) > 0 {
 		b.Run = append(b.Run, "--allow-exec", "--timeout", timeout.String())
 	}
 	return b, b.Check()
