@@ -69,6 +69,7 @@ const (
 	RelativeSEError   = result.RelativeSEError
 	CoverageDebiased  = result.CoverageDebiased
 	Power             = result.Power
+	Width             = result.Width
 	MedianBias        = result.MedianBias
 	MedianAbsError    = result.MedianAbsError
 	Mismatches        = result.Mismatches

@@ -98,6 +98,7 @@ func ExampleWrite() {
 	// RMSE                        0.1353  ± 0.0012            0.1947 ± 0.0013
 	// relative precision                                    -78.2%   ± 0.5%
 	// coverage                   94.85%   ± 0.22%             –               [a]
+	// width                       0.3554  ± 0.0004            –               [a]
 	// power                     100%                          –               [a]
 	// median bias                -0.0733  ± 0.0027  [b]       0.005  ± 0.005  [b]
 	// median absolute error       0.0733  ± 0.0027  [b]       0.1347 ± 0.0030 [b]

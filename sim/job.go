@@ -24,6 +24,10 @@ func (s Simulation) Job() (schedule.Job, error) {
 	if err := s.checkEstimators(estimands); err != nil {
 		return nil, err
 	}
+	if s.Common && s.Source == nil {
+		return nil, errors.New("common is for studies with data lines or sources, and this one is of curves: " +
+			"leave it out, or write the curve as a data line")
+	}
 	if !(s.Level > 0 && s.Level < 1) {
 		return nil, fmt.Errorf("level is %g: give a share between 0 and 1, such as 0.95", s.Level)
 	}

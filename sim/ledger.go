@@ -16,7 +16,7 @@ var errNotFinite = errors.New("the estimate is not a finite number")
 // judged. Use it in one goroutine.
 type Ledger struct {
 	// Level is that of the intervals formed from standard errors. A p-value
-	// rejects below 1 − Level.
+	// rejects at 1 − Level or below.
 	Level float64
 
 	criticals map[float64]float64 // by degrees of freedom, since a t quantile is slow
@@ -47,6 +47,7 @@ func (l *Ledger) Enter(q *tally.Quantity, e trial.Estimate, of trial.Estimand) {
 
 func (l *Ledger) enterDetail(d *tally.Detail, i *interval, p float64, of trial.Estimand) {
 	miss := i.value - of.Truth
+	d.Errors.Add(miss)
 	d.Estimates.Add(i.value)
 	d.Truths.Add(of.Truth)
 	if of.Truth != 0 {
@@ -55,12 +56,17 @@ func (l *Ledger) enterDetail(d *tally.Detail, i *interval, p float64, of trial.E
 	if i.se >= 0 && finite(i.se) {
 		d.Reported.Add(miss, i.se*i.se)
 	}
+	if width := l.width(i); finite(width) {
+		d.Widths.Add(width)
+	}
 	hasP := !math.IsNaN(p)
 	if !hasP && !i.exists() {
 		return
 	}
 	d.Tests++
-	if hasP && p < 1-l.Level || !hasP && !l.holds(i, of.Null) {
+	// A permutation test can give exactly 0.1, and 1 − 0.9 rounds to less.
+	const rounding = 2e-16
+	if hasP && p <= 1-l.Level+rounding || !hasP && !l.holds(i, of.Null) {
 		d.Rejected++
 	}
 }
@@ -112,6 +118,28 @@ func (l *Ledger) limitsAt(i *interval, df float64) (lower, upper float64) {
 	}
 	half := l.critical(df) * i.se
 	return i.value - half, i.value + half
+}
+
+// width returns that of the interval, or NaN.
+func (l *Ledger) width(i *interval) float64 {
+	switch {
+	case !i.fromSE:
+		return i.upper - i.lower
+	case i.df > 1 && i.df != math.Floor(i.df):
+		return 2 * l.interpolatedCritical(i.df) * i.se
+	}
+	return 2 * l.critical(i.df) * i.se
+}
+
+// interpolatedCritical serves degrees of freedom that differ in every trial. The
+// quantile is smooth in 1/df, so the cubic through four points of a fixed grid
+// gives nine digits of it at the usual levels.
+func (l *Ledger) interpolatedCritical(df float64) float64 {
+	const steps = 512
+	first := max(0, math.Floor(steps/df)-1)
+	at := func(k float64) float64 { return l.critical(steps / (first + k)) }
+	x := steps/df - first
+	return (x-2)*(x-3)*(3*x*at(1)-(x-1)*at(0))/6 + x*(x-1)*((x-2)*at(3)-3*(x-3)*at(2))/6
 }
 
 func (l *Ledger) critical(df float64) float64 {

@@ -60,6 +60,19 @@ func (m *member) outcome(k int) (trial.Estimate, error) {
 	return e, nil
 }
 
+// finished reports whether the method gave some estimate in this trial, and failed on none.
+func (m *member) finished() bool {
+	gave := false
+	for k := range m.estimates {
+		e, err := m.outcome(k)
+		if err != nil {
+			return false
+		}
+		gave = gave || e != trial.Estimate{}
+	}
+	return gave
+}
+
 // openAccounts begins a block.
 func (w *worker) openAccounts(m *member) {
 	for k := range m.accounts {
@@ -80,6 +93,10 @@ func (w *worker) enter(m *member, at int) {
 		}
 		of := w.estimand(a)
 		e, err := m.outcome(k)
+		if w.setAside && finite(e.Value()) {
+			a.Detail.SetAside++
+			e = trial.Estimate{}
+		}
 		a.column[at] = e.Value()
 		if math.IsNaN(w.estimands[a.estimand].Truth) {
 			a.column[at] -= of.Truth

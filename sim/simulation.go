@@ -58,6 +58,10 @@ type Simulation struct {
 	// KeepMore raises Keep for some estimators, by name. They keep no more intervals.
 	KeepMore map[string]int64
 
+	// Common sets aside every estimate of a trial that some estimator did not
+	// finish. It needs a Source. Observe still sees them all.
+	Common bool
+
 	Statistics []Statistic
 	// Observe is called with every trial, without its Data, in order and from
 	// one goroutine at a time. An error from it ends the run.
@@ -96,4 +100,8 @@ type Statistic struct {
 	Estimator, Target string
 	// Of is called from several goroutines at once. NaN leaves the trial out.
 	Of func(Trial) float64
+	// New takes the place of Of, and is called once by each goroutine. Its function
+	// gets Estimator's estimates of the targets in Uses, in the trials that gave them all.
+	New  func() func([]trial.Estimate) float64
+	Uses []string
 }

@@ -37,9 +37,10 @@ type worker struct {
 	draw      trial.Trial
 
 	first      int64 // the current block's first trial
+	setAside   bool  // whether Common leaves out the current trial
 	seen       Trial
-	statistics [][]float64 // one column of the block for each Statistic
-	observed   []Trial     // finished trials that wait for Flush
+	statistics []statistic
+	observed   []Trial // finished trials that wait for Flush
 	quantities []tally.Quantity
 
 	// cutShort is the error of a Batcher, whose replies last until the trial cutAt.
@@ -49,19 +50,21 @@ type worker struct {
 
 func newWorker(j *job, source trial.Source) schedule.Worker {
 	w := &worker{
-		job:        j,
-		estimands:  source.Estimands(),
-		drawer:     source.NewDrawer(),
-		ledger:     Ledger{Level: j.Level},
-		visits:     j.visitsTrials(),
-		key:        kernel.NewKey(j.Seed, 0, "source"),
-		statistics: newColumns(len(j.Statistics), int(j.Plan().Block)),
-		seen:       Trial{Estimates: make([]fit.Estimate, len(j.Estimators)), Errors: make([]error, len(j.Estimators))},
+		job:       j,
+		estimands: source.Estimands(),
+		drawer:    source.NewDrawer(),
+		ledger:    Ledger{Level: j.Level},
+		visits:    j.visitsTrials(),
+		key:       kernel.NewKey(j.Seed, 0, "source"),
+		seen:      Trial{Estimates: make([]fit.Estimate, len(j.Estimators)), Errors: make([]error, len(j.Estimators))},
 	}
 	w.draw = trial.Trial{Random: rand.New(&w.generator), Truths: make([]float64, len(w.estimands))}
 	w.curve, _ = w.drawer.(*curveDrawer)
 	for _, e := range j.Estimators {
 		w.members = append(w.members, w.newMember(e))
+	}
+	for _, s := range j.Statistics {
+		w.statistics = append(w.statistics, w.newStatistic(s))
 	}
 	if w.curve != nil {
 		w.fast = w.curve.leastSquares
@@ -95,6 +98,44 @@ func newColumns(count, length int) [][]float64 {
 		columns[i] = make([]float64, length)
 	}
 	return columns
+}
+
+// A statistic is a Statistic at work in one worker, with its values in the current block.
+type statistic struct {
+	Statistic
+	column []float64
+}
+
+func (w *worker) newStatistic(s Statistic) statistic {
+	if s.New != nil {
+		s.Of = w.ofEstimates(s)
+	}
+	return statistic{s, make([]float64, w.Plan().Block)}
+}
+
+// ofEstimates hands a statistic the estimates that it uses. It has no value if
+// its estimator does not have them.
+func (w *worker) ofEstimates(s Statistic) func(Trial) float64 {
+	i := slices.IndexFunc(w.members, func(m *member) bool { return m.name == s.Estimator })
+	var places []int
+	for _, target := range s.Uses {
+		if i >= 0 {
+			places = append(places, slices.Index(w.members[i].method.Targets(), target))
+		}
+	}
+	if i < 0 || slices.Contains(places, -1) {
+		return func(Trial) float64 { return math.NaN() }
+	}
+	of, estimates := s.New(), make([]trial.Estimate, len(places))
+	return func(Trial) float64 {
+		for j, k := range places {
+			estimates[j], _ = w.members[i].outcome(k)
+			if !finite(estimates[j].Value()) {
+				return math.NaN()
+			}
+		}
+		return of(estimates)
+	}
 }
 
 // estimand returns an account's target, with its truth in the current trial.
@@ -182,6 +223,9 @@ func (w *worker) visit(at int) error {
 		if _, ends := errors.AsType[*Fault](m.err); ends {
 			return fmt.Errorf("estimator %q, trial %d: %w", m.name, number, m.err)
 		}
+	}
+	w.setAside = w.Common && slices.ContainsFunc(w.members, func(m *member) bool { return !m.finished() })
+	for _, m := range w.members {
 		if m.variant == nil {
 			w.enter(m, at)
 		}
@@ -228,8 +272,11 @@ func (w *worker) show(number int64, at int) {
 			t.Estimates[i] = m.curve.last
 		}
 	}
-	for i, s := range w.Statistics {
-		w.statistics[i][at] = s.Of(*t)
+	for _, s := range w.statistics {
+		s.column[at] = math.NaN()
+		if !w.setAside {
+			s.column[at] = s.Of(*t)
+		}
 	}
 	if w.Observe == nil {
 		return
@@ -267,8 +314,8 @@ func (w *worker) tallyBlock(count int) tally.Set {
 		quantities = w.appendTallies(quantities, m, count)
 		w.pair(m, quantities[start:], count)
 	}
-	for i, s := range w.Statistics {
-		errors := momentsOfFinite(w.statistics[i][:count], 0)
+	for _, s := range w.statistics {
+		errors := momentsOfFinite(s.column[:count], 0)
 		quantities = append(quantities, tally.Quantity{Estimator: s.Estimator, Target: s.Target, Errors: errors})
 	}
 	w.quantities = quantities

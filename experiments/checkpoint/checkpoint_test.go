@@ -70,7 +70,8 @@ func detailedTrees() []tally.Tree {
 	trees[0][0].Quantities[0].Detail = &tally.Detail{
 		Reported: tally.Pair{A: moments(19), B: moments(20), M11: 21, M21: 22, M12: 23, M22: 24},
 		Tests:    25, Rejected: 26,
-		Estimates: moments(27), Truths: moments(28), Relative: moments(29),
+		Estimates: moments(27), Truths: moments(28), Relative: moments(29), Widths: moments(30),
+		Errors: tally.SixMoments{Moments: moments(31), M5: 32, M6: 33}, SetAside: 34,
 	}
 	return trees
 }

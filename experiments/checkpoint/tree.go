@@ -59,7 +59,7 @@ func (c *coder) quantity(q *tally.Quantity) {
 	list(c, &q.Sample, 8, c.float)
 	list(c, &q.Limits, 16, func(l *[2]float64) { c.floats(&l[0], &l[1]) })
 	if c.format >= 2 {
-		optional(c, &q.Detail, 199, c.detail)
+		optional(c, &q.Detail, 282, c.detail)
 	}
 }
 
@@ -75,6 +75,10 @@ func (c *coder) detail(d *tally.Detail) {
 	c.moments(&d.Estimates)
 	c.moments(&d.Truths)
 	c.moments(&d.Relative)
+	c.moments(&d.Widths)
+	c.moments(&d.Errors.Moments)
+	c.floats(&d.Errors.M5, &d.Errors.M6)
+	c.ints(&d.SetAside)
 }
 
 func (c *coder) moments(m *tally.Moments) {

@@ -49,8 +49,8 @@ type Truth struct {
 
 // EachEstimate returns a function for the option Observe that passes every
 // estimate of the study to visit, with the limits that its coverage is judged
-// by. Given those, Summarize finds the study's own figures. The Estimate is
-// reused from call to call.
+// by. Given those, Summarize finds the study's own figures, as they are without
+// Common, which hides no estimate from visit. The Estimate is reused from call to call.
 func (s Study) EachEstimate(visit func(*Estimate) error) func(Truth, sim.Trial) error {
 	// What has become of each entry so far in this scenario. An estimator that
 	// fits but never gives a target has no estimates of it, as that is no failure.

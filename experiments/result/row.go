@@ -31,6 +31,8 @@ const (
 	RelativeSEError   Measure = "relative_se_error"
 	CoverageDebiased  Measure = "coverage_debiased"
 	Power             Measure = "power"
+	// Width is the mean width of the intervals.
+	Width Measure = "width"
 	// The medians of estimate − truth, and of its size. They settle even where
 	// the mean and the spread do not.
 	MedianBias     Measure = "median_bias"
@@ -58,6 +60,8 @@ type Row struct {
 	Theory Number `json:"theory"`
 	// Approximate says that Theory holds only as n grows, and so is not tested.
 	Approximate bool `json:"approximate,omitempty"`
+	// AtNull marks a row of power whose truth is the null, so that it is the size of the test.
+	AtNull bool `json:"at_null,omitempty"`
 
 	// Test names the fact that PValue tests. Rows of one claim and scenario
 	// with the same Test are one fact, and share one part of alpha.
@@ -79,6 +83,11 @@ const (
 	// ReasonConditional marks a figure over only the trials that gave an
 	// estimate. The first clause of the note says so.
 	ReasonConditional Reason = "conditional"
+	// ReasonCommon marks a figure over only the trials that all estimators
+	// finished. The first clause of the note says so.
+	ReasonCommon Reason = "common"
+	// ReasonPartlyDefined marks a measure of the user's own that some trials leave undefined.
+	ReasonPartlyDefined Reason = "partly_defined"
 	// ReasonRounding marks a figure that rounding error may have spoilt.
 	ReasonRounding Reason = "rounding"
 	// ReasonTooFewTrials marks a figure that more trials would give a verdict.

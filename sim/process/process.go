@@ -29,8 +29,9 @@ type Process struct {
 
 	// model is the statement that the built-in estimators fit. It has no Right
 	// side if there is none.
-	model   syntax.Statement
-	targets []target
+	model    syntax.Statement
+	targets  []target
+	measures []*measure
 }
 
 // A column is a slot with a name.
@@ -78,7 +79,7 @@ func New(spec Spec) (*Process, error) {
 		return nil, err
 	}
 	p.rowNumber = p.addFixed(rowNumbers{})
-	for _, stage := range []func() error{p.checkOrigin, p.readColumns, p.readData, p.readModel, p.readTargets} {
+	for _, stage := range []func() error{p.checkOrigin, p.readColumns, p.readData, p.readModel, p.readTargets, p.readMeasures} {
 		if err := stage(); err != nil {
 			return nil, err
 		}

@@ -40,6 +40,37 @@ func (m Moments) about(d float64) Moments {
 	}
 }
 
+// SixMoments adds the sums of the fifth and sixth powers, which give the skewness
+// of a square.
+type SixMoments struct {
+	Moments
+	M5, M6 float64
+}
+
+// Add includes one more value.
+func (m *SixMoments) Add(x float64) { *m = m.Merge(SixMoments{Moments: Moments{N: 1, Mean: x}}) }
+
+// Merge returns the moments of both groups of values together.
+func (m SixMoments) Merge(o SixMoments) SixMoments {
+	if o.N == 0 {
+		return m
+	}
+	if m.N == 0 {
+		return o
+	}
+	dm, do := offsets(m.Moments, o.Moments)
+	a5, a6 := m.highestAbout(dm)
+	b5, b6 := o.highestAbout(do)
+	return SixMoments{Moments: m.Moments.Merge(o.Moments), M5: a5 + b5, M6: a6 + b6}
+}
+
+func (m SixMoments) highestAbout(d float64) (fifth, sixth float64) {
+	n := float64(m.N)
+	fifth = m.M5 + d*(5*m.M4+d*(10*m.M3+d*(10*m.M2+n*d*d)))
+	sixth = m.M6 + d*(6*m.M5+d*(15*m.M4+d*(20*m.M3+d*(15*m.M2+n*d*d))))
+	return fifth, sixth
+}
+
 // Pair holds the moments of paired values (a, b). Mjk is the sum of
 // (a − mean a)ʲ (b − mean b)ᵏ.
 type Pair struct {

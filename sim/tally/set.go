@@ -47,8 +47,8 @@ type Quantity struct {
 	Limits [][2]float64
 }
 
-// A Detail is what a Quantity needs for the measures of standard errors and
-// tests, and for a truth that varies by trial.
+// A Detail is what a Quantity needs for the measures of standard errors, intervals
+// and tests, and for a truth that varies by trial.
 type Detail struct {
 	// Reported holds errors (A) beside the squares of their standard errors (B).
 	Reported Pair
@@ -57,6 +57,13 @@ type Detail struct {
 	// Estimates and Truths hold the two sides of each error, and Relative the
 	// error over its truth, where that is not 0.
 	Estimates, Truths, Relative Moments
+	// Widths holds those of the intervals that are bounded.
+	Widths Moments
+	// Errors holds the errors once more, to the sixth power.
+	Errors SixMoments
+	// SetAside counts the estimates that are in no other tally, because another
+	// estimator did not finish their trial.
+	SetAside int64
 }
 
 func (d *Detail) merge(later *Detail) *Detail {
@@ -67,6 +74,9 @@ func (d *Detail) merge(later *Detail) *Detail {
 		Estimates: d.Estimates.Merge(later.Estimates),
 		Truths:    d.Truths.Merge(later.Truths),
 		Relative:  d.Relative.Merge(later.Relative),
+		Widths:    d.Widths.Merge(later.Widths),
+		Errors:    d.Errors.Merge(later.Errors),
+		SetAside:  d.SetAside + later.SetAside,
 	}
 }
 

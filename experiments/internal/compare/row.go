@@ -103,7 +103,8 @@ func agreeToRounding(old, new *result.Row) bool {
 	value, truth := max(size(old.Value), size(new.Value)), size(old.Truth)
 	tolerance := 1e-9*value + 1e-6*size(old.MCSE)
 	switch old.Measure {
-	case result.Mean, result.Bias, result.SD, result.RMSE, result.ModelSE, result.MedianBias, result.MedianAbsError:
+	case result.Mean, result.Bias, result.SD, result.RMSE, result.ModelSE, result.Width,
+		result.MedianBias, result.MedianAbsError:
 		tolerance += 1e-12 * truth
 	case result.MSE:
 		tolerance += 2e-12 * truth * math.Sqrt(value)
@@ -121,7 +122,7 @@ func agreeToRounding(old, new *result.Row) bool {
 func hitsOf(r *result.Row) (hits int64, isShare bool) {
 	switch r.Measure {
 	case result.Mean, result.Bias, result.RelativeBias, result.SD, result.MSE, result.RMSE, result.ModelSE,
-		result.RelativePrecision, result.RelativeSEError, result.MedianBias, result.MedianAbsError:
+		result.RelativePrecision, result.RelativeSEError, result.Width, result.MedianBias, result.MedianAbsError:
 		return 0, false
 	}
 	if !(r.Value >= 0 && r.Value <= 1) || r.Trials <= 0 {

@@ -146,6 +146,8 @@ func (s *side) caveats(after *side) (warnings []string) {
 	warn(s.Summary != nil && s.Summary.NormalMCSE || after.Summary != nil && after.Summary.NormalMCSE,
 		"Textbook Monte Carlo errors are too small for skewed or heavy-tailed estimates, "+
 			"which may then seem to move: summarize without --normal-mcse.")
+	warn(s.study.Common != after.study.Common,
+		"Only one result is over the trials that all estimators finished, which moves figures wherever fits fail.")
 	warn(s.Partial, "The old result is partial: not all its trials were run.")
 	warn(after.Partial, "The new result is partial: not all its trials were run.")
 	warn(after.Verdict == result.Fail,

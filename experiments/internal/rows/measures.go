@@ -42,6 +42,7 @@ var definitions = []Definition{
 	{result.ModelSE, modelSE, 4, hasDetail},
 	{result.RelativeSEError, relativeSEError, 4, hasDetail},
 	{result.CoverageDebiased, coverageDebiased, 2, func(c *Cell) bool { return c.CoveredDebiased != nil }},
+	{result.Width, width, 2, hasDetail},
 	{result.Power, power, 0, hasDetail},
 	{result.RelativePrecision, relativePrecision, 4, func(c *Cell) bool {
 		return c.Paired != nil || c.Precision != nil
@@ -57,7 +58,7 @@ func hasDetail(c *Cell) bool { return c.Detail != nil }
 // Measures lists those that the cell's tallies can give.
 func (c *Cell) Measures() []Definition {
 	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool {
-		return d.needs != nil && !d.needs(c)
+		return c.Own && d.Name != result.Mean || d.needs != nil && !d.needs(c)
 	})
 }
 
@@ -77,6 +78,9 @@ func (c *Cell) overThoseWith(what string, count int64, f measure.Figure) Figure 
 
 func mean(c *Cell) Figure {
 	truth, varies := c.truth()
+	if c.IsShare {
+		return c.overAll(measure.Share(c.hits(), c.Errors.N), "")
+	}
 	if math.IsNaN(truth) {
 		return bias(c) // what has no truth is tallied as it is
 	}
@@ -86,6 +90,9 @@ func mean(c *Cell) Figure {
 	}
 	return c.overAll(f, "")
 }
+
+// hits counts the ones of a share.
+func (c *Cell) hits() int64 { return int64(math.Round(c.Errors.Mean * float64(c.Errors.N))) }
 
 func bias(c *Cell) Figure { return c.overAll(measure.Bias(c.Errors), "") }
 func mse(c *Cell) Figure  { return c.overAll(measure.MSE(c.Errors), "") }
@@ -123,6 +130,14 @@ func coverageDebiased(c *Cell) Figure {
 	return c.overThoseWith("an interval", c.Intervals, measure.Share(*c.CoveredDebiased, c.Intervals))
 }
 
+func width(c *Cell) Figure {
+	if unbounded := c.Intervals - c.Detail.Widths.N; unbounded > 0 {
+		note := fmt.Sprintf("the interval is unbounded in %d of %d trials", unbounded, c.Intervals)
+		return Figure{Figure: measure.Undefined, Trials: c.Intervals, Note: note}
+	}
+	return c.overThoseWith("an interval", c.Intervals, measure.Bias(c.Detail.Widths))
+}
+
 func power(c *Cell) Figure {
 	what := "an interval"
 	if c.Detail.Tests > c.Intervals {
@@ -133,7 +148,7 @@ func power(c *Cell) Figure {
 
 func failures(c *Cell) Figure {
 	note := NoteIf(c.Reason != "", "the first failure: "+c.Reason)
-	return Figure{Figure: measure.Share(c.Missing(), c.Trials), Trials: c.Trials, Note: note}
+	return Figure{Figure: measure.Share(c.failed(), c.Trials), Trials: c.Trials, Note: note}
 }
 
 func modelSE(c *Cell) Figure {

@@ -23,8 +23,16 @@ type Cell struct {
 	*tally.Quantity
 	// Truth is NaN if there is none. The truths in a Detail take its place.
 	Truth float64
+	// Null is the value that power tests.
+	Null float64
 	// Trials counts those that were drawn, whether or not they gave an estimate.
 	Trials int64
+	// Common says that only the trials which all estimators finished were tallied.
+	Common bool
+
+	// Own marks a measure of the user's own, which has a mean and nothing else.
+	// IsShare says that its values are 0 and 1.
+	Own, IsShare bool
 
 	// MayNotSettle says that no theory tells which moments the estimates have.
 	// The cell is then watched for a few trials that dominate it, and has medians.
@@ -57,13 +65,23 @@ type NoTheory struct{}
 
 func (NoTheory) Expect(*Cell) (Expected, bool) { return nil, false }
 
-// Missing counts the trials without an estimate. An estimator that never
+// Missing counts the trials that the figures leave out. An estimator that never
 // estimates this target has not failed.
 func (c *Cell) Missing() int64 {
-	if c.Errors.N == 0 {
+	if c.Errors.N+c.setAside() == 0 {
 		return c.Failed
 	}
 	return c.Trials - c.Errors.N
+}
+
+// failed counts the trials without an estimate.
+func (c *Cell) failed() int64 { return c.Missing() - c.setAside() }
+
+func (c *Cell) setAside() int64 {
+	if c.Detail == nil {
+		return 0
+	}
+	return c.Detail.SetAside
 }
 
 // truth returns the mean of the true values, and whether they differ.
@@ -76,6 +94,9 @@ func (c *Cell) truth() (mean float64, varies bool) {
 
 // Append adds a row for each of the cell's Measures, or for only the given ones.
 func (c *Cell) Append(out []result.Row, oracle Oracle, only ...result.Measure) []result.Row {
+	if c.Own {
+		oracle = NoTheory{}
+	}
 	expected, _ := oracle.Expect(c)
 	for _, m := range c.Measures() {
 		if len(only) == 0 || slices.Contains(only, m.Name) {
@@ -89,24 +110,40 @@ func (c *Cell) Append(out []result.Row, oracle Oracle, only ...result.Measure) [
 // ConditionalNote opens the note of a figure that leaves out failed trials.
 const ConditionalNote = "conditional on the trials that gave an estimate"
 
+// condition says which trials the figures are over, when some are Missing.
+func (c *Cell) condition() (string, result.Reason) {
+	switch {
+	case c.Own && c.Common:
+		return "over the trials that all estimators finished, and in which it is defined", result.ReasonCommon
+	case c.Own:
+		return "over the trials in which it is defined", result.ReasonPartlyDefined
+	case c.Common:
+		return "over the trials that all estimators finished", result.ReasonCommon
+	}
+	return ConditionalNote, result.ReasonConditional
+}
+
 func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 	f := m.of(c)
 	if truth, varies := c.truth(); !varies {
 		row.Truth = result.Number(truth)
+		row.AtNull = m.Name == result.Power && truth == c.Null
 	}
 	row.Trials = f.Trials
 	if c.Errors.N > 0 || row.Measure == result.Failures {
 		SetFigure(row, f.Figure)
 	}
 	isMedian := m.Name == result.MedianBias || m.Name == result.MedianAbsError
-	if expected != nil && m.Name != result.Failures && !isMedian {
+	// Theory is of all trials, and another estimator's failures choose among them.
+	selected := c.Common && c.Missing() > 0
+	if expected != nil && m.Name != result.Failures && !isMedian && !selected {
 		expected.Check(row)
 	} else {
 		row.Note, row.Reason = c.explain(row, f), f.Reason
 	}
 	if c.Errors.N > 0 && c.Missing() > 0 && row.Measure != result.Failures {
-		row.Note = JoinNotes(ConditionalNote, row.Note)
-		row.Reason = cmp.Or(f.Reason, result.ReasonConditional)
+		note, reason := c.condition()
+		row.Note, row.Reason = JoinNotes(note, row.Note), cmp.Or(f.Reason, reason)
 	}
 	if (c.MayNotSettle || f.Dominated) && m.order > 0 && row.Value.Defined() {
 		c.doubt(row, m)
@@ -117,6 +154,10 @@ func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 func (c *Cell) explain(row *result.Row, f Figure) string {
 	isRatio := row.Measure == result.RelativeSEError || row.Measure == result.RelativePrecision
 	switch {
+	case c.Errors.N == 0 && c.Own:
+		return "it is defined in no trial" + NoteIf(c.Common, " that all estimators finished")
+	case c.Errors.N == 0 && c.setAside() > 0 && row.Measure != result.Failures:
+		return "it gave no estimate in a trial that all estimators finished"
 	case c.Errors.N == 0 && row.Measure != result.Failures:
 		return "no trial gave an estimate"
 	case f.Note != "" || row.Value.Defined() && row.MCSE.Defined():

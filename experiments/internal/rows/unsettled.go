@@ -42,6 +42,8 @@ func (c *Cell) dominates(m result.Measure) bool {
 	switch m {
 	case result.RelativeBias:
 		return own || c.Detail != nil && measure.Dominated(c.Detail.Relative)
+	case result.Width:
+		return dominatesMean(c.Detail.Widths)
 	case result.ModelSE:
 		return dominatesMean(c.Detail.Reported.B)
 	case result.RelativeSEError:

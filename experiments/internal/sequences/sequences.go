@@ -79,6 +79,9 @@ func resolve(s *result.Study) error {
 	if len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Process != nil || len(s.Estimators) > 0 {
 		return errors.New("a study fits either curves or sequences: split it in two")
 	}
+	if s.Common {
+		return errors.New("common is for estimators that can fail, and this is a study of sequences: leave it out")
+	}
 	study := &result.SequenceStudy{
 		Sources:   map[string]sequence.Definition{},
 		Scenarios: slices.Clone(s.Sequence.Scenarios),

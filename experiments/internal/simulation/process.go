@@ -50,5 +50,9 @@ func processLabel(p *process.Process, sc process.Scenario) (label result.Label) 
 // fromProcess gives a simulation the estimators that its source makes of the study's.
 func fromProcess(source *process.Source, simulation *sim.Simulation) (err error) {
 	simulation.Estimators, err = source.Estimators(simulation.Estimators)
+	if err != nil {
+		return err
+	}
+	simulation.Statistics, err = source.Statistics(simulation.Estimators)
 	return err
 }

@@ -51,6 +51,7 @@ type scenario struct {
 	// medians holds the number of trials to take medians from, for each estimator
 	// whose figures may not settle.
 	medians map[string]int64
+	common  bool
 }
 
 // NewPlan resolves the study in place, and plans it.
@@ -130,6 +131,7 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		Trials:     s.Trials,
 		Seed:       s.Seed,
 		Level:      s.Level,
+		Common:     s.Common,
 		Timeout:    o.Timeout,
 		Warn:       o.Warn,
 	}
@@ -145,7 +147,7 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 	if err != nil {
 		return sc, err
 	}
-	sc.medians = map[string]int64{}
+	sc.medians, sc.common = map[string]int64{}, s.Common
 	for _, e := range s.Estimators {
 		if sc.curve == nil || !sc.curve.KnowsMoments(e) {
 			sc.medians[e.Name] = medianTrials
@@ -213,13 +215,23 @@ func (sc scenario) cells(total tally.Set) []*rows.Cell {
 	}
 	cells := make([]*rows.Cell, len(total.Quantities))
 	for k := range total.Quantities {
-		q := &total.Quantities[k]
-		cells[k] = &rows.Cell{Scenario: sc.label, Quantity: q, Truth: sc.truth(q.Target), Trials: total.Trials}
-		if kept := min(sc.medians[q.Estimator], total.Trials); kept > 0 {
-			cells[k].MayNotSettle, cells[k].Leading = true, leadingErrors(cells[k], kept)
-		}
+		cells[k] = sc.cell(&total.Quantities[k], total.Trials)
 	}
 	return cells
+}
+
+func (sc scenario) cell(q *tally.Quantity, trials int64) *rows.Cell {
+	of := sc.estimand(q.Target)
+	c := &rows.Cell{Scenario: sc.label, Quantity: q, Truth: of.Truth, Null: of.Null, Trials: trials, Common: sc.common}
+	if source, ok := sc.source.(*process.Source); ok {
+		c.Own, c.IsShare = source.Measure(q.Target)
+	}
+	if c.Own {
+		c.MayNotSettle = !c.IsShare
+	} else if kept := min(sc.medians[q.Estimator], trials); kept > 0 {
+		c.MayNotSettle, c.Leading = true, leadingErrors(c, kept)
+	}
+	return c
 }
 
 // leadingErrors returns the errors of the first trials, or nil if the tallies
@@ -235,13 +247,13 @@ func leadingErrors(c *rows.Cell, count int64) []float64 {
 	return errs
 }
 
-func (sc scenario) truth(target string) float64 {
+func (sc scenario) estimand(target string) trial.Estimand {
 	if sc.curve != nil {
-		return sc.curve.Fit.Truth(target)
+		return trial.Estimand{Name: target, Truth: sc.curve.Fit.Truth(target)}
 	}
 	estimands := sc.source.Estimands()
 	if i := slices.IndexFunc(estimands, func(e trial.Estimand) bool { return e.Name == target }); i >= 0 {
-		return estimands[i].Truth
+		return estimands[i]
 	}
-	return math.NaN()
+	return trial.Estimand{Name: target, Truth: math.NaN()}
 }

@@ -35,7 +35,7 @@ var measureGroups = []measureGroup{
 	{"Bias", []result.Measure{result.Mean, result.Bias, result.RelativeBias}},
 	{"Precision", []result.Measure{result.SD, result.MSE, result.RMSE, result.RelativePrecision}},
 	{"Standard errors", []result.Measure{result.ModelSE, result.RelativeSEError}},
-	{"Intervals", []result.Measure{result.Coverage, result.CoverageDebiased, result.Power}},
+	{"Intervals", []result.Measure{result.Coverage, result.CoverageDebiased, result.Width, result.Power}},
 }
 
 const (
