@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/suggest"
@@ -62,11 +63,13 @@ func (e Estimator) checkOnCurve(s Scenario) error {
 	switch {
 	case e.BuiltIn() && err != nil:
 		return err
+	case e.BuiltIn() && strings.HasPrefix(e.Name, "cluster:"):
+		return fmt.Errorf("%s needs a column of clusters, and a curve has none: draw the data from lines", e.Name)
 	case e.BuiltIn():
 		if sized, ok := builtIn.(interface{ Check(n, p int) error }); ok {
 			return sized.Check(s.N, s.P())
 		}
-	case err == nil:
+	case err == nil && !mayBeOwn(e.Name):
 		return fmt.Errorf("%q is the name of a built-in estimator: give yours another", e.Name)
 	case e.New != nil && len(e.Command) > 0:
 		return fmt.Errorf("estimator %q has both a function and a command: give it only one", e.Name)
@@ -75,6 +78,12 @@ func (e Estimator) checkOnCurve(s Scenario) error {
 			"use a built-in estimator", e.Name)
 	}
 	return nil
+}
+
+// mayBeOwn reports whether users' estimators of curves may bear a built-in one's
+// name, as those in stored studies do.
+func mayBeOwn(name string) bool {
+	return strings.HasPrefix(name, "hc") || strings.HasPrefix(name, "cluster:")
 }
 
 // findTargets returns the place of each target among the estimands.

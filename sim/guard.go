@@ -34,7 +34,7 @@ func (f *Fault) Error() string {
 // estimate of the wrong length.
 func Guard(build func() fit.Estimator, p int) fit.Estimator {
 	var estimator fit.Estimator
-	var x, y, start []float64
+	var x, y, start, weights []float64
 	var moreX columnCopier
 	return fit.Func(func(d fit.Data) (e fit.Estimate, err error) {
 		defer catch(&err)
@@ -43,6 +43,7 @@ func Guard(build func() fit.Estimator, p int) fit.Estimator {
 		}
 		d.X, d.Y = copyInto(&x, d.X), copyInto(&y, d.Y)
 		d.Start, d.MoreX = copyInto(&start, d.Start), moreX.copy(d.MoreX)
+		d.Weights = copyInto(&weights, d.Weights)
 		e, err = estimator.Fit(d)
 		return e, cmp.Or(err, checkLengths(e, p))
 	})

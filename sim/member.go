@@ -24,12 +24,16 @@ type member struct {
 	// fast path, which tallies whole blocks.
 	curve   *curveMethod
 	variant *variant
+	ties    tieBreaker
 
 	// The current trial, and an account of the current block, for each target.
 	err       error
 	estimates []trial.Estimate
 	accounts  []account
 }
+
+// A tieBreaker is a method that says whether its last estimate depended on how a tie was broken.
+type tieBreaker interface{ Tied() bool }
 
 // An account gathers a block's estimates of one target.
 type account struct {
@@ -109,7 +113,7 @@ func (w *worker) enter(m *member, at int) {
 		}
 		if err != nil {
 			a.Failed++
-		} else if m.curve != nil && m.curve.last.Tied {
+		} else if m.curve != nil && m.curve.last.Tied || m.ties != nil && m.ties.Tied() {
 			a.Tied++
 		}
 		if w.isCompared(a) && w.first+int64(at) < min(w.Keep, keptIntervals) {

@@ -75,7 +75,9 @@ func newWorker(j *job, source trial.Source) schedule.Worker {
 func (w *worker) newMember(e Estimator) *member {
 	var m *member
 	if e.NewMethod != nil {
-		m = &member{method: &guarded{Method: e.NewMethod()}}
+		method := e.NewMethod()
+		m = &member{method: &guarded{Method: method}}
+		m.ties, _ = method.(tieBreaker)
 	} else {
 		m = w.curve.memberFor(e)
 	}

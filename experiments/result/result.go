@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/process"
 )
 
 // A stored result names its format as formatPrefix and a version, from 1 to newestFormat.
@@ -34,6 +35,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Fit is set by Fit alone. In JSON its keys stand at the top level.
 	Fit *CurveFit `json:"-"`
+	// Model is set if estimators fitted the model of Study.Process.
+	Model *process.Summary `json:"fitted_model,omitempty"`
 	// Claims lists what "verify" tested.
 	Claims []Claim `json:"claims,omitempty"`
 	// Summary is set by Summarize alone, and Comparison by Compare.

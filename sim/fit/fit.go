@@ -49,10 +49,22 @@ type Data struct {
 
 	// Model, if not nil, is the curve to fit in place of the polynomial, and
 	// Start the coefficients from which the search begins. Its variables are X
-	// and then MoreX.
+	// and then MoreX. One that is linear in its coefficients needs no Start, and
+	// is then solved directly.
 	Model *model.Formula
 	Start []float64
+
+	// Weights, if there are any, make an observation's variance β over its weight.
+	// They must be above 0, and only the least-squares estimators take them.
+	Weights []float64
+	// Clusters holds the cluster of each observation, for cluster errors.
+	Clusters []float64
 }
+
+// needsSearch reports whether the fit is found by a search from Start.
+func (d *Data) needsSearch() bool { return d.Model != nil && (len(d.Start) > 0 || !d.Model.IsLinear()) }
+
+var errWeighted = errors.New("only the least-squares estimators take weights")
 
 // An Estimate is what an Estimator found. Only W is required.
 type Estimate struct {

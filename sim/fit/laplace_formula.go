@@ -120,7 +120,7 @@ func (s *absoluteCurveSolver) solution(rounding float64, level bool) absoluteSol
 	// With fewer than p zeros it is the formula's curvature that fixes the
 	// minimum, and the tangent plane is level there as a matter of course.
 	sol.Tied = level && sol.Zeros >= len(s.w)
-	return absoluteSolution{sol, s.w, s.surface.tangent.Variance}
+	return absoluteSolution{sol, s.w, &s.surface.tangent}
 }
 
 // settle returns the least-squares fit in place of a solution that was not found.

@@ -3,6 +3,8 @@ package fit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/internal/divisor"
 )
@@ -12,6 +14,12 @@ type leastSquares struct {
 	rule   divisor.Rule
 	linear linearSolver
 	curve  curveSolver
+
+	// searched is the last fit if a search found it, and surface is made for it on demand.
+	searched    []float64
+	surface     formulaSurface
+	residuals   []float64
+	combination combination
 
 	se           []float64
 	beta, logLik float64
@@ -23,14 +31,64 @@ func newLeastSquares(rule divisor.Rule) func(string) (Estimator, error) {
 
 func (e *leastSquares) Fit(d Data) (Estimate, error) {
 	solve := e.linear.solve
-	if d.Model != nil {
+	if d.needsSearch() {
 		solve = e.curve.solve
 	}
 	s, err := solve(d)
 	if err != nil {
 		return Estimate{}, err
 	}
-	return e.estimate(s, len(d.Y)), nil
+	e.searched = nil
+	if d.needsSearch() {
+		e.searched = s.w
+	}
+	estimate := e.estimate(s, len(d.Y))
+	e.logLik += halfLogProduct(d.Weights)
+	return estimate, nil
+}
+
+// halfLogProduct is what weights add to the normal log-likelihood.
+func halfLogProduct(weights []float64) float64 {
+	product, exponent := 1.0, 0
+	for _, weight := range weights { // a logarithm for each would cost more than the fit
+		fraction, power := math.Frexp(product * weight)
+		product, exponent = fraction, exponent+power
+	}
+	return (math.Log(product) + float64(exponent)*math.Ln2) / 2
+}
+
+// linearised returns the basis of the last fit's design, or of its tangent plane,
+// and its residuals. Both are weighted.
+func (e *leastSquares) linearised() (*basis.Basis, []float64, error) {
+	if e.searched == nil {
+		return &e.linear.basis, e.linear.residuals, nil
+	}
+	problem := e.curve.problem
+	e.surface.reset(problem.Curve, problem.X, problem.Y, len(e.searched))
+	tangent, err := e.surface.Tangent(e.searched)
+	e.residuals = floats.SubTo(basis.Sized(e.residuals, len(problem.Y)), problem.Y, e.surface.values)
+	return tangent, e.residuals, err
+}
+
+func (e *leastSquares) CombinedSE(factors []float64) float64 {
+	tangent, _, err := e.linearised()
+	if err != nil {
+		return math.NaN()
+	}
+	return math.Sqrt(e.beta) * floats.Norm(e.combination.of(tangent, factors), 2)
+}
+
+// A combination is one of a fit's coordinates in an orthonormal basis.
+type combination []float64
+
+// of sets c to the combination that is Σ factors[j]·w[j], and returns it.
+func (c *combination) of(b *basis.Basis, factors []float64) []float64 {
+	*c = basis.Sized(*c, b.P)
+	clear(*c)
+	for j, row := range b.ToUser {
+		floats.AddScaled(*c, factors[j], row)
+	}
+	return *c
 }
 
 // estimate adds β, standard errors and the log-likelihood to a fit of n observations.

@@ -18,6 +18,11 @@ var builtins = []struct {
 	{"laplace", newLaplace},
 	{"t:NU", newStudent},
 	{"t", newFreeStudent},
+	{string(HC0), newSandwich(HC0)},
+	{string(HC1), newSandwich(HC1)},
+	{string(HC2), newSandwich(HC2)},
+	{string(HC3), newSandwich(HC3)},
+	{"cluster:COLUMN", newClustered},
 }
 
 // ByName returns a fresh instance of a built-in estimator:
@@ -28,11 +33,19 @@ var builtins = []struct {
 //	laplace   maximum likelihood for Laplace noise: least absolute deviations
 //	t:NU      maximum likelihood for Student t noise with ν = NU, as in t:4
 //	t         the same with ν estimated, from max(1, 2p/(n−p)) to ∞
+//	hc0..hc3  unbiased, with the standard errors of that [SEType]
+//	cluster:COLUMN
+//	          unbiased, with CR1 errors and t(clusters − 1) intervals; the
+//	          caller puts that column in Data.Clusters
 //
-// The last three give the β that their scale implies, which t noise has only for
+// laplace and the t estimators give the β that their scale implies, which t noise has only for
 // ν > 2. laplace gives t intervals that hold under any noise. The t estimators
 // give z intervals, and have a method Check(n, p int) error,
 // which refuses in advance a size at which their likelihood has no maximum.
+//
+// After a fit with standard errors, each one's method
+// CombinedSE(factors []float64) float64 gives that of Σ factors[j]·W[j], as the
+// delta method needs. The data must not have changed since.
 //
 // An instance keeps its factorization while the design stays the same, and
 // allocates nothing once it has seen data of a given size.

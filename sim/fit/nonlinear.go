@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mlesim/mlesim/sim/fit/internal/trust"
 	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/model"
@@ -28,6 +30,28 @@ type curveSolver struct {
 	search    *trust.Solver
 	x         [][]float64
 	variance  []float64
+	// problem is the last one searched, and weighted its curve if it has weights.
+	problem  trust.Problem
+	weighted weightedCurve
+}
+
+// A weightedCurve multiplies each row of a curve, and of y, by the root of its weight.
+type weightedCurve struct {
+	trust.Curve
+	roots, y []float64
+}
+
+func (c *weightedCurve) Values(dst []float64, x [][]float64, w []float64) {
+	c.Curve.Values(dst, x, w)
+	floats.Mul(dst, c.roots)
+}
+
+func (c *weightedCurve) Jacobian(values []float64, jac, x [][]float64, w []float64) {
+	c.Curve.Jacobian(values, jac, x, w)
+	floats.Mul(values, c.roots)
+	for _, column := range jac {
+		floats.Mul(column, c.roots)
+	}
 }
 
 func (s *curveSolver) solve(d Data) (solution, error) {
@@ -44,7 +68,7 @@ func (s *curveSolver) solve(d Data) (solution, error) {
 
 // minimise returns where the search ended, and how. Its error is about the data.
 func (s *curveSolver) minimise(d Data) ([]float64, trust.Status, error) {
-	if s.formula != d.Model || s.n != len(d.Y) || len(s.x) != 1+len(d.MoreX) {
+	if s.formula != d.Model || s.n != len(d.Y) || s.n == 0 || len(s.x) != 1+len(d.MoreX) {
 		if err := s.resize(d); err != nil {
 			return nil, 0, err
 		}
@@ -54,13 +78,30 @@ func (s *curveSolver) minimise(d Data) ([]float64, trust.Status, error) {
 	if err := s.check(d); err != nil {
 		return nil, 0, err
 	}
-	w, status := s.search.Solve(trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y}, d.Start)
+	s.problem = trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y}
+	if len(d.Weights) > 0 {
+		if err := s.weigh(d); err != nil {
+			return nil, 0, err
+		}
+	}
+	w, status := s.search.Solve(s.problem, d.Start)
 	return w, status, nil
 }
 
-func (s *curveSolver) resize(d Data) error {
-	n, p, variables := len(d.Y), d.Model.NumCoefficients(), len(d.Model.Variables())
-	switch {
+func (s *curveSolver) weigh(d Data) (err error) {
+	c := &s.weighted
+	c.roots, err = rootsOf(c.roots, d)
+	if err != nil {
+		return err
+	}
+	c.Curve, c.y = s.evaluator, floats.MulTo(basis.Sized(c.y, s.n), d.Y, c.roots)
+	s.problem.Curve, s.problem.Y = c, c.y
+	return nil
+}
+
+// checkSizes refuses data that do not suit a formula with p coefficients.
+func checkSizes(d Data, p, variables int) error {
+	switch n := len(d.Y); {
 	case p == 0:
 		return errors.New("the formula has nothing to fit; write its unknowns as w0, w1 and so on")
 	case n < p:
@@ -68,10 +109,23 @@ func (s *curveSolver) resize(d Data) error {
 	case variables != 1+len(d.MoreX):
 		return fmt.Errorf("the formula has %d variables and the data %d; they must match", variables, 1+len(d.MoreX))
 	}
-	*s = curveSolver{
-		formula: d.Model, n: n, evaluator: d.Model.NewEvaluator(), search: trust.NewSolver(n, p),
-		x: make([][]float64, variables), variance: make([]float64, p),
+	return nil
+}
+
+// resize keeps the memory if only n has changed, as when rows go missing.
+func (s *curveSolver) resize(d Data) error {
+	p := d.Model.NumCoefficients()
+	if s.formula != d.Model {
+		*s = curveSolver{
+			formula: d.Model, evaluator: d.Model.NewEvaluator(), search: trust.NewSolver(0, p),
+			x: make([][]float64, len(d.Model.Variables())), variance: make([]float64, p),
+		}
 	}
+	if err := checkSizes(d, p, len(s.x)); err != nil {
+		return err
+	}
+	s.n = len(d.Y)
+	s.search.Resize(s.n)
 	return nil
 }
 
@@ -82,12 +136,19 @@ func (s *curveSolver) check(d Data) error {
 	if j := basis.FirstNonFinite(d.Start); j >= 0 {
 		return fmt.Errorf("the starting value of w%d is %v; it must be finite", j, d.Start[j])
 	}
-	for _, x := range s.x {
-		if err := checkColumn("x", x, s.n); err != nil {
+	if err := checkVariables(s.x, s.n); err != nil {
+		return err
+	}
+	return checkColumn("y", d.Y, s.n)
+}
+
+func checkVariables(columns [][]float64, n int) error {
+	for _, x := range columns {
+		if err := checkColumn("x", x, n); err != nil {
 			return err
 		}
 	}
-	return checkColumn("y", d.Y, s.n)
+	return nil
 }
 
 func checkColumn(name string, column []float64, n int) error {

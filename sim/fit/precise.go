@@ -60,6 +60,9 @@ func Analyze(d Data, se SEType) (*Analysis, error) {
 	if err := se.check(); err != nil {
 		return nil, err
 	}
+	if len(d.Weights) > 0 {
+		return nil, errors.New("an analysis takes no weights: fit them with a least-squares estimator")
+	}
 	if err := checkResponse(d); err != nil {
 		return nil, err
 	}

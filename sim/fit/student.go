@@ -24,6 +24,10 @@ type student struct {
 	starts       [2]tlik.Point
 	normal, best tlik.Point
 	tied         bool // another maximum is as high as best
+	// tangent is the basis at the last fit, or nil if that had no noise.
+	tangent     *basis.Basis
+	freeNu      bool
+	combination combination
 
 	w, se        []float64
 	beta, logLik float64
@@ -53,7 +57,7 @@ func (e *student) Check(n, p int) error {
 
 func (e *student) Fit(d Data) (Estimate, error) {
 	anchor, err := e.absolute.solve(d)
-	if curve := &e.absolute.curve; err != nil && d.Model != nil && curve.converged {
+	if curve := &e.absolute.curve; err != nil && err != errWeighted && d.needsSearch() && curve.converged {
 		anchor, err = curve.settle()
 	}
 	if err != nil {
@@ -69,6 +73,7 @@ func (e *student) Fit(d Data) (Estimate, error) {
 	if floats.Norm(anchor.Residuals, math.Inf(1)) <= 64*anchor.Rounding {
 		copy(e.w, anchor.w)
 		clear(e.se)
+		e.tangent = nil
 		return e.estimate(0, math.Inf(1), cmp.Or(e.nu, math.Inf(1)), e.nu == 0), nil
 	}
 	if float64(anchor.Zeros) >= nu*float64(n-anchor.Zeros) {
@@ -80,7 +85,8 @@ func (e *student) Fit(d Data) (Estimate, error) {
 	if err != nil {
 		return Estimate{}, notConverged(err)
 	}
-	if copy(e.w, e.best.At); d.Model == nil {
+	copy(e.w, e.best.At)
+	if !d.needsSearch() {
 		e.plane.basis.Coefficients(e.w, e.best.At)
 		floats.Add(e.w, anchor.w)
 	}
@@ -98,7 +104,7 @@ func (e *student) begin(d Data, anchor absoluteSolution, eta float64) {
 	n, p := len(d.Y), len(anchor.w)
 	squares, absolute := &e.starts[0], &e.starts[1]
 	squares.At, absolute.At = basis.Sized(squares.At, p), basis.Sized(absolute.At, p)
-	if d.Model == nil {
+	if !d.needsSearch() {
 		linear := &e.absolute.linear
 		e.plane = plane{&linear.basis, anchor.Residuals}
 		e.climber.Reset(&e.plane, n, p, anchor.Rounding/16)
@@ -132,7 +138,16 @@ func (e *student) maximise() (interior bool, err error) {
 			e.tied = tied || err != nil
 		}
 	}
-	return interior, e.climber.StandardErrors(e.se, &e.best, interior)
+	err = e.climber.StandardErrors(e.se, &e.best, interior)
+	e.tangent, e.freeNu = e.climber.Tangent(), interior
+	return interior, err
+}
+
+func (e *student) CombinedSE(factors []float64) float64 {
+	if e.tangent == nil {
+		return 0
+	}
+	return e.climber.Deviation(e.combination.of(e.tangent, factors), &e.best, e.freeNu)
 }
 
 func (e *student) estimate(scale, logLik, nu float64, atLimit bool) Estimate {

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mlesim/mlesim/sim/fit/internal/trust"
 	"github.com/mlesim/mlesim/sim/internal/basis"
-	"github.com/mlesim/mlesim/sim/model"
 )
 
 // A plane is the tlik.Surface of a linear model. It names a curve by its
@@ -35,7 +35,7 @@ var errNoTangent = errors.New("the search ended where the data cannot tell some 
 
 // A formulaSurface is the tlik.Surface of a formula. It names a curve by its coefficients.
 type formulaSurface struct {
-	evaluator *model.Evaluator
+	evaluator trust.Curve
 	x         [][]float64
 	y         []float64
 
@@ -47,7 +47,7 @@ type formulaSurface struct {
 	turned [][]float64
 }
 
-func (s *formulaSurface) reset(evaluator *model.Evaluator, x [][]float64, y []float64, p int) {
+func (s *formulaSurface) reset(evaluator trust.Curve, x [][]float64, y []float64, p int) {
 	s.evaluator, s.x, s.y = evaluator, x, y
 	s.values, s.jacobian = basis.Sized(s.values, len(y)), basis.Sized(s.jacobian, p)
 	s.nearby, s.turned = basis.Sized(s.nearby, p), basis.Sized(s.turned, p)

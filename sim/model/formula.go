@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/mlesim/mlesim/sim/internal/syntax"
 	"github.com/mlesim/mlesim/sim/internal/tape"
@@ -13,6 +14,13 @@ type Formula struct {
 	text      string
 	variables []string
 	program   tape.Program
+	linear    bool
+	// names are those of the coefficients, in a Model.
+	names []string
+}
+
+func newFormula(text string, variables []string, program tape.Program) *Formula {
+	return &Formula{text: text, variables: slices.Clone(variables), program: program, linear: program.IsLinear()}
 }
 
 // ParseFormula reads a formula in the given variables (by default x) and the
@@ -43,11 +51,22 @@ func ParseFormula(text string, variables ...string) (*Formula, error) {
 	if err := checkNumbering(root, program); err != nil {
 		return nil, err
 	}
-	return &Formula{text: text, variables: slices.Clone(variables), program: program}, nil
+	return newFormula(text, variables, program), nil
 }
 
 // NumCoefficients returns p, the number of coefficients w0, w1, ...
-func (f *Formula) NumCoefficients() int { return f.program.Count(tape.Coefficient) }
+func (f *Formula) NumCoefficients() int { return max(len(f.names), f.program.Count(tape.Coefficient)) }
+
+// Coefficient returns the name of the j-th coefficient.
+func (f *Formula) Coefficient(j int) string {
+	if f.names != nil {
+		return f.names[j]
+	}
+	return "w" + strconv.Itoa(j)
+}
+
+// IsLinear reports whether the formula is linear in its coefficients, as it is written.
+func (f *Formula) IsLinear() bool { return f.linear }
 
 // Variables returns the names that the formula was parsed with, in order.
 func (f *Formula) Variables() []string { return slices.Clone(f.variables) }

@@ -83,8 +83,12 @@ func checkNumbering(root *syntax.Node, program tape.Program) error {
 		missing++
 	}
 	if beyond := root.Find(func(n *syntax.Node) bool { return coefficientIndex(n) > missing }); beyond != nil {
-		return beyond.Errorf("there is a %s but no w%d; number the coefficients from w0, without a gap",
-			beyond.Name, missing)
+		return gapError(beyond, missing)
 	}
 	return nil
+}
+
+func gapError(beyond *syntax.Node, missing int) error {
+	return beyond.Errorf("there is a %s but no w%d; number the coefficients from w0, without a gap",
+		beyond.Name, missing)
 }

@@ -8,6 +8,10 @@ import (
 
 // Estimators returns the study's estimators as methods on this source's data.
 func (s *Source) Estimators(listed []sim.Estimator) ([]sim.Estimator, error) {
+	listed, err := s.withModel(listed)
+	if err != nil {
+		return nil, err
+	}
 	for _, e := range listed {
 		if e.NewMethod == nil {
 			return nil, fmt.Errorf("estimator %q fits curves only: for data lines, give it NewMethod", e.Name)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/internal/syntax"
 	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/suggest"
 )
@@ -25,9 +26,6 @@ type Scenario struct {
 // N returns the number of rows.
 func (s Scenario) N() int { return int(s.Values[0]) }
 
-// reserved lists the names that cannot be set or fitted.
-var reserved = []string{"n", "i", "pi", "NA", "noise", "design", "degree"}
-
 // namesOf returns n, and then the parameters in the order in which they are first set.
 func namesOf(grids []Grid) ([]string, error) {
 	names := []string{"n"}
@@ -36,7 +34,7 @@ func namesOf(grids []Grid) ([]string, error) {
 			switch {
 			case p.Name == "n":
 				return nil, errors.New("n cannot be set as a parameter: it has a setting of its own")
-			case p.Name == "" || slices.Contains(reserved, p.Name):
+			case p.Name == "" || syntax.IsReserved(p.Name):
 				return nil, fmt.Errorf("%q cannot be set: give the parameter another name", p.Name)
 			case len(names) > maxTargets:
 				return nil, errors.New("the parameters are past the limit of 1,000: set fewer")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
@@ -68,6 +69,15 @@ func (f *Fit) resolve() error {
 	d := &f.Data
 	d.Level, f.YName = cmp.Or(d.Level, 0.95), cmp.Or(f.YName, "y")
 	f.Estimator, f.SE = cmp.Or(f.Estimator, "unbiased"), cmp.Or(f.SE, fit.Classical)
+	// These estimators are unbiased least squares with that type of error.
+	kind := fit.SEType(f.Estimator)
+	if slices.Contains([]fit.SEType{fit.HC0, fit.HC1, fit.HC2, fit.HC3}, kind) {
+		if f.SE != fit.Classical && f.SE != kind {
+			return fmt.Errorf("the estimator %s has its own standard errors, not %s: leave out one of the two",
+				kind, f.SE)
+		}
+		f.Estimator, f.SE = "unbiased", kind
+	}
 	if len(f.XNames) == 0 {
 		f.XNames = defaultXNames(*d)
 	}

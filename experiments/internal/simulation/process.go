@@ -18,6 +18,9 @@ func useProcess(s *result.Study, o Options) error {
 	if len(p.Targets()) == 0 {
 		return errors.New("nothing has a truth to be measured against: set a parameter, or give a target")
 	}
+	if len(s.Estimators) == 0 {
+		s.Estimators = []sim.Estimator{{Name: "mle"}, {Name: "unbiased"}}
+	}
 	scenarios, err := p.Scenarios()
 	if err != nil {
 		return err

@@ -199,6 +199,7 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 	if len(p.study.Sources) == 0 {
 		p.describeCurves(r, totals)
 	}
+	p.describeModel(r)
 }
 
 func (sc scenario) oracle() rows.Oracle {

@@ -7,6 +7,7 @@
 package basis
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -73,6 +74,21 @@ func (b *Basis) Reset(x []float64, degree int, moreX [][]float64, noIntercept bo
 			return DependentPredictor(i)
 		}
 	}
+	return b.setVariance()
+}
+
+// Scale makes b the basis of the design whose rows are multiplied by factors.
+func (b *Basis) Scale(factors []float64) error {
+	for k, q := range b.Q {
+		floats.Mul(q, factors)
+		if !b.orthonormalize(k, 0, leastNewPower*norm(q)) {
+			return errors.New("the weights differ so widely that too few observations count; bring them closer")
+		}
+	}
+	return b.setVariance()
+}
+
+func (b *Basis) setVariance() error {
 	for j, row := range b.ToUser {
 		v := Dot(row, row)
 		if !(v >= 0x1p-1022 && v <= math.MaxFloat64) {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mlesim/mlesim/sim/internal/tape"
 )
@@ -17,6 +18,11 @@ type Scope interface {
 // Pi returns the leaf for a node that spells π, if it does.
 func Pi(n *Node) (_ tape.Step, isPi bool) {
 	return tape.Step{Op: tape.Number, Value: math.Pi}, !n.Quoted && (n.Name == "pi" || n.Name == "π")
+}
+
+// IsReserved reports whether a name is one that cannot be set or fitted.
+func IsReserved(name string) bool {
+	return slices.Contains([]string{"n", "i", "pi", "NA", "noise", "design", "degree"}, name)
 }
 
 var arithmetic = map[string]tape.Op{

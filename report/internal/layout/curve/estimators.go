@@ -1,6 +1,7 @@
 package curve
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -31,6 +32,10 @@ func Method(e sim.Estimator) string {
 		return "maximum likelihood for Student's t noise, with ν estimated"
 	case strings.HasPrefix(e.Name, "t:"):
 		return "maximum likelihood for Student's t noise with ν = " + e.Name[len("t:"):]
+	case slices.Contains([]string{"hc0", "hc1", "hc2", "hc3"}, e.Name) && e.BuiltIn() && e.Expect == "":
+		return "least squares, with " + strings.ToUpper(e.Name) + " sandwich errors and t intervals"
+	case strings.HasPrefix(e.Name, "cluster:") && e.BuiltIn() && e.Expect == "":
+		return "least squares, with CR1 errors clustered by " + e.Name[len("cluster:"):] + " and t intervals"
 	}
 	return "a function written in Go"
 }

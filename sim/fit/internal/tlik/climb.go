@@ -209,17 +209,26 @@ func (c *Climber) StandardErrors(se []float64, p *Point, freeNu bool) error {
 		}
 	}
 	for j, row := range c.tangent.ToUser {
-		clear(c.cross)
-		copy(c.cross, row)
-		c.information.solve(c.step, c.cross)
-		variance := floats.Dot(c.cross, c.step)
-		if freeNu {
-			shift := floats.Dot(c.cross, c.drift)
-			variance -= shift * shift / p.bend
-		}
-		se[j] = p.Scale * math.Sqrt(variance)
+		se[j] = c.Deviation(row, p, freeNu)
 	}
 	return nil
+}
+
+// Tangent returns the basis at the point of the last StandardErrors.
+func (c *Climber) Tangent() *basis.Basis { return c.tangent }
+
+// Deviation returns the standard error of a combination of the coordinates in
+// Tangent. Its other arguments are those of the last StandardErrors.
+func (c *Climber) Deviation(combination []float64, p *Point, freeNu bool) float64 {
+	clear(c.cross)
+	copy(c.cross, combination)
+	c.information.solve(c.step, c.cross)
+	variance := floats.Dot(c.cross, c.step)
+	if freeNu {
+		shift := floats.Dot(c.cross, c.drift)
+		variance -= shift * shift / p.bend
+	}
+	return p.Scale * math.Sqrt(variance)
 }
 
 // RootMeanSquare returns that of the residuals of a curve.

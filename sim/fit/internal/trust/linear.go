@@ -14,7 +14,7 @@ import (
 func Matrix(rows, columns int) [][]float64 {
 	cells, m := make([]float64, rows*columns), make([][]float64, columns)
 	for j := range m {
-		m[j] = cells[j*rows : (j+1)*rows]
+		m[j] = cells[j*rows : (j+1)*rows : (j+1)*rows]
 	}
 	return m
 }

@@ -5,6 +5,8 @@ package trust
 import (
 	"math"
 	"slices"
+
+	"github.com/mlesim/mlesim/sim/internal/basis"
 )
 
 const (
@@ -71,6 +73,15 @@ func NewSolver(n, p int) *Solver {
 	return &Solver{
 		at: newPoint(p), next: newPoint(p), jac: Matrix(n, p), unit: newSpectrum(p), scaled: newSpectrum(p),
 		values: long[0], residuals: long[1], rotated: long[2], scale: short[0], step: short[1], best: short[2], lengths: short[3],
+	}
+}
+
+// Resize changes the number of observations. It allocates only for more than ever before.
+func (s *Solver) Resize(n int) {
+	s.values, s.residuals = basis.Sized(s.values, n), basis.Sized(s.residuals, n)
+	s.rotated = basis.Sized(s.rotated, n)
+	for j := range s.jac {
+		s.jac[j] = basis.Sized(s.jac[j], n)
 	}
 }
 

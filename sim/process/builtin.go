@@ -1,0 +1,121 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/divisor"
+	"github.com/mlesim/mlesim/sim/trial"
+)
+
+// FitsModel reports whether an estimator is one that is given the model to fit:
+// a built-in one, or one with New.
+func FitsModel(e sim.Estimator) bool {
+	return e.BuiltIn() || e.New != nil && e.NewMethod == nil && e.Batcher == nil && len(e.Command) == 0
+}
+
+// A modelPlan is what all the estimators that fit a scenario's model share.
+type modelPlan struct {
+	*Source
+	outputs []output
+	// fitting is nil until a generator has shown its columns.
+	fitting *fitting
+}
+
+func (s *Source) planModel() (_ *modelPlan, err error) {
+	if err := s.checkModel(); err != nil {
+		return nil, err
+	}
+	plan := &modelPlan{Source: s}
+	if s.spec.Generator == nil {
+		plan.fitting, err = s.fittingFor(s.visible())
+		if err != nil {
+			return nil, err
+		}
+	}
+	plan.outputs = s.outputs()
+	if len(plan.outputs) == 0 {
+		return nil, fmt.Errorf("no parameter of the model %q has a truth: set one, or give it a target",
+			s.model.Source)
+	}
+	return plan, nil
+}
+
+// estimator returns one that FitsModel as a method on the source's data.
+func (p *modelPlan) estimator(e sim.Estimator) (sim.Estimator, error) {
+	if err := p.check(e); err != nil {
+		return e, err
+	}
+	newMethod := func() trial.Method {
+		m := &modelMethod{modelPlan: p, own: e.New}
+		if e.BuiltIn() {
+			m.estimator, _ = fit.ByName(e.Name) // it has been checked
+			m.clusters, m.rule = clusterColumn(e), divisor.Rule(e.Name)
+		}
+		return m
+	}
+	if p.fitting != nil {
+		if err := newMethod().(*modelMethod).bind(p.visible()); err != nil {
+			return e, err
+		}
+	}
+	return sim.Estimator{Name: e.Name, NewMethod: newMethod}, nil
+}
+
+// clusterColumn returns the COLUMN of a built-in cluster:COLUMN, or nothing.
+func clusterColumn(e sim.Estimator) string {
+	if column, found := strings.CutPrefix(e.Name, "cluster:"); found && e.BuiltIn() {
+		return column
+	}
+	return ""
+}
+
+func (p *modelPlan) check(e sim.Estimator) error {
+	builtIn, err := fit.ByName(e.Name)
+	family, _, _ := strings.Cut(e.Name, ":")
+	switch {
+	case !e.BuiltIn() && err == nil:
+		return fmt.Errorf("%q is the name of a built-in estimator: give yours another", e.Name)
+	case !e.BuiltIn():
+		return nil
+	case err != nil:
+		return err
+	case p.spec.Weights != "" && (family == "laplace" || family == "t"):
+		return fmt.Errorf("weights are for least squares, and %s takes none: leave out one of the two", e.Name)
+	case p.fitting == nil:
+		return nil
+	}
+	count := len(p.fitting.Parameters)
+	if p.N() < count {
+		return fmt.Errorf("the model has %d parameters, and n is %d: give more rows, or fit fewer", count, p.N())
+	}
+	if sized, ok := builtIn.(interface{ Check(n, p int) error }); ok {
+		return sized.Check(p.N(), count)
+	}
+	return nil
+}
+
+// withModel turns each estimator that FitsModel into a method, and leaves the rest.
+func (s *Source) withModel(listed []sim.Estimator) (all []sim.Estimator, err error) {
+	var plan *modelPlan
+	for _, e := range listed {
+		if plan == nil && (FitsModel(e) || e.Expect != "") {
+			plan, err = s.planModel()
+		}
+		if err == nil && FitsModel(e) {
+			e, err = plan.estimator(e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, e)
+	}
+	if plan == nil && (s.spec.Weights != "" || len(s.spec.Known) > 0) {
+		return nil, errors.New("weights and known are for the built-in estimators, and the study has none: " +
+			"leave them out, or list one")
+	}
+	return all, nil
+}

@@ -1,0 +1,195 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/internal/divisor"
+	"github.com/mlesim/mlesim/sim/internal/tape"
+	"github.com/mlesim/mlesim/sim/suggest"
+	"github.com/mlesim/mlesim/sim/trial"
+)
+
+var errNotFinite = errors.New("the estimate is not a finite number")
+
+// A modelMethod is a fit.Estimator of the model, as a trial.Method.
+type modelMethod struct {
+	*modelPlan
+	estimator fit.Estimator
+	// own makes the estimator if it is the user's.
+	own func() fit.Estimator
+	// clusters names their column, if the estimator needs one.
+	clusters string
+	// rule is Known if it is plain least squares.
+	rule divisor.Rule
+
+	// names are the columns that the rest was made for.
+	names   []string
+	bound   *fitting
+	rows    *rowPicker
+	readers []reader
+
+	tied bool
+	// gradient is that of an output, and slopes its cells as columns of one row.
+	gradient []float64
+	slopes   [][]float64
+	// quantiles holds the limits of χ², by degrees of freedom.
+	quantiles map[int][2]float64
+}
+
+// A reader takes an output from a fit: a parameter, a formula in them, or with
+// neither the variance of the noise.
+type reader struct {
+	parameter int
+	formula   *tape.Machine
+}
+
+func (m *modelMethod) Targets() (names []string) {
+	for _, o := range m.outputs {
+		names = append(names, o.name)
+	}
+	return names
+}
+
+// Tied reports whether other parameters fitted the last trial equally well.
+func (m *modelMethod) Tied() bool { return m.tied }
+
+// bind prepares for data with the given columns.
+func (m *modelMethod) bind(names []string) (err error) {
+	f := m.fitting
+	if f == nil {
+		f, err = m.fittingFor(names)
+		if err != nil {
+			return err
+		}
+		m.warn(m.doubts(f))
+	}
+	if m.clusters != "" && !slices.Contains(names, m.clusters) {
+		return fmt.Errorf("estimator cluster:%s: %w", m.clusters, suggest.Unknown("column", m.clusters, names))
+	}
+	m.readers = nil
+	for _, o := range m.outputs {
+		r := reader{parameter: slices.Index(f.Parameters, o.name)}
+		if r.parameter < 0 && o.formula != nil {
+			program, err := m.compile(o, f)
+			if err != nil {
+				return err
+			}
+			r.formula = tape.NewMachine(program)
+		}
+		m.readers = append(m.readers, r)
+	}
+	m.gradient, m.slopes = make([]float64, len(f.Parameters)), nil
+	for j := range m.gradient {
+		m.slopes = append(m.slopes, m.gradient[j:j+1])
+	}
+	if m.own != nil {
+		m.estimator = sim.Guard(m.own, len(f.Parameters))
+	}
+	m.names, m.bound = slices.Clone(names), f
+	m.rows, m.quantiles = newRowPicker(f, names, m.clusters), map[int][2]float64{}
+	return nil
+}
+
+func (m *modelMethod) warn(warnings []string) {
+	for _, text := range warnings {
+		if m.options.Warn != nil {
+			m.options.Warn(text)
+		}
+	}
+}
+
+// fault turns a mistake in the study into an error that ends the run.
+func (m *modelMethod) fault(err error) error {
+	err = &sim.Fault{Message: err.Error()}
+	if m.options.Blame != nil {
+		return m.options.Blame(err)
+	}
+	return err
+}
+
+func (m *modelMethod) Estimate(data trial.Data, out []trial.Estimate) error {
+	if m.bound == nil || !slices.Equal(m.names, data.Names) {
+		if err := m.bind(data.Names); err != nil {
+			return m.fault(err)
+		}
+	}
+	if err := m.rows.pick(data.Columns); err != nil {
+		return m.fault(err)
+	}
+	d, err := m.rows.data()
+	if err != nil {
+		return err
+	}
+	d.Model, d.Start, d.Level = m.bound.mean, m.bound.start, data.Level
+	e, err := m.estimator.Fit(d)
+	if err != nil {
+		return err
+	}
+	if basis.FirstNonFinite(e.W) >= 0 {
+		return errNotFinite
+	}
+	if m.rule.Known() && len(d.Y) == len(e.W) { // no residual is left to give an error
+		e.SE = nil
+	}
+	m.tied = e.Tied
+	for k, r := range m.readers {
+		switch {
+		case r.parameter >= 0:
+			out[k] = coefficient(&e, r.parameter)
+		case r.formula != nil:
+			out[k] = m.plugIn(&e, r.formula)
+		case e.Beta != nil:
+			out[k] = m.noiseVariance(&e, len(d.Y), d.Level)
+		}
+	}
+	return nil
+}
+
+func coefficient(e *fit.Estimate, j int) trial.Estimate {
+	estimate := trial.Point(e.W[j])
+	if len(e.SE) > 0 {
+		estimate = estimate.WithSE(e.SE[j], e.DF)
+	}
+	if len(e.Lower) > 0 {
+		estimate = estimate.WithLimits(e.Lower[j], e.Upper[j])
+	}
+	return estimate
+}
+
+// plugIn estimates a formula in the parameters. Its standard error is by the
+// delta method, which needs the covariances that only a built-in estimator gives.
+func (m *modelMethod) plugIn(e *fit.Estimate, formula *tape.Machine) trial.Estimate {
+	var value [1]float64
+	formula.Run(value[:], m.slopes, nil, e.W)
+	estimate := trial.Point(value[0])
+	if builtIn, ok := m.estimator.(interface{ CombinedSE([]float64) float64 }); ok && len(e.SE) > 0 {
+		if se := builtIn.CombinedSE(m.gradient); finite(se) {
+			return estimate.WithSE(se, e.DF)
+		}
+	}
+	return estimate
+}
+
+// noiseVariance gives least squares the χ² interval, as on a curve.
+func (m *modelMethod) noiseVariance(e *fit.Estimate, n int, level float64) trial.Estimate {
+	estimate, df := trial.Point(*e.Beta), n-len(e.W)
+	if !m.rule.Known() || df == 0 {
+		return estimate
+	}
+	limits, known := m.quantiles[df]
+	if !known {
+		law := distuv.ChiSquared{K: float64(df)}
+		limits = [2]float64{law.Quantile((1 - level) / 2), law.Quantile((1 + level) / 2)}
+		m.quantiles[df] = limits
+	}
+	by, _ := m.rule.For(n, len(e.W))
+	rss := *e.Beta * by
+	return estimate.WithLimits(rss/limits[1], rss/limits[0])
+}

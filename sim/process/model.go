@@ -1,0 +1,254 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/sim/internal/syntax"
+	"github.com/mlesim/mlesim/sim/internal/tape"
+	"github.com/mlesim/mlesim/sim/model"
+	"github.com/mlesim/mlesim/sim/suggest"
+)
+
+// A fitting is a scenario's model, read against the columns of its data.
+type fitting struct {
+	*model.Model
+	mean *model.Formula
+	// weights is nil if there are none.
+	weights *model.Formula
+	// start is nil for a mean that is linear in its parameters.
+	start []float64
+}
+
+// checkModel refuses a model that cannot be fitted, whatever the columns.
+func (p *Process) checkModel() error {
+	const orProgram = ", or an estimator of your own as a program"
+	switch {
+	case p.model.Right == nil:
+		return errors.New("the built-in estimators need a model, and there is no last line with ~ to serve as one: " +
+			"give model, as in y ~ a + b*x" + orProgram)
+	case isDraw(p.model.Right):
+		return fmt.Errorf("the model %q is a law, and the built-in estimators fit only a mean: "+
+			"give model as one, as in y ~ a + b*x"+orProgram, p.model.Source)
+	}
+	for _, name := range p.spec.Known {
+		if !slices.Contains(p.names[1:], name) {
+			return fmt.Errorf("known holds parameters at their set values: %w",
+				suggest.Unknown("parameter", name, p.names[1:]))
+		}
+		if !mentions(p.model.Right, name) && !mentions(p.model.Left, name) {
+			return fmt.Errorf("%s is known, but the model %q does not use it: leave it out",
+				syntax.Spell(name), p.model.Source)
+		}
+	}
+	return nil
+}
+
+// fits reports whether a name that is set, or is a target, is one of the
+// parameters to fit. That needs no generator's columns.
+func (p *Process) fits(name string) bool {
+	return mentions(p.model.Right, name) && p.column(name) == nil && !slices.Contains(p.spec.Known, name) &&
+		!syntax.IsReserved(name)
+}
+
+// visible names the columns that estimators see, unless a generator gives them.
+func (p *Process) visible() (names []string) {
+	for _, c := range p.columns {
+		if !c.hidden() {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// valuesWhere returns those of n and the parameters that keep accepts.
+func (s *Source) valuesWhere(keep func(name string) bool) map[string]float64 {
+	values := map[string]float64{}
+	for j, name := range s.names {
+		if keep(name) {
+			values[name] = s.Values[j]
+		}
+	}
+	return values
+}
+
+func (s *Source) fittingFor(columns []string) (_ *fitting, err error) {
+	f := new(fitting)
+	known := s.valuesWhere(func(name string) bool { return slices.Contains(s.spec.Known, name) })
+	f.Model, err = model.ParseModel(s.model.Source, columns, known)
+	if err != nil {
+		return nil, fmt.Errorf("model: %w", err)
+	}
+	if len(f.Parameters) == 0 {
+		return nil, fmt.Errorf("the model %q has no parameter to fit: write one in it, or hold fewer as known",
+			s.model.Source)
+	}
+	f.mean = f.Arguments[0]
+	if !f.mean.IsLinear() {
+		for _, name := range f.Parameters {
+			f.start = append(f.start, s.startOf(name))
+		}
+	}
+	if s.spec.Weights == "" {
+		return f, nil
+	}
+	root, err := syntax.NewText(s.spec.Weights).Formula()
+	if err == nil {
+		isFitted := func(n *syntax.Node) bool { return n.Kind == syntax.Name && slices.Contains(f.Parameters, n.Name) }
+		if n := root.Find(isFitted); n != nil {
+			return nil, fmt.Errorf("weights: %w", n.Errorf("%s is fitted, so the weights cannot know it: "+
+				"write them in columns, or hold it as known", syntax.Spell(n.Name)))
+		}
+		f.weights, err = model.ParseColumn(s.spec.Weights, columns, s.valuesWhere(func(string) bool { return true }))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("weights: %w", err)
+	}
+	return f, nil
+}
+
+// truthOf returns the truth of a target, or NaN if it has none or that varies.
+func (s *Source) truthOf(name string) float64 {
+	if i := slices.Index(s.Targets(), name); i >= 0 {
+		return s.estimands[i].Truth
+	}
+	return math.NaN()
+}
+
+// startOf returns a parameter's set value, or else its truth, or else 1.
+func (s *Source) startOf(name string) float64 {
+	if j := slices.Index(s.names, name); j >= 0 {
+		return s.Values[j]
+	}
+	if truth := s.truthOf(name); finite(truth) {
+		return truth
+	}
+	return 1
+}
+
+// An output is a target that a fit of the model estimates.
+type output struct {
+	name string
+	// formula gives it from the parameters. It is nil for the variance of the noise.
+	formula *syntax.Node
+}
+
+// outputs lists the targets that are fitted parameters, formulas in them, or the
+// variance of the noise.
+func (s *Source) outputs() (outputs []output) {
+	for _, t := range s.targets {
+		switch {
+		case s.fits(t.name):
+			outputs = append(outputs, output{t.name, &syntax.Node{Kind: syntax.Name, Name: t.name}})
+		case t.name == s.NoiseVariance():
+			if t.formula != "" || t.varies || s.leavesOnlyNoise() {
+				outputs = append(outputs, output{name: t.name})
+			}
+		case !slices.Contains(s.spec.Known, t.name):
+			if root, err := syntax.NewText(t.formula).Formula(); err == nil && s.isPlugIn(root) {
+				outputs = append(outputs, output{t.name, root})
+			}
+		}
+	}
+	return outputs
+}
+
+// leavesOnlyNoise reports whether what the model leaves over is just the noise
+// that the response's line adds. Otherwise its variance is not the scenario's β.
+func (s *Source) leavesOnlyNoise() bool {
+	return s.spec.Weights == "" && (s.spec.Model == "" || s.drawsFromModel())
+}
+
+// isPlugIn reports whether a formula is in the model's parameters, and some are fitted.
+func (p *Process) isPlugIn(root *syntax.Node) bool {
+	isFitted := func(n *syntax.Node) bool { return n.Kind == syntax.Name && p.fits(n.Name) }
+	isForeign := func(n *syntax.Node) bool {
+		_, isPi := syntax.Pi(n)
+		return n.Kind == syntax.Name && !isPi && !isFitted(n) && !slices.Contains(p.spec.Known, n.Name)
+	}
+	return root.Find(isFitted) != nil && root.Find(isForeign) == nil
+}
+
+// plugIn is the scope of an output, whose coefficients are the fitted parameters.
+type plugIn struct {
+	parameters
+	source *Source
+}
+
+func (c plugIn) Name(n *syntax.Node) (tape.Step, error) {
+	if slices.Contains(c.source.spec.Known, n.Name) {
+		return tape.Step{Op: tape.Number, Value: c.source.startOf(n.Name)}, nil
+	}
+	return c.parameters.Name(n)
+}
+
+// compile returns the program of an output that has a formula.
+func (s *Source) compile(o output, f *fitting) (tape.Program, error) {
+	program, err := syntax.Compile(o.formula, plugIn{f.Parameters, s})
+	if err != nil {
+		return nil, fmt.Errorf("the target %s is written in a name that is a column too: rename one of the two",
+			syntax.Spell(o.name))
+	}
+	return program, nil
+}
+
+// A Summary says what the built-in estimators fit.
+type Summary struct {
+	// Model and Weights are as they were written.
+	Model   string `json:"model"`
+	Weights string `json:"weights,omitempty"`
+	// Fitted names the parameters that are estimated, in order of first use, and
+	// Held those that are known. With a generator, Fitted has only those with a truth.
+	Fitted []string `json:"fitted"`
+	Held   []string `json:"held,omitempty"`
+}
+
+// Summary describes the model of a source whose Estimators fit one, and warns of
+// what in it may be a mistake.
+func (s *Source) Summary() (_ Summary, warnings []string) {
+	summary := Summary{Model: s.model.Source, Weights: s.spec.Weights, Held: s.spec.Known}
+	if s.spec.Generator != nil {
+		s.model.Right.Find(func(n *syntax.Node) bool {
+			if n.Kind == syntax.Name && s.fits(n.Name) && slices.Contains(s.Targets(), n.Name) &&
+				!slices.Contains(summary.Fitted, n.Name) {
+				summary.Fitted = append(summary.Fitted, n.Name)
+			}
+			return false
+		})
+	} else if f, err := s.fittingFor(s.visible()); err == nil {
+		summary.Fitted, warnings = f.Parameters, s.doubts(f)
+	}
+	return summary, warnings
+}
+
+// doubts warns of the parameters that have no truth.
+func (s *Source) doubts(f *fitting) (warnings []string) {
+	var untrue []string
+	for _, name := range f.Parameters {
+		if column, found := f.Lookalike(name); found && !slices.Contains(s.names, name) {
+			warnings = append(warnings, fmt.Sprintf("The model fits %s as a parameter; did you mean the column %s?",
+				syntax.Spell(name), syntax.Spell(column)))
+		}
+		if !slices.Contains(s.Targets(), name) {
+			untrue = append(untrue, syntax.Spell(name))
+		}
+	}
+	if len(untrue) == 0 {
+		return warnings
+	}
+	text := fmt.Sprintf("The estimates of %s have no truth, and are left out: give each a target to measure it",
+		strings.Join(untrue, ", "))
+	if f.start != nil {
+		text += ", and to start its search from another value than 1"
+	}
+	return append(warnings, text+".")
+}
+
+// EstimatesNoiseVariance reports whether a fit of the model has a truth for the
+// variance of its noise.
+func (s *Source) EstimatesNoiseVariance() bool {
+	return slices.ContainsFunc(s.outputs(), func(o output) bool { return o.formula == nil })
+}
