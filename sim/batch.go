@@ -56,18 +56,13 @@ type shortBatch struct {
 
 func (s shortBatch) Unwrap() error { return s.error }
 
-// cutShort describes the error of the batch that starts at the given trial.
-func (b *batched) cutShort(first int64, err error) shortBatch {
-	answered := slices.IndexFunc(b.replies, func(r reply) bool { return !r.given })
-	if answered < 0 {
-		answered = len(b.replies) - 1 // the error is held against the last trial, so no run ends as whole
+// cutShort describes the error of a batch of count trials from first on.
+func cutShort(name string, first, count, answered int64, err error) shortBatch {
+	answered = min(answered, count-1) // the error is held against the last trial, so no run ends as whole
+	if first > 0 {                    // the program counts only its own batch
+		name += fmt.Sprintf(", at trial %d, in the batch of trials %d to %d", first+answered, first, first+count-1)
 	}
-	name := b.name
-	if first > 0 { // the Batcher counts only its own batch
-		last := first + int64(len(b.replies)) - 1
-		name += fmt.Sprintf(", at trial %d, in the batch of trials %d to %d", first+int64(answered), first, last)
-	}
-	return shortBatch{fmt.Errorf("%s: %w", name, err), int64(answered)}
+	return shortBatch{fmt.Errorf("%s: %w", name, err), answered}
 }
 
 func (b *batched) Prepare(ctx context.Context, first, count int64) (err error) {
@@ -87,7 +82,8 @@ func (b *batched) Prepare(ctx context.Context, first, count int64) (err error) {
 		b.replies[i] = reply{e.Clone(), err, true}
 	})
 	if err != nil && ctx.Err() == nil {
-		return b.cutShort(first, err)
+		answered := slices.IndexFunc(append(b.replies, reply{}), func(r reply) bool { return !r.given })
+		return cutShort(b.name, first, count, int64(answered), err)
 	}
 	return context.Cause(ctx)
 }

@@ -27,10 +27,24 @@ type Estimator struct {
 	// and Dir the folder to start it in.
 	Command []string `json:"command,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
+	// Methods lists the estimators that one run of the program serves, on a
+	// Source. They take the place of Name in the rows.
+	Methods []string `json:"methods,omitempty"`
 	// Expect names the theory that your own estimator or program is held to: that
 	// of a built-in estimator, or "valid" for any unbiased method whose
 	// intervals cover. Without it, its rows have no verdict.
 	Expect string `json:"expect,omitempty"`
+
+	// program is set, in a job, for each method of a program on a Source.
+	program *program
+}
+
+// Names returns the names that e has in the rows: its Methods, or else its Name.
+func (e Estimator) Names() []string {
+	if len(e.Methods) > 0 {
+		return e.Methods
+	}
+	return []string{e.Name}
 }
 
 // BuiltIn reports whether e stands for a built-in estimator.
@@ -45,6 +59,13 @@ func (e Estimator) check(s *Simulation, estimands []trial.Estimand) error {
 		return fmt.Errorf("estimator %q has Batcher beside New, NewMethod or Command: give it only one", e.Name)
 	case e.NewMethod != nil && (e.New != nil || len(e.Command) > 0):
 		return fmt.Errorf("estimator %q has NewMethod beside New or Command: give it only one", e.Name)
+	case len(e.Methods) > 0 && (len(e.Command) == 0 || s.Source == nil):
+		return fmt.Errorf("estimator %q lists methods, which only a program in a study with data lines or a "+
+			"generator can have: leave them out", e.Name)
+	case slices.Contains(e.Methods, ""):
+		return fmt.Errorf("a method of estimator %q has no name: give each one", e.Name)
+	case len(e.Command) > 0 && e.New == nil && s.Source != nil:
+		return nil
 	case e.NewMethod == nil && s.Source != nil:
 		return fmt.Errorf("estimator %q fits curves only: for a source of your own, give it NewMethod", e.Name)
 	case s.Source == nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/trial"
@@ -34,6 +35,7 @@ func (s Simulation) Job() (schedule.Job, error) {
 	if s.Trials < 1 {
 		return nil, fmt.Errorf("trials is %d: give a positive number", s.Trials)
 	}
+	s.Estimators = s.withPrograms()
 	return &job{s}, nil
 }
 
@@ -58,12 +60,16 @@ func (s *Simulation) checkEstimators(estimands []trial.Estimand) error {
 	if len(s.Estimators) == 0 {
 		return errors.New("there is no estimator: name at least one, such as mle")
 	}
-	for i, e := range s.Estimators {
+	var names []string
+	for _, e := range s.Estimators {
 		if err := e.check(s, estimands); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(s.Estimators[:i], func(other Estimator) bool { return other.Name == e.Name }) {
-			return fmt.Errorf("two estimators are named %q: list each once", e.Name)
+		for _, name := range e.Names() {
+			if slices.Contains(names, name) {
+				return fmt.Errorf("two estimators are named %q: list each once", name)
+			}
+			names = append(names, name)
 		}
 	}
 	return nil
@@ -77,7 +83,13 @@ func (j *job) Plan() schedule.Plan {
 	if j.Source == nil {
 		return j.curvePlan()
 	}
-	return schedule.Plan{Trials: j.Trials, Block: sourceBlock, Ordered: j.Observe != nil}
+	return schedule.Plan{
+		Trials:    j.Trials,
+		Block:     sourceBlock,
+		Batch:     j.sourceBatch(),
+		BatchTime: 15 * time.Second, // pays for starting an interpreter, and is little to lose to Ctrl-C
+		Ordered:   j.Observe != nil,
+	}
 }
 
 func (j *job) Open() (func() schedule.Worker, error) {

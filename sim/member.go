@@ -29,6 +29,7 @@ type member struct {
 	// The current trial, and an account of the current block, for each target.
 	err       error
 	estimates []trial.Estimate
+	failures  []error // nil unless the method can fail on one target alone
 	accounts  []account
 }
 
@@ -58,6 +59,8 @@ func (m *member) outcome(k int) (trial.Estimate, error) {
 	switch {
 	case m.err != nil:
 		return trial.Estimate{}, m.err
+	case m.failures != nil && m.failures[k] != nil:
+		return trial.Estimate{}, m.failures[k]
 	case e != trial.Estimate{} && !finite(e.Value()):
 		return trial.Estimate{}, errNotFinite
 	}

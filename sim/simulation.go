@@ -42,7 +42,9 @@ func CPUPath() string { return kernel.Path() }
 type Simulation struct {
 	Scenario Scenario
 	// Source, if set, takes the place of Scenario, Engine and Target. Its
-	// tallies have a Detail.
+	// tallies have a Detail. If its Drawers are schedule.Preparers, they hear of each
+	// stretch of trials first, and its method Batch() int64 may ask for long ones.
+	// If it has a method Name() string, the seeds of programs depend on that.
 	Source     trial.Source
 	Estimators []Estimator
 	Trials     int64

@@ -74,11 +74,14 @@ func newWorker(j *job, source trial.Source) schedule.Worker {
 
 func (w *worker) newMember(e Estimator) *member {
 	var m *member
-	if e.NewMethod != nil {
+	switch {
+	case e.program != nil:
+		m = w.programMember(e)
+	case e.NewMethod != nil:
 		method := e.NewMethod()
 		m = &member{method: &guarded{Method: method}}
 		m.ties, _ = method.(tieBreaker)
-	} else {
+	default:
 		m = w.curve.memberFor(e)
 	}
 	m.name, m.key = e.Name, kernel.NewKey(w.Seed, 0, "method/"+e.Name)
@@ -149,9 +152,15 @@ func (w *worker) estimand(a *account) trial.Estimand {
 	return of
 }
 
-// Prepare has each Batcher fit a whole stretch of trials. If one fails, Run
-// returns its error at the first block that it did not answer in full.
+// Prepare has a generator draw a whole stretch of trials, and each program or Batcher
+// fit it. If one of those fails, Run returns its error at the first block that it
+// did not answer in full.
 func (w *worker) Prepare(ctx context.Context, first, count int64) error {
+	if generator, ok := w.drawer.(schedule.Preparer); ok {
+		if err := generator.Prepare(ctx, first, count); err != nil {
+			return err
+		}
+	}
 	for _, m := range w.members {
 		if m.preparer == nil || count == 0 {
 			continue

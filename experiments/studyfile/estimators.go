@@ -130,7 +130,7 @@ func (f *file) addPrograms(e *Estimators, execIsFromFile bool) error {
 	return nil
 }
 
-var programKeys = []string{"name", "command", "expect"}
+var programKeys = []string{"name", "command", "methods", "expect"}
 
 func (f *file) setProgram(program *sim.Estimator, e entry) error {
 	switch {
@@ -143,6 +143,8 @@ func (f *file) setProgram(program *sim.Estimator, e entry) error {
 	case e.key == "command":
 		program.Command = e.values
 		return f.checkEscapes(e, e.values[0])
+	case e.key == "methods":
+		program.Methods = e.values
 	case e.isList:
 		return f.errorf(e.line, "%s takes one value, not a list", e.key)
 	case e.key == "name" && strings.Contains(e.values[0], ","):

@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
+	"strings"
 	"time"
-
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
 const (
@@ -21,16 +18,37 @@ const (
 	grace = 2 * time.Second
 )
 
-// A batch is the conversation with one process. All its state belongs to one
+// A codec writes one form of request, and reads its replies.
+type codec interface {
+	// appendRequest appends a request with its newline, or returns errNoMore.
+	appendRequest(b []byte, id int) ([]byte, error)
+	parse(text []byte) (answer, error)
+}
+
+// errNoMore ends a batch before its count.
+var errNoMore = errors.New("there are no more requests")
+
+// An answer is a reply that has yet to be matched with its request.
+type answer struct {
+	id int
+	// oddKey, if set, is a warning about a key that the protocol does not have.
+	oddKey string
+	// deliver checks the reply against the request, and hands it on.
+	deliver func() error
+}
+
+// A batch is one conversation with a process. All its state belongs to one
 // goroutine, which never blocks on a pipe.
 type batch struct {
 	program *Program
-	proc    *process
+	role    string // what messages call the program
+	codec   codec
 	count   int
-	data    func(int) fit.Data
-	reply   func(int, fit.Estimate, error)
+	// function is set if the process is a loop of our own, which outlives the batch.
+	function *function
+	proc     *process
 
-	sizes    []size // of each request encoded so far
+	asked    int // the requests encoded so far
 	unsent   []byte
 	answered int
 	skipped  string // the last line since a reply that was not one
@@ -40,9 +58,6 @@ type batch struct {
 	lines  <-chan line
 	exited <-chan struct{}
 }
-
-// size is the number of observations and of coefficients in a request.
-type size struct{ n, p int }
 
 func (b *batch) run(ctx context.Context) error {
 	b.input, b.lines = b.proc.input, b.proc.lines
@@ -58,8 +73,14 @@ func (b *batch) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		input := b.input
+		if b.function != nil && b.answered == b.count {
+			return nil
+		} else if len(chunk) == 0 {
+			input = nil
+		}
 		select {
-		case b.input <- chunk:
+		case input <- chunk:
 			b.unsent, idle = b.unsent[len(chunk):], 0
 		case <-b.brokenInput():
 			b.input = nil
@@ -103,33 +124,24 @@ func (b *batch) nextChunk() ([]byte, error) {
 	if b.input == nil {
 		return nil, nil
 	}
-	for len(b.unsent) < chunkSize && len(b.sizes) < b.count {
-		id := len(b.sizes)
-		d := b.data(id)
-		if err := checkRequest(d); err != nil {
-			return nil, fmt.Errorf("cannot be sent request %d: %w", id, err)
+	for len(b.unsent) < chunkSize && b.asked < b.count {
+		more, err := b.codec.appendRequest(b.unsent, b.asked)
+		if errors.Is(err, errNoMore) {
+			b.count = b.asked
+			break
 		}
-		b.unsent = append(AppendRequest(b.unsent, id, d), '\n')
-		b.sizes = append(b.sizes, size{len(d.X), d.Degree + 1})
+		if err != nil {
+			return nil, fmt.Errorf("cannot be sent request %d: %w", b.asked, err)
+		}
+		b.unsent = more
+		b.asked++
 	}
-	if len(b.unsent) == 0 {
+	if len(b.unsent) == 0 && b.function == nil {
 		close(b.input)
 		b.input = nil
 	}
 	return b.unsent[:min(len(b.unsent), chunkSize)], nil
 }
-
-func checkRequest(d fit.Data) error {
-	switch {
-	case len(d.MoreX) > 0 || d.NoIntercept:
-		return errors.New("the protocol covers only polynomials in one x")
-	case slices.ContainsFunc(d.X, notFinite) || slices.ContainsFunc(d.Y, notFinite):
-		return errors.New("its data hold NaN or infinity")
-	}
-	return nil
-}
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 // read acts on one line of the program's output.
 func (b *batch) read(l line) error {
@@ -138,12 +150,19 @@ func (b *batch) read(l line) error {
 			maxLine>>20, b.progress())
 	}
 	text := bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte("\uFEFF")))
+	if b.function != nil {
+		reply, err := unwrap(text)
+		if err != nil {
+			return err
+		}
+		text = reply
+	}
 	if len(text) == 0 {
 		return nil
 	}
 	if text[0] != '{' {
 		b.skipped = excerpt(text)
-		b.program.warn(strayLine, "wrote lines that are not replies, which are skipped; "+
+		b.warn(strayLine, "wrote lines that are not replies, which are skipped; "+
 			"send them to stderr instead. The first: "+b.skipped)
 		return nil
 	}
@@ -154,28 +173,25 @@ func (b *batch) read(l line) error {
 }
 
 func (b *batch) accept(text []byte) error {
-	r, err := parseReply(text)
+	r, err := b.codec.parse(text)
 	switch {
 	case err != nil:
 		return err
 	case r.id < b.answered:
 		return fmt.Errorf("id %d was answered already; reply once to each request, with its id", r.id)
-	case r.id >= len(b.sizes):
+	case r.id >= b.asked:
 		return fmt.Errorf("no request with id %d has been sent; copy the id from the request", r.id)
 	case r.id > b.answered:
 		return fmt.Errorf(`its id is %d, but %d comes next; answer every request in order, `+
 			`with {"id": %[2]d, "error": "why"} if there is no fit`, r.id, b.answered)
 	}
-	if err := r.checkLengths(b.sizes[r.id].p); err != nil {
+	if err := r.deliver(); err != nil {
 		return err
 	}
-	if r.unknown != "" {
-		b.program.warn(unknownKey, fmt.Sprintf("sends the key %q, which is ignored; "+
-			"a reply may hold id, w, beta, se, df, lower, upper and error", excerpt(r.unknown)))
+	if r.oddKey != "" {
+		b.warn(unknownKey, r.oddKey)
 	}
-	e, failure := r.estimate(b.sizes[r.id])
 	b.answered, b.skipped = b.answered+1, ""
-	b.reply(r.id, e, failure)
 	return nil
 }
 
@@ -193,7 +209,7 @@ func (b *batch) stalled() error {
 	case b.exited == nil:
 		return b.ended()
 	case b.answered == b.count:
-		b.program.warn(lingering, "answered every request but did not exit, and was stopped; "+
+		b.warn(lingering, "answered every request but did not exit, and was stopped; "+
 			"it should exit at the end of its input")
 		return nil
 	case b.lines == nil:
@@ -224,3 +240,9 @@ func (b *batch) skippedNote() string {
 	}
 	return "\n  skipped, since a reply starts with {: " + b.skipped
 }
+
+func (b *batch) name() string {
+	return b.role + " `" + excerpt(strings.Join(b.program.Command, " ")) + "`"
+}
+
+func (b *batch) warn(kind oddity, text string) { b.program.warn(kind, b.name()+" "+text) }

@@ -1,4 +1,4 @@
-// Package external runs an estimator that lives in another program.
+// Package external runs an estimator, or a generator of data, that lives in another program.
 //
 // The program reads one JSON request per line on its standard input and writes
 // one JSON reply per line, in the same order, on its standard output:
@@ -6,6 +6,8 @@
 //	-> {"id":0,"degree":1,"level":0.95,"x":[0.0,1.0,2.0],"y":[1.0,0.0,2.0]}
 //	<- {"id":0,"w":[0.5,0.5],"beta":0.5}
 //
+// That is the form for polynomials. [Program.EstimateBatch] and [Program.GenerateBatch]
+// have forms for any data, and also take a function in R or Python.
 // docs/protocol.md has the details.
 package external
 
@@ -14,8 +16,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -58,35 +58,47 @@ type Program struct {
 func (p *Program) FitBatch(
 	ctx context.Context, count int, data func(i int) fit.Data, reply func(i int, e fit.Estimate, err error),
 ) error {
+	return p.converse(ctx, &batch{role: "estimator", count: count, codec: &polynomials{data: data, reply: reply}})
+}
+
+// converse has a process answer a batch.
+func (p *Program) converse(ctx context.Context, b *batch) error {
 	if len(p.Command) == 0 || p.Command[0] == "" {
-		return errors.New("the estimator's command is empty")
+		return fmt.Errorf("the %s's command is empty", b.role)
 	}
-	if err := ctx.Err(); err != nil || count <= 0 {
+	if err := ctx.Err(); err != nil || b.count <= 0 {
 		return err
 	}
-	// Linux ties the child's life to the thread that started it.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
-	proc, err := start(p.Command, p.Dir)
+	b.program = p
+	release, err := b.open(ctx)
 	if err != nil {
-		return fmt.Errorf("%w %s: %w", ErrCannotStart, p.name(), err)
+		return fmt.Errorf("%w %s: %w", ErrCannotStart, b.name(), err)
 	}
-	defer proc.stop()
-	b := batch{program: p, proc: proc, count: count, data: data, reply: reply}
+	sound := false // a callback may panic
+	defer func() { release(sound) }()
 	err = b.run(ctx)
 	if err == nil {
+		sound = true
 		return nil
 	}
-	proc.stop() // completes the tail of stderr
+	b.proc.stop() // completes the tail of stderr
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%s %w%s%s", p.name(), err, b.skippedNote(), proc.stderr.quote())
+	if lack, ok := errors.AsType[lacking](err); ok {
+		return fmt.Errorf("%w %s: %w", ErrCannotStart, b.name(), lack)
+	}
+	return fmt.Errorf("%s %w%s%s", b.name(), err, b.skippedNote(), b.proc.stderr.quote())
 }
 
-func (p *Program) name() string {
-	return "estimator `" + excerpt(strings.Join(p.Command, " ")) + "`"
+// open gives the batch its process. release is told whether that could serve another.
+func (b *batch) open(ctx context.Context) (release func(sound bool), err error) {
+	if b.function != nil {
+		b.proc, release, err = b.function.borrow(ctx, b.program.Dir)
+		return release, err
+	}
+	b.proc, err = start(b.program.Command, b.program.Dir, nil)
+	return func(bool) { b.proc.stop() }, err
 }
 
 func (p *Program) timeout() time.Duration {
@@ -108,6 +120,6 @@ func (p *Program) warn(kind oddity, text string) {
 	defer p.mu.Unlock()
 	if p.Warn != nil && !p.warned[kind] {
 		p.warned[kind] = true
-		p.Warn(p.name() + " " + text)
+		p.Warn(text)
 	}
 }

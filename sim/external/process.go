@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -33,9 +34,10 @@ type line struct {
 	tooLong bool
 }
 
-func start(command []string, dir string) (*process, error) {
+// start runs a command. Without env, it has the environment of this process.
+func start(command []string, dir string, env []string) (*process, error) {
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Env = dir, env
 	// With pipes of our own, Wait returns when the program exits, whoever else
 	// holds them open.
 	var ours, theirs [3]*os.File
@@ -51,20 +53,34 @@ func start(command []string, dir string) (*process, error) {
 		}
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
-	kill, err := startGroup(cmd)
-	if err != nil {
-		closeAll(&ours)
-		return nil, explainStart(err, command)
-	}
 	p := &process{
 		input:  make(chan []byte),
 		broken: make(chan struct{}),
 		lines:  make(chan line, 1),
 		exited: make(chan struct{}),
-		kill:   sync.OnceFunc(kill),
+	}
+	started := make(chan error)
+	go p.live(cmd, started)
+	if err := <-started; err != nil {
+		closeAll(&ours)
+		return nil, explainStart(err, command)
 	}
 	p.attend(cmd, ours)
 	return p, nil
+}
+
+// live starts the program and waits for its exit, on one thread, since Linux
+// ties the child's life to the thread that started it.
+func (p *process) live(cmd *exec.Cmd, started chan<- error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	kill, err := startGroup(cmd)
+	p.kill = sync.OnceFunc(kill)
+	started <- err
+	if err == nil {
+		p.status = cmd.Wait()
+		close(p.exited)
+	}
 }
 
 // attend starts the goroutines that serve the pipes, and sets stop.
@@ -75,10 +91,6 @@ func (p *process) attend(cmd *exec.Cmd, pipes [3]*os.File) {
 	go func() {
 		io.Copy(&p.stderr, pipes[2])
 		close(drained)
-	}()
-	go func() {
-		p.status = cmd.Wait()
-		close(p.exited)
 	}()
 	p.stop = sync.OnceFunc(func() {
 		p.kill()
@@ -154,6 +166,8 @@ func explainStart(err error, command []string) error {
 	_, statErr := os.Stat(command[0])
 	exists := statErr == nil
 	switch {
+	case functionOf(command) != nil && !exists:
+		return errors.New("a function serves only a study with data lines or a generator")
 	case errors.Is(err, exec.ErrNotFound) && exists:
 		return errors.New("it is not on PATH; put ./ before it, or " + interpreter)
 	case len(command) == 1 && !exists && strings.Contains(command[0], " "):

@@ -5,65 +5,50 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// A reply is one line from the program, as it was sent.
-type reply struct {
-	id                            int
-	w, beta, se, df, lower, upper []float64
-	failure                       string
-	unknown                       string // a key that the protocol does not have
+// An envelope is what the replies of every form have in common.
+type envelope struct {
+	id      int
+	failure string
+	fields  object // all the others
 }
 
-// A field is one of the numeric parts of a reply.
-type field struct {
-	key    string
-	values *[]float64
-	scalar bool
+// An object is a JSON object whose values have yet to be read.
+type object map[string]json.RawMessage
+
+// take removes a key, and returns its value.
+func (o object) take(key string) json.RawMessage {
+	defer delete(o, key)
+	return o[key]
 }
 
-func (r *reply) fields() []field {
-	return []field{
-		{"w", &r.w, false}, {"beta", &r.beta, true}, {"se", &r.se, false},
-		{"df", &r.df, true}, {"lower", &r.lower, false}, {"upper", &r.upper, false},
+// oddKey returns a warning about the first key that was not taken, if there is one.
+func (o object) oddKey(allowed string) string {
+	if len(o) == 0 {
+		return ""
 	}
+	key := slices.Min(slices.Collect(maps.Keys(o)))
+	return fmt.Sprintf("sends the key %q, which is ignored; %s", excerpt(key), allowed)
 }
 
-// parseReply reads JSON as languages really write it: NaN bare or quoted,
+// parseEnvelope reads JSON as languages really write it: NaN bare or quoted,
 // scalars wrapped in arrays, and arrays of one unwrapped.
-func parseReply(text []byte) (reply, error) {
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal(quoteNonFinite(text), &object); err != nil {
-		return reply{}, explainSyntax(err, text)
+func parseEnvelope(text []byte) (envelope, error) {
+	var fields object
+	if err := json.Unmarshal(quoteNonFinite(text), &fields); err != nil {
+		return envelope{}, explainSyntax(err, text)
 	}
-	id, err := parseNumbers(object["id"])
+	id, err := parseNumbers(fields.take("id"), maxNumbers)
 	if err != nil || len(id) != 1 || id[0] != math.Trunc(id[0]) || id[0] < 0 || id[0] > math.MaxInt32 {
-		return reply{}, errors.New(`it needs the "id" of its request`)
+		return envelope{}, errors.New(`it needs the "id" of its request`)
 	}
-	r := reply{id: int(id[0]), failure: parseFailure(object["error"])}
-	if r.failure != "" {
-		return r, nil
-	}
-	delete(object, "id")
-	delete(object, "error")
-	for _, f := range r.fields() {
-		if *f.values, err = parseNumbers(object[f.key]); err != nil {
-			return reply{}, fmt.Errorf("%q %w", f.key, err)
-		}
-		delete(object, f.key)
-	}
-	for key := range object {
-		if r.unknown == "" || key < r.unknown {
-			r.unknown = key
-		}
-	}
-	return r, nil
+	return envelope{id: int(id[0]), failure: parseFailure(fields.take("error")), fields: fields}, nil
 }
 
 func explainSyntax(err error, text []byte) error {
@@ -132,7 +117,7 @@ func absent(raw []byte) bool {
 const maxNumbers = 1 << 16
 
 // parseNumbers flattens a valid JSON value that holds only numbers.
-func parseNumbers(raw []byte) ([]float64, error) {
+func parseNumbers(raw []byte, most int) ([]float64, error) {
 	if absent(raw) {
 		return nil, nil
 	}
@@ -142,8 +127,9 @@ func parseNumbers(raw []byte) ([]float64, error) {
 		if !ok {
 			return nil, fmt.Errorf("must hold only numbers, but is %s", excerpt(raw))
 		}
-		if values = append(values, v); len(values) > maxNumbers {
-			return nil, fmt.Errorf("holds more than %d numbers", maxNumbers)
+		values = append(values, v)
+		if len(values) > most {
+			return nil, fmt.Errorf("holds more than %d numbers", most)
 		}
 	}
 	return values, nil
@@ -175,60 +161,4 @@ func parseFailure(raw []byte) string {
 	return excerpt(raw)
 }
 
-// checkLengths reports a reply that does not suit p coefficients.
-func (r *reply) checkLengths(p int) error {
-	switch {
-	case r.failure != "":
-		return nil
-	case r.w == nil:
-		return errors.New(`it has neither "w" nor "error"`)
-	case (r.lower == nil) != (r.upper == nil):
-		return errors.New(`"lower" and "upper" must come together`)
-	}
-	for _, f := range r.fields() {
-		switch n := len(*f.values); {
-		case f.scalar && n > 1:
-			return fmt.Errorf("%q must be one number, but holds %d", f.key, n)
-		case !f.scalar && n != 0 && n != p:
-			return fmt.Errorf("%q has length %d, but degree %d needs %d, the constant term first", f.key, n, p-1, p)
-		}
-	}
-	return nil
-}
-
-// estimate returns what the reply says, or why its trial failed.
-func (r *reply) estimate(s size) (fit.Estimate, error) {
-	if r.failure != "" {
-		return fit.Estimate{}, errors.New(r.failure)
-	}
-	if len(r.df) == 1 && math.IsInf(r.df[0], 1) {
-		r.df = nil // t with infinite df is z
-	}
-	for _, f := range r.fields() {
-		bad := notFinite
-		if f.key == "lower" || f.key == "upper" {
-			bad = math.IsNaN // an interval may be unbounded
-		}
-		switch i := slices.IndexFunc(*f.values, bad); {
-		case i < 0:
-		case s.n <= s.p && f.key != "w":
-			*f.values = nil // no residual is left to estimate it from
-		default:
-			return fit.Estimate{}, fmt.Errorf("%s holds %v", f.key, (*f.values)[i])
-		}
-	}
-	e := fit.Estimate{W: r.w, SE: r.se}
-	if r.lower != nil && r.upper != nil {
-		e.Lower, e.Upper = r.lower, r.upper
-	}
-	if r.beta != nil {
-		e.Beta = &r.beta[0]
-	}
-	if r.df != nil {
-		e.DF = r.df[0]
-	}
-	if e.DF < 0 {
-		return fit.Estimate{}, fmt.Errorf("df is %v", e.DF)
-	}
-	return e, nil
-}
+func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

@@ -59,7 +59,7 @@ func printable(s string) string {
 }
 
 // excerpt returns the printable start of a program's text.
-func excerpt[T string | []byte](text T) string {
+func excerpt[T ~string | ~[]byte](text T) string {
 	const enough = 4 * (excerptRunes + 1)
 	runes := []rune(printable(string(text[:min(len(text), enough)])))
 	if len(runes) > excerptRunes {

@@ -13,7 +13,7 @@ func (s *Source) Estimators(listed []sim.Estimator) ([]sim.Estimator, error) {
 		return nil, err
 	}
 	for _, e := range listed {
-		if e.NewMethod == nil {
+		if e.NewMethod == nil && len(e.Command) == 0 {
 			return nil, fmt.Errorf("estimator %q fits curves only: for data lines, give it NewMethod", e.Name)
 		}
 	}

@@ -204,6 +204,10 @@ func (c *lowering) Name(n *syntax.Node) (tape.Step, error) {
 		return variable(c.rowNumber), nil
 	case n.Name == "NA" && !c.needsSummary:
 		return tape.Step{Op: tape.Number, Value: math.NaN()}, nil
+	case c.spec.Generator != nil && !c.needsSummary:
+		return variable(c.generatedColumn(n.Name)), nil
+	case c.spec.Generator != nil:
+		return tape.Step{}, undefined(n, c.names, "set it as a parameter, or take a column's mean, sd or sum")
 	case n.Name == c.line.name && c.inPrev:
 		return variable(c.self), nil
 	case n.Name == c.line.name:

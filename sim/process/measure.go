@@ -127,13 +127,19 @@ func (s *Source) Statistics(estimators []sim.Estimator) (statistics []sim.Statis
 	}
 	targets := make([][]string, len(estimators))
 	for i, e := range estimators {
-		targets[i] = e.NewMethod().Targets()
+		targets[i] = s.Targets() // a program may report any
+		if e.NewMethod != nil {
+			targets[i] = e.NewMethod().Targets()
+		}
 	}
 	for _, m := range s.measures {
 		before := len(statistics)
 		for i, e := range estimators {
-			if !slices.ContainsFunc(m.uses, func(used string) bool { return !slices.Contains(targets[i], used) }) {
-				statistics = append(statistics, s.statistic(m, e.Name))
+			if slices.ContainsFunc(m.uses, func(used string) bool { return !slices.Contains(targets[i], used) }) {
+				continue
+			}
+			for _, name := range e.Names() {
+				statistics = append(statistics, s.statistic(m, name))
 			}
 		}
 		if len(statistics) == before {

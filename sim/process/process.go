@@ -23,6 +23,8 @@ type Process struct {
 	columns []column
 	lines   []*line
 	slots   []slot
+	// generated holds the columns of a generator that targets read.
+	generated []column
 	// rowNumber is the slot of i.
 	rowNumber int
 	addsNoise bool

@@ -51,6 +51,7 @@ func (s *Source) Estimands() []trial.Estimand { return s.estimands }
 // A drawer works out the lines, one trial at a time.
 type drawer struct {
 	*Source
+	rows   int
 	values [][]float64 // of each slot
 	work   []lineWork
 	data   trial.Data
@@ -77,12 +78,17 @@ type boundStep struct {
 }
 
 // NewDrawer returns a drawer, whose data are the columns that are not hidden.
-func (s *Source) NewDrawer() trial.Drawer { return s.newDrawer() }
+func (s *Source) NewDrawer() trial.Drawer {
+	if s.spec.Generator != nil {
+		return s.newGeneratorDrawer()
+	}
+	return s.newDrawer(s.N())
+}
 
-func (s *Source) newDrawer() *drawer {
-	d := &drawer{Source: s, values: make([][]float64, len(s.slots))}
+func (s *Source) newDrawer(rows int) *drawer {
+	d := &drawer{Source: s, rows: rows, values: make([][]float64, len(s.slots))}
 	for k, slot := range s.slots {
-		d.values[k] = make([]float64, slot.length(s.N()))
+		d.values[k] = make([]float64, slot.length(rows))
 	}
 	for _, l := range s.lines {
 		d.work = append(d.work, lineWork{line: l, once: d.bind(l.once), byRow: d.bind(slices.Concat(l.byRow, l.late))})
@@ -170,11 +176,11 @@ func (d *drawer) run(l lineWork) error {
 		if d.started && !s.random {
 			continue
 		}
-		if err := s.run(0, s.length(d.N())); err != nil {
+		if err := s.run(0, s.length(d.rows)); err != nil {
 			return err
 		}
 	}
-	for row := 0; row < d.N() && len(l.byRow) > 0; row++ {
+	for row := 0; row < d.rows && len(l.byRow) > 0; row++ {
 		for _, s := range l.byRow {
 			if err := s.run(row, row+1); err != nil {
 				return err

@@ -8,6 +8,7 @@ type runner struct {
 	// the order of jobs and trials.
 	place int64
 	stop  context.CancelFunc
+	pace  pace
 }
 
 // newRunner returns a runner, and the context that stops it.

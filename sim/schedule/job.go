@@ -32,6 +32,9 @@ type Plan struct {
 	Scratch, Shared int64
 	// Batch is the number of trials that a Preparer would like at once.
 	Batch int64
+	// BatchTime, if set, makes Batch a limit: a worker starts with one block, and
+	// goes on to batches that last about this long.
+	BatchTime time.Duration
 	// Ordered says that the job's workers are Flushers.
 	Ordered bool
 }

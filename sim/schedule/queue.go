@@ -152,7 +152,7 @@ func (q *queue) take(r *runner, t *task, blocks int64) (stretch, bool) {
 	}
 	block, workers := t.plan.Block, int64(q.workers)
 	want := min(blocks*block, (t.end-t.next)/(2*workers))
-	want = max(want, min(t.plan.Batch, (t.end-t.first)/workers), 1)
+	want = max(want, min(r.pace.batch(t.plan), (t.end-t.first)/workers), 1)
 	s := stretch{first: t.next, count: min((want+block-1)/block*block, t.end-t.next)}
 	t.next += s.count
 	r.place = q.handedOut

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mlesim/mlesim/sim/internal/keep"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
@@ -79,6 +80,8 @@ func every(pause time.Duration, until <-chan struct{}, do func()) {
 
 // work is the life of one worker goroutine.
 func work(ctx context.Context, q *queue, r *runner) {
+	ctx, closeShelf := keep.WithShelf(ctx)
+	defer closeShelf()
 	for ctx.Err() == nil {
 		t, open := q.join(r)
 		if t == nil {
@@ -108,7 +111,9 @@ func workOn(ctx context.Context, q *queue, r *runner, t *task, newWorker func() 
 		}
 		start := time.Now()
 		done, err := runStretch(ctx, w, s, t.plan.Block)
-		if time.Since(start) < stretchTime && s.count >= blocks*t.plan.Block {
+		took := time.Since(start)
+		r.pace.note(t.plan, s.count, took)
+		if took < stretchTime && s.count >= blocks*t.plan.Block {
 			blocks *= 2
 		}
 		if commitErr := q.commit(t, s, w, done); commitErr != nil {

@@ -150,7 +150,9 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 	sc.medians, sc.common = map[string]int64{}, s.Common
 	for _, e := range s.Estimators {
 		if sc.curve == nil || !sc.curve.KnowsMoments(e) {
-			sc.medians[e.Name] = medianTrials
+			for _, name := range e.Names() {
+				sc.medians[name] = medianTrials
+			}
 		}
 	}
 	simulation.KeepMore = sc.medians
@@ -168,6 +170,7 @@ func (p *Plan) Jobs() []schedule.Job { return p.jobs }
 
 // Tabulate fills in and judges the result, given a total for each job.
 func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
+	totals = p.withoutUnreported(totals)
 	// Growing the rows of a large study would take several times their memory.
 	count := 0
 	for i, total := range totals {
