@@ -27,6 +27,7 @@ var catalogue = []claim{
 	overfitting,
 	otherNoise,
 	enginesAgree,
+	independentTrials,
 
 	// Sequences.
 	chainRule,

@@ -81,14 +81,6 @@ func verify(
 	return result, err
 }
 
-func judge(result *experiments.Result) {
-	result.Judge()
-	for i, c := range result.Claims {
-		own := table(result.Rows).where(func(row experiments.Row) bool { return row.Claim == c.Name })
-		result.Claims[i].Verdict = experiments.Overall(own)
-	}
-}
-
 // choose returns the named claims in the order given, each once.
 func choose(names []string) ([]claim, error) {
 	if len(names) == 0 {

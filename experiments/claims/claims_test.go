@@ -114,7 +114,7 @@ func judged(t *testing.T, study experiments.Study, o experiments.Options, f faul
 func curveClaims() (names []string) {
 	for _, c := range catalogue {
 		names = append(names, c.name)
-		if c.name == enginesAgree.name {
+		if c.name == independentTrials.name {
 			break
 		}
 	}
@@ -143,7 +143,8 @@ func TestEveryClaimHolds(t *testing.T) {
 }
 
 func TestAPlantedFaultFailsEachClaim(t *testing.T) {
-	untried := curveClaims()
+	// Dependence between trials is planted in a test of its own.
+	untried := slices.DeleteFunc(curveClaims(), func(name string) bool { return name == independentTrials.name })
 	for _, p := range planted {
 		untried = slices.DeleteFunc(untried, func(name string) bool { return name == p.claim })
 		t.Run(p.claim+"/"+p.fault, func(t *testing.T) {

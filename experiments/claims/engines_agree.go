@@ -38,8 +38,8 @@ var enginesAgree = claim{
 			}
 		}
 		plain := l.rows.with("design", "even").with("noise", "normal")
-		return fmt.Sprintf("On the same data, w and β differ by a share of %.0g. "+
-			"On their own streams, the bias of β differs by %s.",
+		return fmt.Sprintf("With even x and normal noise, w and β differ on the same data by a share of %.0g. "+
+			"On the engines' own streams, the bias of β differs by %s.",
 			plain.of(relativeGap).one().Value, figure(plain.of(experiments.Bias, sim.Beta).one())), nil
 	},
 }

@@ -41,8 +41,8 @@ const margin = 0.05
 var otherNoise = claim{
 	name: "other-noise",
 	statement: "Laplace or t noise gives another estimator. " +
-		"At n = 100 it beats least squares on that noise, and loses on normal noise; " +
-		"for a cubic at n = 20 on Laplace noise, least squares still wins on w0, and about draws on the rest. " +
+		"For a cubic at n = 100 it varies less than least squares on that noise, and more on normal noise; " +
+		"at n = 20 on Laplace noise, it varies more in w0, and about as much in the rest. " +
 		"Least squares stays unbiased.",
 	formula: "Var(least squares)/Var(MLE) → 2 for Laplace noise, ν(ν+1)/((ν−2)(ν+3)) for t(ν)",
 	gather: func(l *lab) (string, error) {
@@ -60,10 +60,11 @@ var otherNoise = claim{
 		l.add(rows.of(experiments.Bias).where(func(row experiments.Row) bool { return row.Target != sim.Beta })...)
 		gains := l.rows.of(experiments.RelativePrecision, sim.Coefficient(0))
 		gain := func(estimator, noise, n string) string {
-			return percent(float64(gains.by(estimator).with("noise", noise).with("n", n).one().Value))
+			row := gains.by(estimator).with("noise", noise).with("n", n).one()
+			return fmt.Sprintf("%s ± %.0f%%", percent(float64(row.Value)), math.Ceil(100*float64(row.MCSE)))
 		}
-		return fmt.Sprintf("Precision of w0 against least squares: laplace %s and t:5 %s on their own noise, "+
-			"%s and %s on normal noise; laplace %s at n = 20.",
+		return fmt.Sprintf("Precision of w0 against least squares, at n = 100: "+
+			"laplace %s and t:5 %s on their own noise, %s and %s on normal noise. At n = 20: laplace %s on its own.",
 			gain("laplace", "laplace", "100"), gain("t:5", "t:5", "100"),
 			gain("laplace", "normal", "100"), gain("t:5", "normal", "100"), gain("laplace", "laplace", "20")), err
 	},
@@ -112,7 +113,7 @@ func ratioOfMeans(a, b, difference tally.Moments) measure.Figure {
 func testGain(gain measure.Figure, trials int64, expected float64) check.Test {
 	low, high := expected-margin, expected+margin
 	if trials < check.MinApproximate || gain.MCSE > max(margin/2, math.Abs(expected)/4) {
-		return check.None("too few trials to tell which estimator wins").Because(result.ReasonTooFewTrials)
+		return check.None("too few trials to tell which estimator varies less").Because(result.ReasonTooFewTrials)
 	}
 	t := check.Test{Method: "approximate z against a band", P: 1, Reason: result.ReasonApproximateTest,
 		Note: fmt.Sprintf("the test is of the band from %s to %s, around what a simulation in R finds",

@@ -3,7 +3,6 @@ package claims
 import (
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/mlesim/mlesim/experiments"
@@ -21,12 +20,12 @@ var overfitting = claim{
 				return "", err
 			}
 		}
-		best := slices.MinFunc(l.rows.of(experiments.MSE, "fresh"), byValue)
-		highest := l.rows.with("degree", "9")
-		return fmt.Sprintf(
-			"With 10 points, fresh error is least at degree %s, %s. At degree 9 it is %s, and training error is %.0g.",
-			best.Scenario.Get("degree"), figure(best),
-			quote(highest.of(experiments.MSE, "fresh").one()), highest.of(experiments.MSE, "training").one().Value), nil
+		at := func(degree, data string) experiments.Row {
+			return l.rows.of(experiments.MSE, data).with("degree", degree).one()
+		}
+		return fmt.Sprintf("With 10 points, fresh error is %s at degree 1, %s at degree 3, and %s at degree 9, "+
+			"where training error is %.0g.",
+			figure(at("1", "fresh")), figure(at("3", "fresh")), quote(at("9", "fresh")), at("9", "training").Value), nil
 	},
 }
 

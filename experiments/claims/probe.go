@@ -33,8 +33,7 @@ func meanIs(expected, spread float64) completion {
 // shareIs tests how often a probe is 1 rather than 0.
 func shareIs(expected float64) completion {
 	return func(row experiments.Row, m tally.Moments) experiments.Row {
-		hits := int64(math.Round(m.Mean * float64(m.N)))
-		return tested(row, measure.Share(hits, m.N), m.N, expected, check.Binomial(hits, m.N, expected))
+		return testedShare(row, int64(math.Round(m.Mean*float64(m.N))), m.N, expected)
 	}
 }
 

@@ -26,6 +26,7 @@ func exact(row experiments.Row, trials int64, value, theory, tolerance float64) 
 	row.Value, row.Theory = experiments.Number(value), experiments.Number(theory)
 	gap := math.Abs(value - theory)
 	row.Trials, row.Verdict = trials, rows.PassIf(gap <= tolerance)
+	row.Note = fmt.Sprintf("the tolerance is %.1g", tolerance)
 	if row.Verdict == experiments.Fail {
 		row.Note = fmt.Sprintf("it is %.2g from theory, and may be at most %.2g", gap, tolerance)
 	}
@@ -44,6 +45,11 @@ func tested(row experiments.Row, f measure.Figure, trials int64, theory float64,
 // testedMean completes a row with a mean over trials, given the SD of one trial.
 func testedMean(row experiments.Row, mean measure.Figure, trials int64, theory, spread float64) experiments.Row {
 	return tested(row, mean, trials, theory, check.Approximate(mean, trials, theory, spread))
+}
+
+// testedShare completes a row with a count of independent events.
+func testedShare(row experiments.Row, hits, trials int64, theory float64) experiments.Row {
+	return tested(row, measure.Share(hits, trials), trials, theory, check.Binomial(hits, trials, theory))
 }
 
 // A table is a list of rows, which are looked up by name.

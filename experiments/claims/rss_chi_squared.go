@@ -36,7 +36,7 @@ var rssChiSquared = claim{
 			worst = max(worst, math.Abs(float64(row.Value-row.Theory)))
 		}
 		return fmt.Sprintf("At %d points from the 0.1%% to the 99.9%% quantile, "+
-			"the distribution is within %.2g of χ². RSS is low and w3 high in a share %s.",
+			"the distribution differs from χ² by up to %.2g. At n = 20, RSS is low and w3 high in a share %s.",
 			len(cdf), worst, quote(l.rows.of(jointShare, "RSS low, w3 high").with("n", "20").one())), nil
 	},
 }

@@ -10,9 +10,10 @@ import (
 )
 
 var sequenceOverfitting = claim{
-	name:      "sequence-overfitting",
-	statement: "Count tables fitted to N sequences lose about half a nat per parameter, over N, beyond their floor.",
-	formula:   "E[KL] − floor → params/2N",
+	name: "sequence-overfitting",
+	statement: "Count tables fitted to N sequences lose what exact theory says beyond their floor. " +
+		"For large N that nears half a nat per parameter, over N: a limit that is shown, and not tested.",
+	formula: "E[KL] − floor → params/2N",
 	gather: func(l *lab) (string, error) {
 		s := newSubject("hmm3")
 		for _, context := range []int{1, fullContext} {

@@ -9,4 +9,6 @@ type Claim struct {
 	// Evidence sums up the rows in a sentence.
 	Evidence string  `json:"evidence,omitempty"`
 	Verdict  Verdict `json:"verdict,omitempty"`
+	// RulesOut says, of a claim that passed, which errors would have failed it.
+	RulesOut string `json:"rules_out,omitempty"`
 }

@@ -22,6 +22,8 @@ func (r *Row) verdictAt(threshold float64) Verdict {
 		return Fail
 	case r.Reason == ReasonUnsettled:
 		return None // the few trials that inflate its error could hide any fault
+	case r.Reason == ReasonTooFewTrials:
+		return None
 	}
 	return Pass
 }

@@ -84,17 +84,17 @@ func Error(mean measure.Figure, trials int64, spread float64) float64 {
 	return max(mean.MCSE, spread/math.Sqrt(float64(trials)))
 }
 
-// missRate is how often a run may miss an error that it is said to rule out.
-const missRate = 0.01
+// MissRate is how often a run may miss an error that it is said to rule out.
+const MissRate = 0.01
 
 // DetectableShift returns the shift, in standard errors, that a normal test at
 // the given threshold catches 99 times in 100.
 func DetectableShift(threshold float64) float64 {
-	return dist.NormalAbove(threshold/2) + dist.NormalAbove(missRate)
+	return dist.NormalAbove(threshold/2) + dist.NormalAbove(MissRate)
 }
 
 // DetectableScale returns the fraction by which a χ² value must be too large
 // for the same. One that is too small by that fraction is caught more often.
 func DetectableScale(threshold, df float64) float64 {
-	return dist.ChiSquaredAbove(threshold/2, df)/dist.ChiSquaredAbove(1-missRate, df) - 1
+	return dist.ChiSquaredAbove(threshold/2, df)/dist.ChiSquaredAbove(1-MissRate, df) - 1
 }

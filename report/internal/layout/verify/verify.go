@@ -41,8 +41,7 @@ func Page(d *doc.Document, r *result.Result) {
 	for _, c := range r.Claims {
 		rows := query.Where(r.Rows, func(row result.Row) bool { return row.Claim == c.Name })
 		d.Heading(c.Name + ": " + claimVerdict(c, rows))
-		d.Facts(doc.Fact{Name: "claim", Text: c.Statement}, doc.Fact{Name: "formula", Text: c.Formula},
-			doc.Fact{Name: "evidence", Text: c.Evidence})
+		d.Facts(claimFacts(c)...)
 		if draw, ok := claimCharts[c.Name]; ok && len(rows) > 0 {
 			d.Chart(draw(rows))
 		}
@@ -53,9 +52,32 @@ func Page(d *doc.Document, r *result.Result) {
 			evidenceTable(d, group)
 		}
 	}
+	qualifyVerdict(d, r)
 	d.Finding(claimsFinding(r))
 	if !named {
 		d.Finding("For the full tables of a claim, run: mlesim verify NAME")
+	}
+}
+
+func claimFacts(c result.Claim) []doc.Fact {
+	facts := []doc.Fact{
+		{Name: "claim", Text: c.Statement}, {Name: "formula", Text: c.Formula}, {Name: "evidence", Text: c.Evidence},
+	}
+	if c.Verdict == result.Pass && c.RulesOut != "" {
+		facts = append(facts, doc.Fact{Name: "rules out", Text: c.RulesOut})
+	}
+	return facts
+}
+
+// qualifyVerdict keeps the last line from speaking for claims that have no verdict.
+func qualifyVerdict(d *doc.Document, r *result.Result) {
+	open := query.Where(r.Claims, func(c result.Claim) bool { return c.Verdict == result.None })
+	switch {
+	case len(open) == 0:
+	case r.Verdict == result.None:
+		d.Reason = "too few trials for a verdict on any claim"
+	default:
+		d.Reason += "; no verdict on " + phrase.Count(len(open), "claim")
 	}
 }
 
@@ -101,7 +123,7 @@ func claimsFinding(r *result.Result) string {
 		text += " Failed: " + phrase.List(failed) + "."
 	}
 	if untested := names[result.None]; len(untested) > 0 {
-		text += " Not tested: " + phrase.List(untested) + "."
+		text += " No verdict, for want of trials: " + phrase.List(untested) + "."
 	}
 	if len(inPart) > 0 {
 		text += " Tested only in part, for want of trials: " + phrase.List(inPart) + "."
@@ -159,7 +181,9 @@ const identityDigits = 7
 
 func evidenceCells(row result.Row) []doc.Cell {
 	verdict := curve.Verdict(row)
-	if row.Measure == result.RelativePrecision && row.Verdict != result.Fail && row.Note != "" {
+	// An identity's note gives its tolerance, and that of a relative precision its band.
+	isIdentity := !row.PValue.Defined() && !row.MCSE.Defined()
+	if (isIdentity || row.Measure == result.RelativePrecision) && row.Verdict == result.Pass && row.Note != "" {
 		verdict = verdict.Note(phrase.Capital(row.Note) + ".")
 	}
 	switch {

@@ -36,6 +36,35 @@ func TestTheOverviewShowsTheRowsOfAFailedClaim(t *testing.T) {
 	}
 }
 
+func TestThePageSaysWhatPassedAndWhatThatRulesOut(t *testing.T) {
+	for _, c := range []struct {
+		trials      int64
+		claims      []string
+		want, wrong string
+	}{
+		{2000, []string{"coverage"}, "rules out 99 times in 100, an error of about 0.0", "o verdict"},
+		{2, []string{"coverage"}, "Verdict: none (too few trials for a verdict on any claim)", "rules out"},
+		{2, []string{"coverage", "chain-rule"}, "; no verdict on 1 claim)", "99 times"},
+		{2, []string{"chain-rule"}, "The tolerance is 1e-12.", "o verdict"},
+	} {
+		study := experiments.Study{Claims: c.claims, Trials: c.trials, Seed: 1}
+		r, err := claims.Verify(t.Context(), study, experiments.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := doc.Document{Verdict: string(r.Verdict)}
+		Page(&d, r)
+		var page strings.Builder
+		if err := d.WriteText(&page, false); err != nil {
+			t.Fatal(err)
+		}
+		text := strings.Join(strings.Fields(page.String()), " ")
+		if !strings.Contains(text, c.want) || strings.Contains(text, c.wrong) {
+			t.Errorf("want %q and no %q in\n%s", c.want, c.wrong, &page)
+		}
+	}
+}
+
 func TestEveryClaimChartIsDrawn(t *testing.T) {
 	study := experiments.Study{Trials: 20, Seed: 1}
 	for name := range claimCharts {
