@@ -48,6 +48,7 @@ func simulateFrom(ctx context.Context, fitted *curvefit.Fit, o Options) (*Result
 	if err != nil {
 		return nil, blameInput(err)
 	}
+	o.detail = true
 	r, err := Run(ctx, study, o)
 	if _, input := errors.AsType[*InputError](err); input {
 		return nil, blameInput(fmt.Errorf("cannot simulate with this fit as the truth: %w", err))

@@ -36,6 +36,9 @@ type Options struct {
 	// Warn hears of oddities that do not stop the run, maybe from several
 	// goroutines at once and more than once.
 	Warn func(string)
+
+	// detail is Fit's own: it adds the rows about a curve's standard errors.
+	detail bool
 }
 
 // A plan is a checked study of one kind: its jobs, and the way from their
@@ -54,7 +57,9 @@ func newPlan(s *Study, o Options) (plan, error) {
 	if s.Sequence != nil {
 		return sequences.NewPlan(s)
 	}
-	return simulation.NewPlan(s, simulation.Options{Observe: o.Observe, Timeout: o.Timeout, Warn: o.Warn})
+	return simulation.NewPlan(s, simulation.Options{
+		Observe: o.Observe, Timeout: o.Timeout, Warn: o.Warn, Detail: o.detail,
+	})
 }
 
 // blameInput returns err as an *InputError.

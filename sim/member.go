@@ -85,7 +85,7 @@ func (w *worker) openAccounts(m *member) {
 	for k := range m.accounts {
 		a := &m.accounts[k]
 		a.Quantity = tally.Quantity{Estimator: m.name, Target: w.estimands[a.estimand].Name}
-		if w.Source != nil {
+		if w.Source != nil || w.Detail && w.isCompared(a) {
 			a.Detail = new(tally.Detail)
 		}
 	}
@@ -134,7 +134,7 @@ func (w *worker) isCompared(a *account) bool {
 
 // appendTallies ends a block of count trials.
 func (w *worker) appendTallies(out []tally.Quantity, m *member, count int) []tally.Quantity {
-	if m.variant != nil && w.fast.regular {
+	if m.variant != nil && w.fast.regular && !w.Detail {
 		return m.variant.appendTallies(out, w.first, count)
 	}
 	for at := 0; m.variant != nil && at < count; at++ {

@@ -55,6 +55,9 @@ type Simulation struct {
 	// Target holds the coefficients that errors are measured from. The default
 	// is the scenario's W, padded with zeros; a misspecified fit must give it.
 	Target []float64
+	// Detail gives the tallies of a curve's coefficients a Detail too. Least
+	// squares is then entered trial by trial, which is slower.
+	Detail bool
 	// Keep is the number of leading trials whose estimates the tallies keep.
 	Keep int64
 	// KeepMore raises Keep for some estimators, by name. They keep no more intervals.

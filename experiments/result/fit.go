@@ -70,10 +70,25 @@ type CurveFit struct {
 	Condition Number   `json:"condition"`
 	Inflation []Number `json:"inflation"`
 
+	// Contradicted is the first assumption that a test of the residuals rejects.
+	// That there is none does not show that they all hold.
+	Contradicted Assumption `json:"contradicted,omitempty"`
+
 	// Simulation is the study that took this fit as the truth, if one was asked for.
 	Simulation *Result    `json:"simulation,omitempty"`
 	Picture    FitPicture `json:"picture"`
 }
+
+// An Assumption is something that a fit's intervals, and its simulation, take for granted.
+type Assumption string
+
+// The assumptions, in the order in which they are tested.
+const (
+	RightCurve       Assumption = "right_curve"
+	EvenVariance     Assumption = "even_variance"
+	IndependentNoise Assumption = "independent_noise"
+	NormalTails      Assumption = "normal_tails"
+)
 
 // A FitPicture holds what the plots of a fit need, in a size that does not grow
 // with the data.

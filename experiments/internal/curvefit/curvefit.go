@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
@@ -27,6 +28,8 @@ type Fit struct {
 	residuals []float64
 	rss       float64
 	df        int
+	// doubted is the assumption that the residuals contradict, if any.
+	doubted result.Assumption
 }
 
 // New fits the task. It stops waiting when ctx ends. A search through millions of rows can
@@ -54,12 +57,19 @@ func (f *Fit) run() error {
 	case err != nil:
 		return err
 	case f.leastSquares():
-		return f.fitLeastSquares()
+		err = f.fitLeastSquares()
+	case f.noiseLaw() == "":
+		return fmt.Errorf("the estimator %s assumes no known law of noise, which a fit needs: choose another", f.Estimator)
 	case f.SE != fit.Classical:
 		return fmt.Errorf("standard errors of type %q are for least squares, not for the estimator %s: "+
 			"leave out one of the two", f.SE, f.Estimator)
+	default:
+		err = f.fitLikelihood(estimator)
 	}
-	return f.fitLikelihood(estimator)
+	if err == nil {
+		f.doubted = f.contradicted()
+	}
+	return err
 }
 
 // maxFitCells is the limit on n·p.
@@ -102,6 +112,18 @@ func (f *Fit) resolve() error {
 
 func (f *Fit) leastSquares() bool { return theory.IsLeastSquares(f.Estimator) }
 
+// noiseLaws holds the noise that an estimator other than least squares assumes,
+// by its name up to any colon.
+var noiseLaws = map[string]string{"laplace": "laplace", "t": "t"}
+
+func (f *Fit) noiseLaw() string {
+	if f.leastSquares() {
+		return "normal"
+	}
+	family, _, _ := strings.Cut(f.Estimator, ":")
+	return noiseLaws[family]
+}
+
 func (f *Fit) fitLeastSquares() (err error) {
 	f.analysis, err = fit.Analyze(f.Data, f.SE)
 	if err != nil {
@@ -137,7 +159,7 @@ func (f *Fit) Summary() *result.CurveFit {
 	c := &result.CurveFit{
 		Model: f.modelText(), XNames: f.XNames, YName: f.YName, Terms: f.terms(), Start: f.Data.Start,
 		Estimator: f.Estimator, SEType: f.SE, N: n, Dropped: f.Dropped, DF: f.df, W: e.W, Level: f.Data.Level,
-		Interval: "z", RSS: f.rss, Condition: rows.Undefined, Picture: f.picture(),
+		Interval: "z", RSS: f.rss, Condition: rows.Undefined, Contradicted: f.doubted, Picture: f.picture(),
 	}
 	if f.Estimator == "unbiased" || e.DF > 0 {
 		c.Interval = "t"
@@ -161,17 +183,16 @@ func (f *Fit) Summary() *result.CurveFit {
 // describeNoise fills in β, the noise's own parameters and the likelihood.
 func (f *Fit) describeNoise(c *result.CurveFit) {
 	e, parameters := f.estimate, float64(c.N-c.DF+1)
-	c.Noise = "normal"
+	c.Noise = f.noiseLaw()
 	c.BetaMLE, c.BetaUnbiased = result.Number(c.RSS/float64(c.N)), rows.Undefined
 	switch {
 	case !f.leastSquares():
-		c.Noise = "laplace"
 		c.Scale, c.BetaMLE = &e.Scale, orUndefined(e.Beta)
 	case c.DF > 0:
 		c.BetaUnbiased = result.Number(c.RSS / float64(c.DF))
 	}
 	if e.Nu != 0 {
-		c.Noise, c.Nu = "t", new(result.Number(e.Nu))
+		c.Nu = new(result.Number(e.Nu))
 	}
 	if f.Estimator == "t" {
 		parameters++

@@ -33,8 +33,8 @@ func (f *Fit) noise() (law string, beta float64) {
 	switch {
 	case f.leastSquares():
 		return "normal", f.rss / float64(f.df)
-	case nu == 0:
-		return "laplace", *e.Beta
+	case e.Nu == 0:
+		return f.noiseLaw(), *e.Beta
 	case nu > normalNu:
 		return "normal", *e.Beta
 	case nu <= 2: // without a variance, beta is the squared scale

@@ -75,13 +75,16 @@ func (f *Fit) nameColumn(err error) error {
 
 // Warnings says what a reader must know before trusting the fit.
 func (f *Fit) Warnings() []string {
-	var warnings []string
-	for _, w := range []string{f.identityWarning(), f.conditionWarning(), f.residualWarning(), f.noiseWarning()} {
+	warnings := []string{
+		f.identityWarning(), f.conditionWarning(), f.residualWarning(), f.noiseWarning(), f.assumptionWarning(),
+	}
+	var given []string
+	for _, w := range warnings {
 		if w != "" {
-			warnings = append(warnings, w)
+			given = append(given, w)
 		}
 	}
-	return warnings
+	return given
 }
 
 // inflatedBeyond lists the coefficients whose inflation passes a limit.

@@ -123,6 +123,11 @@ func (c *Cell) condition() (string, result.Reason) {
 	return ConditionalNote, result.ReasonConditional
 }
 
+// neverTested lists the measures that no Oracle is asked about.
+var neverTested = []result.Measure{
+	result.Failures, result.ModelSE, result.RelativeSEError, result.Power, result.MedianBias, result.MedianAbsError,
+}
+
 func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 	f := m.of(c)
 	if truth, varies := c.truth(); !varies {
@@ -133,10 +138,9 @@ func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 	if c.Errors.N > 0 || row.Measure == result.Failures {
 		SetFigure(row, f.Figure)
 	}
-	isMedian := m.Name == result.MedianBias || m.Name == result.MedianAbsError
 	// Theory is of all trials, and another estimator's failures choose among them.
 	selected := c.Common && c.Missing() > 0
-	if expected != nil && m.Name != result.Failures && !isMedian && !selected {
+	if expected != nil && !slices.Contains(neverTested, m.Name) && !selected {
 		expected.Check(row)
 	} else {
 		row.Note, row.Reason = c.explain(row, f), f.Reason

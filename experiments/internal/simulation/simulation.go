@@ -28,6 +28,7 @@ type Options struct {
 	Observe func(result.Truth, sim.Trial) error
 	Timeout time.Duration
 	Warn    func(string)
+	Detail  bool
 }
 
 // medianTrials is the number of leading trials that medians come from. It depends
@@ -134,6 +135,7 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		Common:     s.Common,
 		Timeout:    o.Timeout,
 		Warn:       o.Warn,
+		Detail:     o.Detail,
 	}
 	if len(s.Sources) > 0 {
 		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
