@@ -170,6 +170,27 @@ func TestSimulationFromAFit(t *testing.T) {
 	}
 }
 
+func TestASimulationReportsTheMeanStandardError(t *testing.T) {
+	// E[RSS/3] = β = 4/3, so the slope's reported variance has the mean β/10, or 3/5 of that
+	// for mle. HC0's has the mean βΣ(1 − h)(x − x̄)²/100, with the leverages h = 0.6 and 0.3.
+	const beta = 4.0 / 3
+	for _, c := range []struct {
+		task     experiments.FitTask
+		variance float64
+	}{
+		{experiments.FitTask{Data: lineData}, beta / 10},
+		{experiments.FitTask{Data: lineData, Estimator: "mle"}, beta / 10 * 3 / 5},
+		{experiments.FitTask{Data: withFormula(t, lineData, "w0 + w1*x", 1, 1)}, beta / 10},
+		{experiments.FitTask{Data: lineData, SE: fit.HC0}, beta * (2*4*0.4 + 2*0.7) / 100},
+	} {
+		c.task.Trials, c.task.Seed = 4000, 1
+		row := simulatedRow(t, mustFit(t, c.task), "w1", experiments.ModelSE)
+		if gap := float64(row.Value) - math.Sqrt(c.variance); !(math.Abs(gap) < 5*float64(row.MCSE)) || row.Note != "" {
+			t.Errorf("%s %s: got %+v, want %g", c.task.Estimator, c.task.SE, row, math.Sqrt(c.variance))
+		}
+	}
+}
+
 func TestFitRefuses(t *testing.T) {
 	saturated, twins := lineData, lineData
 	saturated.Degree, twins.MoreX = 4, [][]float64{lineData.X}

@@ -55,8 +55,10 @@ func TestWhatIsTheSameOnOtherProcessors(t *testing.T) {
 		} {
 			for i, got := range rowsOn(t, godebug, command) {
 				want := usual[i]
-				same := agrees(got.Value, want.Value, tolerance.measured) && agrees(got.MCSE, want.MCSE, tolerance.measured) &&
-					agrees(got.Theory, want.Theory, tolerance.derived) && agrees(got.PValue, want.PValue, tolerance.derived)
+				same := agrees(got.Value, want.Value, tolerance.measured) &&
+					agrees(got.MCSE, want.MCSE, tolerance.measured) &&
+					agrees(got.Theory, want.Theory, tolerance.derived) &&
+						agrees(got.PValue, want.PValue, tolerance.derived)
 				if !same || got.Verdict != want.Verdict {
 					t.Errorf("%s, with %s:\n got %+v\nwant %+v", command, godebug, got, want)
 					break

@@ -36,7 +36,8 @@ var independentTrials = claim{
 		repeated := l.rows.of(repeats) // a row for each engine
 		return fmt.Sprintf("Neighbouring trials have w0 on one side of the truth in a share %s in the fast engine, "+
 			"and %s in the reference engine. Of the trials of both, %.0f repeat an earlier one.",
-			quote(next.with("engine", string(sim.Fast)).one()), figure(next.with("engine", string(sim.Reference)).one()),
+			quote(next.with("engine", string(sim.Fast)).one()), figure(next.with("engine",
+				string(sim.Reference)).one()),
 			repeated[0].Value+repeated[1].Value), nil
 	},
 }

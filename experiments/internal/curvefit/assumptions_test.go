@@ -115,7 +115,8 @@ func TestSoundFitsDrawWarningsNoMoreOftenThanStated(t *testing.T) {
 		counts := w.count(t, sets)
 		for assumption, level := range levels {
 			if dist.Binomial(float64(counts[assumption]), float64(sets), level).Upper < 1e-5 {
-				t.Errorf("%s: %d of %d contradict %s, at the level %g", w.name, counts[assumption], sets, assumption, level)
+				t.Errorf("%s: %d of %d contradict %s, at the level %g",
+					w.name, counts[assumption], sets, assumption, level)
 			}
 		}
 		if w.se != "" && counts[result.EvenVariance] > 0 {

@@ -59,7 +59,8 @@ func (f *Fit) run() error {
 	case f.leastSquares():
 		err = f.fitLeastSquares()
 	case f.noiseLaw() == "":
-		return fmt.Errorf("the estimator %s assumes no known law of noise, which a fit needs: choose another", f.Estimator)
+		return fmt.Errorf("the estimator %s assumes no known law of noise, which a fit needs: choose another",
+			f.Estimator)
 	case f.SE != fit.Classical:
 		return fmt.Errorf("standard errors of type %q are for least squares, not for the estimator %s: "+
 			"leave out one of the two", f.SE, f.Estimator)

@@ -12,7 +12,10 @@ import (
 )
 
 // simulatedMeasures have a column each, and one for their Monte Carlo error.
-var simulatedMeasures = []result.Measure{result.Bias, result.SD, result.RMSE, result.Coverage, result.Failures}
+var simulatedMeasures = []result.Measure{
+	result.Bias, result.SD, result.RMSE, result.Coverage, result.Failures,
+	result.ModelSE, result.MedianBias, result.MedianAbsError,
+}
 
 // fitCSV writes a line for each coefficient and each figure of the whole fit.
 func fitCSV(w io.Writer, c *result.CurveFit) error {

@@ -40,6 +40,9 @@ func Page(d *doc.Document, r *result.Result) {
 	}
 	if s := c.Simulation; s.Verdict != result.None {
 		d.Verdict, d.Reason = string(s.Verdict), check.VerdictReason(s)
+		if c.Contradicted != "" {
+			d.Reason += "; that is for simulated data, whose assumptions the residuals contradict"
+		}
 	}
 	simulation(d, c)
 }
@@ -72,6 +75,10 @@ func intervalsText(c *result.CurveFit) string {
 		source = "are sandwich estimates (" + strings.ToUpper(string(c.SEType)) + ")"
 	} else if divisor := curve.Divisors[c.Estimator]; divisor != "" {
 		source = "take β to be " + divisor
+	} else if c.Noise == "laplace" && c.Interval == "t" {
+		source = "come from the density of the residuals at 0, and hold for any noise that is alike in every row"
+	} else if c.Noise == "laplace" {
+		source = "are those of an earlier mlesim, and are often too small, so fit again"
 	}
 	if c.Interval == "t" {
 		return fmt.Sprintf("Standard errors %s; intervals use Student's t with %s of freedom.", source,
@@ -150,10 +157,7 @@ func finding(c *result.CurveFit) string {
 	if len(parts) <= 4 {
 		sentences = append(sentences, "The fit gives "+phrase.List(parts)+" (± one standard error).")
 	}
-	if c.Simulation == nil {
-		sentences = append(sentences, "Add --trials 10000 to see by simulation how far the intervals can be trusted.")
-	}
-	return phrase.Join(" ", sentences...)
+	return phrase.Join(" ", append(sentences, nextStep(c))...)
 }
 
 func methods(c *result.CurveFit) []doc.Fact {
@@ -173,8 +177,8 @@ func methods(c *result.CurveFit) []doc.Fact {
 		aims += " To see how those estimates would behave if the fit were the truth."
 		data += " Simulated: " + simulatedText(s) + "."
 		method += " Each simulated data set was refitted in the same way."
-		measures += " By simulation: bias, standard deviation (SD) and coverage, " +
-			"each with its Monte Carlo standard error. Failed fits are counted, never redrawn."
+		measures += " By simulation: bias, standard deviation (SD), reported standard error and " +
+			"coverage, each with its Monte Carlo standard error. Failed fits are counted, never redrawn."
 	}
 	return phrase.ADEMP{
 		Aims: aims,
