@@ -26,6 +26,7 @@ type world struct {
 	// carried is the share of each row's noise that the next one keeps.
 	carried float64
 
+	flat               bool // fit a constant; otherwise the degree is 1 by default
 	degree, moreX      int
 	formula, estimator string
 	se                 fit.SEType
@@ -37,6 +38,9 @@ func (w world) task(t *testing.T, random *rand.Rand) result.FitTask {
 		t.Fatal(err)
 	}
 	d := fit.Data{X: make([]float64, w.n), Y: make([]float64, w.n), Degree: cmp.Or(w.degree, 1)}
+	if w.flat {
+		d.Degree = 0
+	}
 	noise.Draw(d.Y, random)
 	last := 0.0
 	for i := range d.X {
@@ -92,6 +96,7 @@ func TestSoundFitsDrawWarningsNoMoreOftenThanStated(t *testing.T) {
 	for _, w := range []world{
 		{name: "a line, 8 points", n: 8},
 		{name: "a line", n: 30},
+		{name: "a constant", n: 60, flat: true},
 		{name: "a cubic", n: 20, degree: 3},
 		{name: "skewed x", n: 60, x: skewed},
 		{name: "timestamps", n: 25, degree: 2, x: func(u float64) float64 { return 1.7e9 + 1000*u }},

@@ -36,7 +36,12 @@ func (f *Fit) newResiduals() *residuals {
 	for _, y := range fitted {
 		r.seed = 31*r.seed + math.Float64bits(y)
 	}
+	rounding := 1e-12 * floats.Norm(fitted, math.Inf(1))
 	floats.Sub(fitted, r.values)
+	// What varies in a flat fit is the rounding error of y, which can follow the residuals.
+	if floats.Max(fitted)-floats.Min(fitted) <= rounding {
+		clear(fitted)
+	}
 	for _, term := range f.tangents(columns) {
 		r.span = appendBeyond(r.span, r.span, term)
 	}
