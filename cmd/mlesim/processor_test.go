@@ -58,7 +58,7 @@ func TestWhatIsTheSameOnOtherProcessors(t *testing.T) {
 				same := agrees(got.Value, want.Value, tolerance.measured) &&
 					agrees(got.MCSE, want.MCSE, tolerance.measured) &&
 					agrees(got.Theory, want.Theory, tolerance.derived) &&
-						agrees(got.PValue, want.PValue, tolerance.derived)
+					agrees(got.PValue, want.PValue, tolerance.derived)
 				if !same || got.Verdict != want.Verdict {
 					t.Errorf("%s, with %s:\n got %+v\nwant %+v", command, godebug, got, want)
 					break

@@ -11,8 +11,8 @@ import (
 func TestEveryEstimatorNamesItsNoise(t *testing.T) {
 	for _, name := range fit.Names() {
 		f := Fit{FitTask: result.FitTask{Estimator: strings.Replace(name, "NU", "4", 1)}}
-		if f.noiseLaw() == "" {
-			t.Errorf("%s is missing from noiseLaws", name)
+		if err := f.resolve(); err != nil || f.noiseLaw() == "" {
+			t.Errorf("%s is missing from noiseLaws (%v)", name, err)
 		}
 	}
 }

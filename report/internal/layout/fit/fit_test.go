@@ -64,9 +64,9 @@ func withFormula(t *testing.T, d fit.Data, formula string, start ...float64) fit
 func TestMeasuredCoverageDecides(t *testing.T) {
 	// With n − p = 3, approximate theory puts the coverage of mle at 77%.
 	r := fitted(t, experiments.FitTask{
-		Data: withFormula(t, line, "w0*exp(w1*x)", 1, 1),
+		Data:      withFormula(t, line, "w0*exp(w1*x)", 1, 1),
 		Estimator: "mle",
-		Trials: 2000,
+		Trials:    2000,
 	})
 	wantPage(t, r, "less often than they claim for w0 and w1")
 	change(r, experiments.Coverage, func(row *experiments.Row) { row.Value = 0.987 })
@@ -82,9 +82,9 @@ func TestChanceDoesNotOverruleExactTheory(t *testing.T) {
 	wantPage(t, fitted(t, experiments.FitTask{Data: line, Trials: 2}), "too few to judge", "!clear bias")
 	// 2F(1.96·√(3/5)) − 1 is 77.4% for t(3).
 	wantPage(t, fitted(t, experiments.FitTask{
-		Data: line,
+		Data:      line,
 		Estimator: "mle",
-		Trials: 2,
+		Trials:    2,
 	}), "exact theory puts that at 77.4")
 }
 

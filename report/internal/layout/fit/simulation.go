@@ -67,7 +67,7 @@ func simulatedText(s *result.Result) string {
 	if len(s.Study.Scenarios) == 0 {
 		return "nothing"
 	}
-	return fmt.Sprintf("%s from the fitted curve at the same x, with seed %d; " +
+	return fmt.Sprintf("%s from the fitted curve at the same x, with seed %d; "+
 		"the noise is independent, alike in every row, and %s",
 		phrase.Count(s.Study.Trials, "data set"), s.Study.Seed, curve.Noise(s.Study.Scenarios[0]))
 }
