@@ -59,7 +59,7 @@ func (f *Fit) run() error {
 	case f.leastSquares():
 		err = f.fitLeastSquares()
 	case f.noiseLaw() == "":
-		return fmt.Errorf("the estimator %s assumes no known law of noise, which a fit needs: choose another",
+		return fmt.Errorf("the estimator %s is for simulations only: choose another, such as unbiased",
 			f.Estimator)
 	case f.SE != fit.Classical:
 		return fmt.Errorf("standard errors of type %q are for least squares, not for the estimator %s: "+

@@ -125,7 +125,8 @@ func (c *Cell) condition() (string, result.Reason) {
 
 // neverTested lists the measures that no Oracle is asked about.
 var neverTested = []result.Measure{
-	result.Failures, result.ModelSE, result.RelativeSEError, result.Power, result.MedianBias, result.MedianAbsError,
+	result.Failures, result.ModelSE, result.RelativeSEError, result.Width, result.Power,
+	result.MedianBias, result.MedianAbsError,
 }
 
 func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
