@@ -15,12 +15,22 @@ import (
 type object map[string]json.RawMessage
 
 // Changes names the settings in which two studies differ, as in "n is 10, 20
-// there and 10, 30 here". It returns "" if there are none.
+// there and 10, 30 here". It returns "" if there are none. Known answers
+// change no tally, and do not count.
 func Changes(there, here Header) string { return changesBeyond(there, here, nil) }
+
+const answersKey = "expectations"
+
+// sameAnswers reports whether two studies have the same known answers.
+func sameAnswers(there, here Header) bool {
+	var a, b object
+	_, _ = json.Unmarshal(there.Study, &a), json.Unmarshal(here.Study, &b) // a damaged study has none
+	return len(compare(answersKey, a[answersKey], b[answersKey], nil)) == 0
+}
 
 // changesBeyond is Changes that lets the ignored settings differ.
 func changesBeyond(there, here Header, ignored []string) string {
-	changes := compare("study", there.Study, here.Study, ignored)
+	changes := compare("study", there.Study, here.Study, append(ignored, answersKey))
 	if len(changes) > 4 {
 		changes = append(changes[:4], "and more")
 	}

@@ -30,6 +30,7 @@ type MergeOptions struct {
 // Merged is the sum of some shards of one study.
 type Merged struct {
 	// Header is that of the first shard, but for its Seconds, which are the sum of all.
+	// Its known answers are those that WriteStudy last stored beside the shards, if it did.
 	Header Header
 
 	skipDamaged bool
@@ -38,6 +39,10 @@ type Merged struct {
 	first       string // the path of the first shard
 	seen        map[int]seenShard
 	programs    map[program]bool
+	// submitted is the study file among the shards, and otherAnswers the path of a
+	// shard whose known answers are not those of the first.
+	submitted    *Header
+	otherAnswers string
 }
 
 type seenShard struct {
@@ -61,6 +66,11 @@ func Merge(paths []string, o MergeOptions) (*Merged, error) {
 	}
 	if len(m.seen) == 0 {
 		return nil, fmt.Errorf("%w in %.200s", ErrNoShard, strings.Join(paths, ", "))
+	}
+	if m.submitted != nil && Changes(*m.submitted, m.Header) == "" {
+		m.Header.Study = m.submitted.Study
+	} else if m.otherAnswers != "" {
+		m.warn.printf("%s has other known answers than %s, whose answers are the ones checked", m.otherAnswers, m.first)
 	}
 	return m, nil
 }
@@ -134,6 +144,12 @@ func (m *Merged) passOverForeign(err error) error {
 	if foreign.found == "" {
 		m.warn.printf("%v: left out", err)
 	}
+	if foreign.found != Study {
+		return nil
+	}
+	if h, err := ReadStudy(foreign.path); err == nil {
+		m.submitted = &h
+	}
 	return nil
 }
 
@@ -154,6 +170,9 @@ func (m *Merged) addFile(path string) error {
 	}
 	if changes := m.changes(h, trees); changes != "" {
 		return fmt.Errorf("%s is from another study than %s (%s): merge each study on its own", path, m.first, changes)
+	}
+	if !sameAnswers(m.Header, h) {
+		m.otherAnswers = path
 	}
 	if m.repeats(path, h, trees) {
 		return nil
@@ -187,7 +206,7 @@ func (m *Merged) changes(h Header, trees []tally.Tree) string {
 func (m *Merged) repeats(path string, h Header, trees []tally.Tree) bool {
 	hash := sha256.New()
 	for _, t := range trees {
-		hash.Write(encodeTree(t, h.format))
+		hash.Write(encodeTree(t, newestFormat))
 	}
 	this := seenShard{path, [sha256.Size]byte(hash.Sum(nil))}
 	earlier, repeated := m.seen[h.Shard]

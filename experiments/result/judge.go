@@ -9,20 +9,22 @@ import "slices"
 func (r *Result) Judge() {
 	r.Tests = countFacts(r.Rows)
 	for i := range r.Rows {
-		if row := &r.Rows[i]; row.PValue.Defined() {
-			row.Verdict = row.verdictAt(r.Threshold())
+		if row := &r.Rows[i]; len(row.Checks) > 0 {
+			row.judgeChecks(r.Threshold())
+		} else if row.PValue.Defined() {
+			row.Verdict = verdictOf(row.PValue, row.Reason, r.Threshold())
 		}
 	}
 	r.Verdict = Overall(r.Rows)
 }
 
-func (r *Row) verdictAt(threshold float64) Verdict {
+func verdictOf(p Number, reason Reason, threshold float64) Verdict {
 	switch {
-	case float64(r.PValue) <= threshold:
+	case float64(p) <= threshold:
 		return Fail
-	case r.Reason == ReasonUnsettled:
+	case reason == ReasonUnsettled:
 		return None // the few trials that inflate its error could hide any fault
-	case r.Reason == ReasonTooFewTrials:
+	case reason == ReasonTooFewTrials:
 		return None
 	}
 	return Pass
@@ -38,15 +40,22 @@ func countFacts(rows []Row) int {
 	var scenario string
 	for i := range rows {
 		row := &rows[i]
-		if !row.PValue.Defined() {
+		if !row.PValue.Defined() && len(row.Checks) == 0 {
 			continue
 		}
 		if !slices.Equal(row.Scenario, label) {
 			label, scenario = row.Scenario, row.Scenario.String()
 		}
-		if row.Test == "" {
+		for _, c := range row.Checks {
+			if c.PValue.Defined() {
+				facts[fact{row.Claim, scenario, c.Test}] = true
+			}
+		}
+		switch {
+		case len(row.Checks) > 0:
+		case row.Test == "":
 			unnamed++
-		} else {
+		default:
 			facts[fact{row.Claim, scenario, row.Test}] = true
 		}
 	}

@@ -73,6 +73,11 @@ type Row struct {
 	Note string `json:"note,omitempty"`
 	// Reason is for programs what Note is for people, where it has a code.
 	Reason Reason `json:"reason,omitempty"`
+
+	// Checks is empty unless the row has a known answer. It then holds every test
+	// of the row, with theory's first. Verdict is the worst of theirs, and Test and
+	// PValue are of the one with the least p-value. Theory is never a known answer.
+	Checks []Check `json:"checks,omitempty"`
 }
 
 // A Reason is the code of what qualifies a row. Later versions may add more.
@@ -99,6 +104,9 @@ const (
 	ReasonUnsettled Reason = "unsettled"
 	// ReasonReference marks the estimator that the others are compared with.
 	ReasonReference Reason = "reference"
+	// ReasonAbsent marks a known answer that found no figure, and a row that is
+	// there only to say so.
+	ReasonAbsent Reason = "absent"
 	// ReasonUndefined marks a compared figure that one side or both leave undefined.
 	ReasonUndefined Reason = "undefined"
 )

@@ -19,6 +19,9 @@ var storedReasons = []struct {
 
 // upgrade gives a stored row the Reason that it would have today.
 func (r *Row) upgrade() {
+	if len(r.Checks) > 0 {
+		return // those files have none
+	}
 	if r.Reason == "" && strings.Contains(r.Test, "approximate") {
 		r.Reason = ReasonApproximateTest
 	}

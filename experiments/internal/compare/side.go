@@ -31,6 +31,9 @@ type side struct {
 
 func newSide(r *result.Result, which string) (*side, error) {
 	s := &side{Result: r, study: r.Study, rows: r.Rows, index: map[rowKey]int{}, trials: map[scenarioKey]int64{}}
+	if len(r.Study.Expectations) > 0 {
+		s.rows = result.OnTheory(r.Rows)
+	}
 	if r.Fit != nil {
 		s.addFit(r.Fit)
 	}

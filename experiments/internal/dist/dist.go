@@ -130,6 +130,20 @@ func Binomial(k, n, p float64) Tails {
 	return Tails{far, 1 - far + at}
 }
 
+// FewerThan returns the one-sided p-value of k events in n trials being too few
+// beside the other count, where counts need not be whole. It is that of the
+// signed root of the deviance, with half an event moved for continuity.
+func FewerThan(k, n, otherK, otherN float64) float64 {
+	k, otherK = k+0.5, otherK-0.5
+	if k/n >= otherK/otherN {
+		return 0.5
+	}
+	p := (k + otherK) / (n + otherN)
+	sum := deviance(k, n*p) + deviance(n-k, n*(1-p)) + deviance(otherK, otherN*p) + deviance(otherN-otherK,
+		otherN*(1-p))
+	return Normal(math.Sqrt(2 * max(0, sum))).Upper
+}
+
 // binomialDown sums the probabilities from k, which is below the mean, down to 0.
 func binomialDown(k, n, p float64) (sum, atK float64) {
 	atK = math.Exp(distuv.Binomial{N: n, P: p}.LogProb(k))

@@ -177,17 +177,23 @@ func relativePrecision(c *Cell) Figure {
 	}
 }
 
-func medianBias(c *Cell) Figure     { return c.medianOf(func(miss float64) float64 { return miss }) }
+func medianBias(c *Cell) Figure     { return c.medianOf(itself) }
 func medianAbsError(c *Cell) Figure { return c.medianOf(math.Abs) }
 
-// medianOf returns the median of a function of the leading trials' errors.
-func (c *Cell) medianOf(of func(float64) float64) Figure {
-	var values []float64
+func itself(miss float64) float64 { return miss }
+
+// leading returns a function of each of the leading trials' errors.
+func (c *Cell) leading(of func(float64) float64) (values []float64) {
 	for _, miss := range c.Leading {
 		if !math.IsNaN(miss) {
 			values = append(values, of(miss))
 		}
 	}
+	return values
+}
+
+func (c *Cell) medianOf(of func(float64) float64) Figure {
+	values := c.leading(of)
 	f := Figure{Figure: measure.Median(values), Trials: int64(len(values))}
 	if len(c.Leading) == 0 {
 		f.Note = "the stored tallies do not hold the leading trials that a median needs"

@@ -40,11 +40,15 @@ type Cell struct {
 	MayNotSettle bool
 	Leading      []float64
 
+	// Rounding bounds the rounding error of values that have no truth to tell their size.
+	Rounding float64
 	// Textbook asks for the Monte Carlo errors that assume normal estimates.
 	Textbook bool
 	// CoveredDebiased, if they were counted, is the number of intervals that hold
 	// the truth plus the bias. That takes a second pass over the estimates.
 	CoveredDebiased *int64
+	// Reference is the cell of the estimator that Paired compares with.
+	Reference *Cell
 	// Precision, if set, is the relative precision in place of that from Paired.
 	Precision *Figure
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlesim/mlesim/experiments/internal/known"
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/result"
@@ -41,6 +42,7 @@ func objectiveOf(sc result.SequenceScenario, name string, length int) (sequence.
 type Plan struct {
 	Scenarios []sequence.Scenario
 	work      []schedule.Job
+	answers   []known.Answers
 }
 
 // NewPlan resolves a sequence study in place, and plans it.
@@ -72,7 +74,28 @@ func NewPlan(s *result.Study) (*Plan, error) {
 		}
 		p.Scenarios, p.work = append(p.Scenarios, scenario), append(p.work, job)
 	}
-	return p, nil
+	var err error
+	p.answers, err = known.Resolve(s.Expectations, len(p.work), func(i int) known.Scenario {
+		return outline(s.Sequence.Scenarios[i])
+	})
+	return p, err
+}
+
+var targets = []string{sequence.KL, sequence.Floor}
+
+func cellOf(label result.Label, q *tally.Quantity, trials int64) *rows.Cell {
+	return &rows.Cell{Scenario: label, Quantity: q, Truth: math.NaN(), Trials: trials, Rounding: lossRounding}
+}
+
+// outline lists the rows that a scenario can give.
+func outline(sc result.SequenceScenario) known.Scenario {
+	o := known.Scenario{Label: sc.Label(), Only: []result.Measure{result.Mean}}
+	for _, objective := range sc.Objectives {
+		for _, target := range targets {
+			o.Cells = append(o.Cells, cellOf(o.Label, &tally.Quantity{Estimator: objective, Target: target}, 0))
+		}
+	}
+	return o
 }
 
 func resolve(s *result.Study) error {
@@ -123,11 +146,11 @@ func build(
 	}
 	var err error
 	if scenario.Source == nil {
-		definition, known := s.Sources[sc.Source]
-		if !known {
-			definition, known = sequence.Builtin(sc.Source)
+		definition, exists := s.Sources[sc.Source]
+		if !exists {
+			definition, exists = sequence.Builtin(sc.Source)
 		}
-		if !known {
+		if !exists {
 			return scenario, fmt.Errorf("unknown source %.40q: use %s, or define it",
 				sc.Source, strings.Join(sequence.BuiltinNames(), ", "))
 		}
@@ -155,20 +178,24 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 	r.Kind = "sequence"
 	for i, total := range totals {
 		label := r.Study.Sequence.Scenarios[i].Label()
+		from := len(r.Rows)
+		var cells []*rows.Cell
 		for _, o := range p.Scenarios[i].Objectives {
 			if total.Trials == 0 {
 				continue
 			}
 			theory := newLossTheory(p.Scenarios[i], o)
-			for _, target := range []string{sequence.KL, sequence.Floor} {
+			for _, target := range targets {
 				if q := total.Find(o.Name, target); q != nil {
-					cell := rows.Cell{Scenario: label, Quantity: q, Truth: math.NaN(), Trials: total.Trials}
-					r.Rows = cell.Append(r.Rows, theory, result.Mean)
+					cell := cellOf(label, q, total.Trials)
+					r.Rows, cells = cell.Append(r.Rows, theory, result.Mean), append(cells, cell)
 				}
 			}
 		}
+		p.answers[i].Check(r, from, label, cells, total.Trials == r.Study.Trials)
 	}
 	r.Judge()
+	r.Warnings = append(r.Warnings, known.Warning(r.Rows)...)
 	if slices.ContainsFunc(r.Study.Sequence.Scenarios, hasIdleSetting) {
 		r.Warnings = append(r.Warnings, "A setting changes none of its scenario's objectives: "+
 			"mask applies to masked and permutation, context to autoregressive and permutation, "+

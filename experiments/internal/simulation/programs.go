@@ -64,7 +64,8 @@ func reportsOf(totals []tally.Set, programs []string) map[report]bool {
 			}
 		}
 		for _, q := range total.Quantities {
-			if !slices.Contains(programs, q.Estimator) || q.Errors.N > 0 || q.Failed > fewestFailures[q.Estimator] {
+			gave := q.Errors.N > 0 || q.Detail != nil && q.Detail.SetAside > 0
+			if !slices.Contains(programs, q.Estimator) || gave || q.Failed > fewestFailures[q.Estimator] {
 				reported[report{q.Estimator, q.Target}] = true
 			}
 		}

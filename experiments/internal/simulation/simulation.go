@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mlesim/mlesim/experiments/internal/known"
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
@@ -41,6 +42,7 @@ type Plan struct {
 	study     result.Study
 	scenarios []scenario
 	jobs      []schedule.Job
+	answers   []known.Answers
 }
 
 // A scenario is what tabulating one job needs.
@@ -53,6 +55,8 @@ type scenario struct {
 	// whose figures may not settle.
 	medians map[string]int64
 	common  bool
+	// simulation is kept only for known answers to find their rows by.
+	simulation *sim.Simulation
 }
 
 // NewPlan resolves the study in place, and plans it.
@@ -80,7 +84,9 @@ func NewPlan(s *result.Study, o Options) (*Plan, error) {
 		seen[sc.label.String()] = true
 		p.scenarios = append(p.scenarios, sc)
 	}
-	return p, nil
+	var err error
+	p.answers, err = known.Resolve(s.Expectations, len(p.scenarios), p.outline)
+	return p, err
 }
 
 func resolve(s *result.Study) (err error) {
@@ -162,6 +168,9 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		truth := result.Truth{Scenario: sc.label, Beta: simulation.Scenario.Beta, W: simulation.Target}
 		simulation.Observe = func(t sim.Trial) error { return o.Observe(truth, t) }
 	}
+	if len(s.Expectations) > 0 {
+		sc.simulation = &simulation
+	}
 	job, err := simulation.Job()
 	p.jobs = append(p.jobs, job)
 	return sc, err
@@ -184,13 +193,16 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 	starts := make([]int, len(totals)+1)
 	for i, total := range totals {
 		sc := p.scenarios[i]
-		for _, cell := range sc.cells(total) {
+		cells := sc.cells(total)
+		for _, cell := range cells {
 			r.Rows = cell.Append(r.Rows, sc.oracle())
 		}
+		p.answers[i].Check(r, starts[i], sc.label, cells, total.Trials == p.study.Trials)
 		starts[i+1] = len(r.Rows)
 	}
 	r.Judge()
 	r.Warnings = append(r.Warnings, rows.UnsettledWarning(r.Rows)...)
+	r.Warnings = append(r.Warnings, known.Warning(r.Rows)...)
 	for i, total := range totals {
 		r.Outcomes = append(r.Outcomes, result.Outcome{
 			Scenario:       p.scenarios[i].label,
@@ -222,6 +234,10 @@ func (sc scenario) cells(total tally.Set) []*rows.Cell {
 	cells := make([]*rows.Cell, len(total.Quantities))
 	for k := range total.Quantities {
 		cells[k] = sc.cell(&total.Quantities[k], total.Trials)
+		if cells[k].Paired != nil { // the first estimator's come first
+			sameTarget := func(c *rows.Cell) bool { return c.Target == cells[k].Target }
+			cells[k].Reference = cells[slices.IndexFunc(cells, sameTarget)]
+		}
 	}
 	return cells
 }

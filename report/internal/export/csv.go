@@ -39,7 +39,12 @@ func rowsCSV(w io.Writer, rows []result.Row) error {
 		record = append(record, settingColumn(setting, settings))
 	}
 	out := csv.NewWriter(w)
-	out.Write(append(record, rowColumns...)) // out.Error reports every failed write
+	record = append(record, rowColumns...)
+	hasAnswers := slices.ContainsFunc(rows, func(r result.Row) bool { return len(r.Checks) > 0 })
+	if hasAnswers {
+		record = append(record, answerColumns...)
+	}
+	out.Write(record) // out.Error reports every failed write
 	for _, r := range rows {
 		record = append(record[:0], csvText(r.Claim))
 		for _, setting := range settings {
@@ -50,16 +55,33 @@ func rowsCSV(w io.Writer, rows []result.Row) error {
 			rowNumber(r.Truth), rowNumber(r.Value), rowNumber(r.MCSE), rowNumber(r.Theory),
 			strconv.FormatBool(r.Approximate), csvText(r.Test), rowNumber(r.PValue), csvText(string(r.Verdict)),
 			csvText(r.Note))
+		if hasAnswers {
+			record = append(record, answerCells(r)...)
+		}
 		out.Write(record)
 	}
 	out.Flush()
 	return out.Error()
 }
 
+// answerColumns come last, where a study has known answers.
+var answerColumns = []string{"known_answer", "known_verdict"}
+
+// answerCells lists a row's known answers, as in "at_least 0.93; at_most 0.97", and their verdicts.
+func answerCells(r result.Row) []string {
+	var answers, verdicts []string
+	for _, one := range r.OnAnswers() {
+		answers = append(answers, string(one.Checks[0].Against)+" "+rowNumber(one.Theory))
+		verdicts = append(verdicts, string(one.Verdict))
+	}
+	return []string{csvText(strings.Join(answers, "; ")), csvText(strings.Join(verdicts, "; "))}
+}
+
 // settingColumn puts "scenario_" before a setting whose name another column has.
 func settingColumn(setting string, settings []string) string {
 	name := setting
 	for name == "claim" || name == "scenario" || slices.Contains(rowColumns, name) ||
+		slices.Contains(answerColumns, name) ||
 		name != setting && slices.Contains(settings, name) {
 		name = "scenario_" + name
 	}

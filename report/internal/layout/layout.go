@@ -7,6 +7,7 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -16,6 +17,7 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/compare"
 	"github.com/mlesim/mlesim/report/internal/layout/fit"
 	"github.com/mlesim/mlesim/report/internal/layout/general"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/report/internal/layout/run"
 	"github.com/mlesim/mlesim/report/internal/layout/sequence"
 	"github.com/mlesim/mlesim/report/internal/layout/summarize"
@@ -56,9 +58,29 @@ func Document(r *result.Result) *doc.Document {
 	}
 	d.Command, d.CommandNote = reproduction(r.Run)
 	if page, ok := pages[r.Kind]; ok {
-		page(d, r)
+		page(d, onTheory(r))
 	} else {
 		cell.RowTable(d, r.Rows)
 	}
+	cell.AnswerTable(d, r.Rows)
 	return d
+}
+
+// onTheory returns the result without the verdicts of known answers, which have a
+// table of their own. A page may then take a failed row to contradict its theory.
+func onTheory(r *result.Result) *result.Result {
+	if len(r.Study.Expectations) == 0 {
+		return r
+	}
+	plain := *r
+	plain.Rows, plain.Outcomes = result.OnTheory(r.Rows), slices.Clone(r.Outcomes)
+	plain.Verdict = result.Overall(plain.Rows)
+	verdicts := map[string]result.Verdict{}
+	for _, rows := range query.ByScenario(plain.Rows) {
+		verdicts[rows[0].Scenario.String()] = result.Overall(rows)
+	}
+	for i, o := range plain.Outcomes {
+		plain.Outcomes[i].Verdict = cmp.Or(verdicts[o.Scenario.String()], result.None)
+	}
+	return &plain
 }

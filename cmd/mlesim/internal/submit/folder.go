@@ -2,9 +2,11 @@ package submit
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -29,6 +31,12 @@ func (s submission) finished(shard int) (bool, error) {
 	h := s.header
 	h.Shard = shard
 	return checkpoint.HasShard(s.path(fmt.Sprint(shard, ".json")), h)
+}
+
+// hasAnswersOf reports whether an earlier result was held to this study's known answers.
+func (s submission) hasAnswersOf(earlier experiments.Study) bool {
+	var study experiments.Study
+	return json.Unmarshal(s.header.Study, &study) == nil && reflect.DeepEqual(study.Expectations, earlier.Expectations)
 }
 
 // checkFolder refuses a folder that holds other work.
@@ -95,7 +103,8 @@ func (s submission) submit(ctx context.Context, out *output.Flags) error {
 		return finished, folderErr
 	}, func() bool {
 		result, err := output.ReadResult(s.Console, s.path(submittedResult))
-		return err == nil && !result.Partial && len(out.Files) == 0 && out.PlotFolder == ""
+		return err == nil && !result.Partial && s.hasAnswersOf(result.Study) &&
+			len(out.Files) == 0 && out.PlotFolder == ""
 	})
 	if folderErr != nil {
 		return folderErr

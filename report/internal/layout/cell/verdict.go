@@ -75,8 +75,12 @@ func Failure(r result.Row) string {
 	b.WriteString(phrase.Join(": ", r.Estimator, figure))
 	if r.Value.Defined() {
 		fmt.Fprintf(&b, " is %s", Estimate(r))
+	} else if query.IsAnswer(r) {
+		b.WriteString(" is undefined")
 	}
-	if r.Theory.Defined() {
+	if query.IsAnswer(r) {
+		fmt.Fprintf(&b, ", where the known answer is %s", Answer(r))
+	} else if r.Theory.Defined() {
 		fmt.Fprintf(&b, ", where %s was expected", Theory(r))
 	}
 	if r.PValue < 1e-300 {

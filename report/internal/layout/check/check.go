@@ -51,8 +51,23 @@ func Suites(rows []result.Row) []*Suite {
 
 // Add enters a row, to which the suite may keep the pointer.
 func (s *Suite) Add(row *result.Row) {
+	if len(row.Checks) == 0 {
+		s.add(row)
+		return
+	}
+	if !query.IsAnswer(*row) { // its first check is theory's
+		s.add(new(row.OnTheory()))
+	}
+	for _, answer := range row.OnAnswers() {
+		s.add(&answer)
+	}
+}
+
+// add enters a row that has one test at most.
+func (s *Suite) add(row *result.Row) {
 	if row.Verdict == result.None {
-		sameNote := func(r *result.Row) bool { return r.Note == row.Note }
+		// Each known answer was asked for, so none stands for another.
+		sameNote := func(r *result.Row) bool { return r.Note == row.Note && !query.IsAnswer(*row) }
 		if query.LacksVerdict(*row) && !slices.ContainsFunc(s.Untested, sameNote) {
 			s.Untested = append(s.Untested, row)
 		}

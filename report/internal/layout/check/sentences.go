@@ -16,7 +16,7 @@ func VerdictReason(r *result.Result) string {
 	for _, s := range suites {
 		approximate += len(query.Where(s.Checks, isApproximate))
 	}
-	reason := agreement(r.Verdict, tally.Checks, tally.Failed)
+	reason := agreement(r.Verdict, tally.Checks, tally.Failed, standard(r, suites))
 	if r.Verdict == result.Pass && approximate > 0 {
 		reason += fmt.Sprintf(", %s by an approximate test", doc.Int(approximate))
 	}
@@ -25,20 +25,45 @@ func VerdictReason(r *result.Result) string {
 
 func isApproximate(c Check) bool { return c.Reason == result.ReasonApproximateTest }
 
-func agreement(verdict result.Verdict, all, failed int) string {
+// standard names what the checks behind the verdict hold their figures to.
+func standard(r *result.Result, suites []*Suite) string {
+	var theory, answers int
+	for _, s := range suites {
+		for _, c := range s.Checks {
+			switch {
+			case c.Verdict != r.Verdict:
+			case query.IsAnswer(*c.Row):
+				answers++
+			default:
+				theory++
+			}
+		}
+	}
+	switch {
+	case answers == 0 && (theory > 0 || len(r.Study.Expectations) == 0):
+		return "theory"
+	case theory > 0 || answers == 0:
+		return "theory or a known answer"
+	case answers == 1:
+		return "its known answer"
+	}
+	return "their known answers"
+}
+
+func agreement(verdict result.Verdict, all, failed int, standard string) string {
 	switch {
 	case verdict == result.None:
-		return "no figure could be tested against theory"
+		return "no figure could be tested against " + standard
 	case failed == 1:
-		return fmt.Sprintf("1 of %s disagrees with theory", phrase.Count(all, "check"))
+		return fmt.Sprintf("1 of %s disagrees with %s", phrase.Count(all, "check"), standard)
 	case failed > 1:
-		return fmt.Sprintf("%s of %s disagree with theory", doc.Int(failed), phrase.Count(all, "check"))
+		return fmt.Sprintf("%s of %s disagree with %s", doc.Int(failed), phrase.Count(all, "check"), standard)
 	case verdict == result.Fail || all == 0:
 		return ""
 	case all == 1:
-		return "the one check agrees with theory"
+		return "the one check agrees with " + standard
 	}
-	return fmt.Sprintf("all %s agree with theory", phrase.Count(all, "check"))
+	return fmt.Sprintf("all %s agree with %s", phrase.Count(all, "check"), standard)
 }
 
 // PartialWarning says how much of its study a partial result covers.
@@ -59,7 +84,11 @@ func Method(r *result.Result) string {
 	if r.Tests == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" Figures that have exact theory are tested against it; by Bonferroni's bound, "+
-		"correct methods fail any of the %s with probability at most %s.", phrase.Count(r.Tests, "check"),
+	standard := "exact theory"
+	if len(r.Study.Expectations) > 0 {
+		standard += " or a known answer"
+	}
+	return fmt.Sprintf(" Figures that have %s are tested against it; by Bonferroni's bound, "+
+		"correct methods fail any of the %s with probability at most %s.", standard, phrase.Count(r.Tests, "check"),
 		doc.Exact(r.Study.Alpha))
 }

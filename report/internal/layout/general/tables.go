@@ -112,7 +112,7 @@ func (t Target) byLine(d *doc.Document, caption string, measures []result.Measur
 				return query.Find(own, own[0].Estimator, own[0].Target, m)
 			}
 			cells := append(cell.Settings(own[0].Scenario, t.settings),
-				doc.Text(own[0].Estimator), doc.Int(row(result.Failures).Trials).If(first),
+				doc.Text(own[0].Estimator), doc.Int(max(row(result.Failures).Trials, own[0].Trials)).If(first),
 				doc.Digits(own[0].Truth, truthDigits).If(showTruth && own[0].Truth.Defined()))
 			for _, m := range measures {
 				cells = append(cells, notedCell(row(m)), cell.Theory(row(m)).If(query.HasTheory(row(m))))

@@ -18,11 +18,19 @@ func IsFraction(m result.Measure) bool {
 
 // LacksVerdict reports whether a row has no verdict where a reader would look for one.
 func LacksVerdict(r result.Row) bool {
+	if IsAnswer(r) {
+		return r.Verdict == result.None
+	}
 	switch r.Measure {
 	case result.RelativeBias, result.RelativePrecision, result.Failures, result.MedianBias, result.MedianAbsError:
 		return false
 	}
 	return r.Verdict == result.None && r.Note != ""
+}
+
+// IsAnswer reports whether a row is held to known answers, and not to theory.
+func IsAnswer(r result.Row) bool {
+	return len(r.Checks) > 0 && r.Checks[0].Against != result.AgainstTheory
 }
 
 // ClearSEs is how far from 0, in Monte Carlo errors, a figure must lie to be
