@@ -85,16 +85,22 @@ func (m *modelMethod) bind(names []string) (err error) {
 		}
 		m.readers = append(m.readers, r)
 	}
-	m.gradient, m.slopes = make([]float64, len(f.Parameters)), nil
-	for j := range m.gradient {
-		m.slopes = append(m.slopes, m.gradient[j:j+1])
-	}
+	m.gradient, m.slopes = gradientOf(len(f.Parameters))
 	if m.own != nil {
 		m.estimator = sim.Guard(m.own, len(f.Parameters))
 	}
 	m.names, m.bound = slices.Clone(names), f
 	m.rows, m.quantiles = newRowPicker(f, names, m.clusters), map[int][2]float64{}
 	return nil
+}
+
+// gradientOf returns memory for p slopes, and the same as the Jacobian of one row.
+func gradientOf(p int) (gradient []float64, jacobian [][]float64) {
+	gradient = make([]float64, p)
+	for j := range gradient {
+		jacobian = append(jacobian, gradient[j:j+1])
+	}
+	return gradient, jacobian
 }
 
 func (m *modelMethod) warn(warnings []string) {

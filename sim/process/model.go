@@ -156,12 +156,6 @@ func (s *Source) outputs() (outputs []output) {
 	return outputs
 }
 
-// leavesOnlyNoise reports whether what the model leaves over is just the noise
-// that the response's line adds. Otherwise its variance is not the scenario's β.
-func (s *Source) leavesOnlyNoise() bool {
-	return s.spec.Weights == "" && (s.spec.Model == "" || s.drawsFromModel())
-}
-
 // isPlugIn reports whether a formula is in the model's parameters, and some are fitted.
 func (p *Process) isPlugIn(root *syntax.Node) bool {
 	isFitted := func(n *syntax.Node) bool { return n.Kind == syntax.Name && p.fits(n.Name) }

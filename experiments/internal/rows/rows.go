@@ -64,6 +64,19 @@ type Expected interface {
 	Check(*result.Row)
 }
 
+// A Selective answer says which measures it has theory for. Any other is taken to
+// cover all but those in seldomKnown.
+type Selective interface {
+	Covers(result.Measure) bool
+}
+
+func covers(expected Expected, m result.Measure) bool {
+	if selective, ok := expected.(Selective); ok {
+		return selective.Covers(m)
+	}
+	return expected != nil && !slices.Contains(seldomKnown, m)
+}
+
 // NoTheory is the Oracle that has no answers.
 type NoTheory struct{}
 
@@ -127,8 +140,8 @@ func (c *Cell) condition() (string, result.Reason) {
 	return ConditionalNote, result.ReasonConditional
 }
 
-// neverTested lists the measures that no Oracle is asked about.
-var neverTested = []result.Measure{
+// seldomKnown lists the measures that only a Selective answer is asked about.
+var seldomKnown = []result.Measure{
 	result.Failures, result.ModelSE, result.RelativeSEError, result.Width, result.Power,
 	result.MedianBias, result.MedianAbsError,
 }
@@ -145,7 +158,10 @@ func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 	}
 	// Theory is of all trials, and another estimator's failures choose among them.
 	selected := c.Common && c.Missing() > 0
-	if expected != nil && !slices.Contains(neverTested, m.Name) && !selected {
+	if !selected && covers(expected, m.Name) {
+		if m.Name == result.MedianBias || m.Name == result.MedianAbsError {
+			row.Note = f.Note // which trials they are over
+		}
 		expected.Check(row)
 	} else {
 		row.Note, row.Reason = c.explain(row, f), f.Reason

@@ -51,6 +51,8 @@ type scenario struct {
 	// source is nil for a curve, and curve for any other source.
 	source trial.Source
 	curve  *theory.Oracle
+	// regression is the theory of data lines, where they have any.
+	regression *theory.Oracle
 	// medians holds the number of trials to take medians from, for each estimator
 	// whose figures may not settle.
 	medians map[string]int64
@@ -105,14 +107,21 @@ func resolve(s *result.Study) (err error) {
 	if len(s.Estimators) == 0 {
 		s.Estimators = []sim.Estimator{{Name: "mle"}, {Name: "unbiased"}}
 	}
-	for _, e := range s.Estimators {
-		if err := theory.CheckExpect(e); err != nil {
-			return err
-		}
+	if err := checkExpects(s.Estimators); err != nil {
+		return err
 	}
 	s.Scenarios = slices.Clone(s.Scenarios)
 	if len(s.Scenarios) == 0 {
 		s.Scenarios = []sim.Scenario{{}}
+	}
+	return nil
+}
+
+func checkExpects(estimators []sim.Estimator) error {
+	for _, e := range estimators {
+		if err := theory.CheckExpect(e); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -124,6 +133,8 @@ func checkSourceStudy(s *result.Study) error {
 			"run it from the program that has it")
 	case len(s.Scenarios) > 0 || s.Engine != "":
 		return errors.New("a study has either sources, or curves and their engine: split it in two")
+	case s.Process != nil:
+		return checkExpects(s.Estimators)
 	case slices.ContainsFunc(s.Estimators, func(e sim.Estimator) bool { return e.Expect != "" }):
 		return errors.New("expect names the theory of a curve, and this study has sources: leave it out")
 	}
@@ -147,6 +158,7 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
 		simulation.Source = sc.source
 		if source, ok := sc.source.(*process.Source); ok {
+			sc.regression = p.theoryOf(source, sc)
 			err = fromProcess(source, &simulation)
 		}
 	} else {
@@ -220,10 +232,10 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 }
 
 func (sc scenario) oracle() rows.Oracle {
-	if sc.curve == nil {
-		return rows.NoTheory{}
+	if oracle := cmp.Or(sc.curve, sc.regression); oracle != nil {
+		return oracle
 	}
-	return sc.curve
+	return rows.NoTheory{}
 }
 
 // cells sets each quantity beside its truth. Too few trials give none.

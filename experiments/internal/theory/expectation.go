@@ -19,7 +19,21 @@ type expectation struct {
 	// owner keeps apart the facts of different estimators. The built-in
 	// least-squares ones share their fit, and have none.
 	owner string
+	// errors is the kind of least squares' standard errors.
+	errors  errorKind
+	builtIn bool
 }
+
+type errorKind int
+
+const (
+	classical errorKind = iota
+	hc0
+	hc1
+	hc2
+	hc3
+	clustered
+)
 
 type family int
 
@@ -36,6 +50,12 @@ type knownTheory struct {
 	// divisor is what least squares divides RSS by, given n and n − p.
 	divisor    func(n, df int) int
 	tIntervals bool
+	errors     errorKind
+}
+
+// sandwich is the theory of unbiased least squares with other standard errors.
+func sandwich(errors errorKind) knownTheory {
+	return knownTheory{family: leastSquares, divisor: func(_, df int) int { return df }, errors: errors}
 }
 
 // known lists the estimators that have theory, by their name up to any colon.
@@ -44,6 +64,11 @@ var known = map[string]knownTheory{
 	"mle":      {family: leastSquares, divisor: func(n, _ int) int { return n }},
 	"unbiased": {family: leastSquares, divisor: func(_, df int) int { return df }, tIntervals: true},
 	"min-mse":  {family: leastSquares, divisor: func(_, df int) int { return df + 2 }},
+	"hc0":      sandwich(hc0),
+	"hc1":      sandwich(hc1),
+	"hc2":      sandwich(hc2),
+	"hc3":      sandwich(hc3),
+	"cluster":  sandwich(clustered),
 	"laplace":  {family: symmetric},
 	"t":        {family: symmetric},
 	"valid":    {family: valid},
@@ -76,9 +101,10 @@ func expectationOf(e sim.Estimator, f *Fit) expectation {
 	}
 	name, _, _ = strings.Cut(name, ":")
 	x := expectation{family: known[name].family, tIntervals: known[name].tIntervals, owner: e.Name + " "}
+	x.errors, x.builtIn = known[name].errors, e.BuiltIn()
 	if x.family == leastSquares {
 		x.divisor = Divisor(name, f.N, f.N-f.P)
-		if e.BuiltIn() {
+		if e.BuiltIn() && x.errors == classical {
 			x.owner = ""
 		}
 	}
@@ -89,7 +115,7 @@ const noTheoryNote = "this estimator has no exact theory"
 
 // lawOf returns the law of the error in a target.
 func (x expectation) lawOf(f *Fit, target string) Law {
-	ofBeta := target == sim.Beta
+	ofBeta := f.isBeta(target)
 	var ls Law
 	switch {
 	case !ofBeta:

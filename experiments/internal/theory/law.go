@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/experiments/internal/dist"
+	"github.com/mlesim/mlesim/sim/process"
 )
 
 // A Law is what theory knows of the error of an estimate. What it does not
@@ -65,7 +66,7 @@ const redrawnMisfit = "a misspecified fit has no exact theory when x is redrawn"
 func (f *Fit) Coefficient(j int) Law {
 	l := UnknownLaw(redrawnMisfit)
 	if !math.IsNaN(f.Misfit) {
-		l.Bias, l.Variance, l.Unknown = 0, f.Covariance(j, j), "the spread of w has no closed form when x is redrawn"
+		l.Bias, l.Variance, l.Unknown = 0, f.variance(j), "the spread of w has no closed form when x is redrawn"
 		l.Spread = math.Sqrt(l.Variance)
 		excess := 0.0
 		if f.fourth != nil {
@@ -74,7 +75,10 @@ func (f *Fit) Coefficient(j int) Law {
 		l.SquareSpread = l.Variance * math.Sqrt(2+excess)
 	}
 	l.limitByNoise(f, 1)
-	if f.Redrawn && f.P > 1 {
+	if f.Redrawn && f.regression != nil {
+		l.limitByColumns(f)
+	}
+	if f.Redrawn && f.P > 1 && (f.regression == nil || f.regression.columns == process.PolynomialColumns) {
 		// Points that fall close together leave moments only of order below (n−1)/(p−1).
 		for _, order := range []int{4, 2} {
 			if need := order*(f.P-1) + 2; f.N < need {

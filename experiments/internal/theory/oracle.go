@@ -15,16 +15,32 @@ import (
 	"github.com/mlesim/mlesim/sim"
 )
 
-// An Oracle knows what the estimators of one curve must give.
+// An Oracle knows what the estimators of one scenario must give.
 type Oracle struct {
 	Fit        *Fit
 	Estimators []sim.Estimator
 	Level      float64
 }
 
-// Expect answers for every estimator, if only to say which of its figures have
-// no Monte Carlo error. Only one that is listed in known is tested.
-func (o Oracle) Expect(c *rows.Cell) (rows.Expected, bool) { return o.Target(c), true }
+// Expect answers for every estimator of a curve, if only to say which of its
+// figures have no Monte Carlo error. Only one that is listed in known is tested.
+// On data lines the others may fit anything, and get no answer.
+func (o Oracle) Expect(c *rows.Cell) (rows.Expected, bool) {
+	if g := o.Fit.regression; g != nil {
+		if !g.knows(c.Estimator, c.Target) || expectationOf(o.estimatorOf(c), o.Fit).family == noTheory {
+			return nil, false
+		}
+	}
+	return o.Target(c), true
+}
+
+// estimatorOf returns the cell's estimator, under the name that it has in the rows.
+func (o Oracle) estimatorOf(c *rows.Cell) sim.Estimator {
+	i := slices.IndexFunc(o.Estimators, func(e sim.Estimator) bool { return slices.Contains(e.Names(), c.Estimator) })
+	e := o.Estimators[i]
+	e.Name = c.Estimator
+	return e
+}
 
 // KnowsMoments reports whether theory tells which moments an estimator has.
 func (o Oracle) KnowsMoments(e sim.Estimator) bool {
@@ -33,8 +49,7 @@ func (o Oracle) KnowsMoments(e sim.Estimator) bool {
 
 // Target sets a cell beside its theory.
 func (o Oracle) Target(c *rows.Cell) *Target {
-	i := slices.IndexFunc(o.Estimators, func(e sim.Estimator) bool { return e.Name == c.Estimator })
-	x := expectationOf(o.Estimators[i], o.Fit)
+	x := expectationOf(o.estimatorOf(c), o.Fit)
 	t := &Target{Cell: c, expectation: x, fit: o.Fit, law: x.lawOf(o.Fit, c.Target), level: o.Level}
 	t.meanTest, t.mseTest = sync.OnceValue(t.testMean), sync.OnceValue(t.testMSE)
 	return t
@@ -48,8 +63,11 @@ func (f *Fit) Truth(target string) float64 {
 	return f.Target[f.coefficient(target)]
 }
 
-// coefficient undoes sim.Coefficient.
+// coefficient returns the place of a target that is not β.
 func (f *Fit) coefficient(target string) int {
+	if f.regression != nil {
+		return f.regression.find(target)
+	}
 	j, _ := strconv.Atoi(strings.TrimPrefix(target, "w"))
 	return j
 }
@@ -67,7 +85,7 @@ type Target struct {
 }
 
 // IsBeta reports whether the target is the noise variance, and not a coefficient.
-func (t *Target) IsBeta() bool { return t.Target == sim.Beta }
+func (t *Target) IsBeta() bool { return t.fit.isBeta(t.Target) }
 
 // SharesFit reports whether the estimator is one of those that give the same w.
 func (t *Target) SharesFit() bool { return t.owner == "" }
@@ -114,7 +132,7 @@ func (t *Target) predict(m result.Measure) prediction {
 		expected, test := t.testCoverage()
 		return prediction{expected, test, ofCoverage + " coverage", 0}
 	}
-	return prediction{value: math.NaN(), test: check.None(noTheoryNote)}
+	return t.predictMore(m)
 }
 
 // Check gives a row its theory and its test.
@@ -152,9 +170,12 @@ func (t *Target) whyNoEstimate() string {
 	return "this estimator gives no estimate of " + t.Target
 }
 
+// movedByRounding lists the measures that a shift of all estimates moves in proportion.
+var movedByRounding = []result.Measure{result.Mean, result.Bias, result.RelativeBias, result.MedianBias, result.Power}
+
 // obstacle says why theory cannot be tested here, although there is some.
 func (t *Target) obstacle(m result.Measure) (_ check.Test, blocked bool) {
-	isMean := m == result.Mean || m == result.Bias || m == result.RelativeBias
+	isMean := slices.Contains(movedByRounding, m)
 	means, all := t.fit.SpoiltByRounding(t.Trials)
 	switch {
 	case t.Missing() > 0:

@@ -85,6 +85,10 @@ func (t *Target) testCoverage() (expected float64, test check.Test) {
 		return nan, check.None("coverage has exact theory under normal noise only")
 	case t.family == valid && f.Misfit == 0:
 		return t.level, check.BinomialAtLeast(t.Covered, t.Intervals, t.level)
+	case t.errors != classical && !t.IsBeta():
+		return nan, check.None("the coverage of sandwich errors has no closed form")
+	case t.family == leastSquares && f.hasUnequalNoise():
+		return nan, check.None("coverage has exact theory only for equal SDs, or the right weights")
 	case t.family != leastSquares || math.IsNaN(f.Misfit) || f.DF() == 0:
 		return nan, check.None(cmp.Or(t.law.Unknown, noTheoryNote))
 	case t.IsBeta():
@@ -109,7 +113,9 @@ func (t *Target) coefficientCoverage() float64 {
 
 // HasStaleIntervals reports whether stored tallies counted the z intervals that
 // laplace once had, which covered too little.
-func (t *Target) HasStaleIntervals() bool { return t.Estimator == "laplace" && t.FromZ > 0 }
+func (t *Target) HasStaleIntervals() bool {
+	return t.fit.regression == nil && t.Estimator == "laplace" && t.FromZ > 0
+}
 
 // MeanIsTested reports whether the bias gets a verdict.
 func (t *Target) MeanIsTested() bool {

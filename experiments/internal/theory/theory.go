@@ -1,5 +1,5 @@
-// Package theory says what estimators must give on a curve, and tests them for it.
-// docs/statistics.md has the formulas.
+// Package theory says what estimators must give on a curve, or on data lines that
+// are a linear regression, and tests them for it. docs/statistics.md has the formulas.
 package theory
 
 import (
@@ -42,6 +42,27 @@ type Fit struct {
 	fourth []float64
 	// inverse is R⁻¹, where X = QR in the basis of the design.
 	inverse *mat.TriDense
+
+	// regression is nil for a curve.
+	regression *regression
+}
+
+func (f *Fit) hasUnequalNoise() bool { return f.regression != nil && f.regression.unequal }
+
+// isBeta reports whether a target is the variance of the noise.
+func (f *Fit) isBeta(target string) bool {
+	if f.regression != nil {
+		return target == f.regression.noiseVariance
+	}
+	return target == sim.Beta
+}
+
+// variance returns that of least squares' j-th coefficient, or combination of them.
+func (f *Fit) variance(j int) float64 {
+	if f.regression != nil {
+		return f.Noise.Moment(2) * f.regression.targets[j].variance
+	}
+	return f.Covariance(j, j)
 }
 
 // Of works out the facts of a resolved scenario.
