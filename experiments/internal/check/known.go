@@ -155,7 +155,7 @@ func (t Test) NoPassFarOut(f measure.Figure, b Band) Test {
 // factor found by simulation. The cubic is flat at z = 3/lean, and is kept so
 // beyond: a larger gap is no evidence against a tail that heavy.
 func hall(z, lean float64) float64 {
-	lean *= 1 + 6*lean
+	lean *= 1 + 80*lean*lean
 	z = min(z, 3/lean, 1e9)
 	return max(0, z-lean*z*z/3+lean*lean*z*z*z/27-lean/6)
 }

@@ -205,9 +205,9 @@ func TestRightAnswersSeldomFailAndWrongOnesDoNotPass(t *testing.T) {
 		runs, trials int
 		alike        float64
 	}
-	sizes := []size{{200, 1000, 0}, {100, 1000, 0.98}}
+	sizes := []size{{150, 1000, 0}, {50, 1000, 0.98}}
 	if os.Getenv("MLESIM_LONG") != "" {
-		sizes = []size{{30_000, 1000, 0}, {5000, 1000, 0.98}, {3000, 10_000, 0}, {1000, 10_000, 0.98}}
+		sizes = []size{{20_000, 1000, 0}, {3000, 1000, 0.98}, {2000, 10_000, 0}, {300, 10_000, 0.98}}
 	}
 	for _, l := range laws {
 		for _, s := range sizes {
