@@ -91,9 +91,8 @@ func (p plotData) betaPanel(title string, some, all []result.Histogram) chart.Pa
 		style := chart.Style{Label: plots.Label("mean of "+h.Estimator, mean), Ink: ink, Heavy: true}
 		if query.IsUnsettled(mean) {
 			median := truth + float64(query.Find(p.rows, h.Estimator, sim.Beta, result.MedianBias).Value)
-			over = append(over, chart.Rule{
-				Style: chart.Style{Label: "median of " + h.Estimator, Ink: ink, Heavy: true}, At: median, Vertical: true,
-			})
+			leading := chart.Style{Label: "median of " + h.Estimator, Ink: ink, Heavy: true}
+			over = append(over, chart.Rule{Style: leading, At: median, Vertical: true})
 			style.Heavy, style.Pale = false, true
 		}
 		if float64(mean.Value) > panel.X.Max {

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
+	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/model"
 )
 
 // spokenName names an estimator of β in a sentence.
@@ -23,9 +26,11 @@ func spokenName(estimator string) string {
 }
 
 // biasSentence tells the bias of each estimator of β, or that the run cannot.
-func biasSentence(ofBeta []result.Row) string {
+func biasSentence(s sim.Scenario, ofBeta []result.Row) string {
 	biases := query.Weigh(ofBeta, result.RelativeBias)
-	if slices.ContainsFunc(query.Rows(biases), query.LacksMCSE) && biases[0].Trials > 1 {
+	noise, err := model.ParseNoise(s.Noise)
+	heavy := err == nil && math.IsInf(noise.Moment(4), 1)
+	if heavy && slices.ContainsFunc(query.Rows(biases), query.LacksMCSE) {
 		return "The tails of the noise are too heavy for the bias in β to have a Monte Carlo error."
 	}
 	var clauses, open []string
@@ -55,6 +60,8 @@ func biasSentence(ofBeta []result.Row) string {
 func biasClause(f query.Figure) string {
 	r, verb := f.Row, "overestimates β by"
 	switch {
+	case query.LacksMCSE(r):
+		return ""
 	case f.NearZero():
 		return fmt.Sprintf("shows no clear bias (%s)", cell.Estimate(r))
 	case f.Negative():

@@ -113,14 +113,16 @@ func (c contest) errorSentence(m result.Measure, comment string) string {
 	if clauses == "" {
 		return ""
 	}
-	return fmt.Sprintf("Beside that of %s, the %s of %s is %s.%s", c.theirs, phrase.Measure(m), c.ours, clauses, comment)
+	return fmt.Sprintf("Beside that of %s, the %s of %s is %s.%s", c.theirs, phrase.Measure(m), c.ours, clauses,
+		comment)
 }
 
 // gridSpreadSentence warns where the table's relative precision flatters a fit.
 func gridSpreadSentence(rows []result.Row) string {
 	var flattered []result.Row
-	for _, scenario := range query.ByScenario(query.Where(rows, func(r result.Row) bool { return r.Target == curve.W0 })) {
-		for _, c := range contests(scenario) {
+	for _, scenario := range query.ByScenario(rows) {
+		ofW0 := query.Where(scenario, func(r result.Row) bool { return r.Target == curve.W0 })
+		for _, c := range contests(ofW0) {
 			gain := query.Find(c.rows, c.ours, curve.W0, result.RelativePrecision)
 			if query.IsPositive(gain) && every(c.pairs(result.RMSE), pair.lost) {
 				flattered = append(flattered, gain)
@@ -130,8 +132,10 @@ func gridSpreadSentence(rows []result.Row) string {
 	var sentences []string
 	settings := query.Varying(rows)
 	for _, own := range query.GroupBy(flattered, query.Estimator) {
-		sentences = append(sentences, fmt.Sprintf("Despite its relative precision, %s has a larger RMSE for w0 than %s %s.",
-			own[0].Estimator, curve.FitName(rows[0].Estimator), phrase.Scenarios(query.Labels(own), settings)))
+		where := phrase.Scenarios(query.Labels(own), settings)
+		sentence := fmt.Sprintf("Despite its relative precision, %s has a larger RMSE for w0 than %s %s.",
+			own[0].Estimator, curve.FitName(rows[0].Estimator), where)
+		sentences = append(sentences, sentence)
 	}
 	return phrase.Join(" ", sentences...)
 }

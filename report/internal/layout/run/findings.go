@@ -31,7 +31,7 @@ func scenarioFinding(r *result.Result) string {
 	if s := r.Study.Scenarios[0]; s.N == s.P() {
 		sentences = append(sentences, saturatedSentence(s, query.Distinct(r.Rows, query.Estimator)))
 	} else {
-		sentences = append(sentences, biasSentence(ofBeta), smallestErrorSentence(ofBeta))
+		sentences = append(sentences, biasSentence(s, ofBeta), smallestErrorSentence(ofBeta))
 		if isMisspecified(r.Outcomes[0]) {
 			sentences = append(sentences, "What the fit cannot follow is taken for noise.")
 		}
