@@ -58,7 +58,8 @@ func (j *job) sourceBatch() int64 {
 	if source, ok := j.Source.(interface{ Batch() int64 }); ok && source.Batch() > 0 {
 		return source.Batch()
 	}
-	if slices.ContainsFunc(j.Estimators, func(e Estimator) bool { return e.program != nil && !e.program.IsFunction() }) {
+	startsEachTime := func(e Estimator) bool { return e.program != nil && !e.program.IsFunction() }
+	if slices.ContainsFunc(j.Estimators, startsEachTime) {
 		return 1 << 14
 	}
 	return 0
@@ -77,8 +78,8 @@ func (p *program) warnOfLeftOut(names []string) {
 		p.leftOut[name] = true
 	}
 	p.warnings++
-	p.Warn(fmt.Sprintf("%s reports %s without a truth, so that is left out: a target of the same name gives it one",
-		p.name, someOf(names)))
+	p.Warn(fmt.Sprintf("%s reports estimates that have no truth, and are left out: %s; "+
+		"a target of the same name gives one", p.name, someOf(names)))
 }
 
 // someOf quotes the first few names.

@@ -129,7 +129,8 @@ func (c *estimates) fitsOf(e envelope) (fits []Fit, oddKey string, err error) {
 		}
 		seen[[2]string{f.Method, f.Target}] = true
 		fits = append(fits, f)
-		oddKey = cmp.Or(oddKey, item.oddKey("a fit may hold method, target, estimate, se, df, lower, upper, p and error"))
+		const allowed = "a fit may hold method, target, estimate, se, df, lower, upper, p and error"
+		oddKey = cmp.Or(oddKey, item.oddKey(allowed))
 	}
 	return fits, oddKey, nil
 }

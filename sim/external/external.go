@@ -33,7 +33,7 @@ var (
 // A Program is a command that speaks the estimator protocol. It is safe for
 // concurrent use, and must not be copied after its first.
 type Program struct {
-	// Command is the program and its arguments. No shell is involved.
+	// Command is the program and its arguments, or a function. No shell is involved.
 	Command []string
 	// Dir is the working directory. Empty means the current one.
 	Dir string

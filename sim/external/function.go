@@ -32,8 +32,14 @@ var (
 
 	// languages goes by the extension of a file, in lower case.
 	languages = map[string]language{
-		".r":  {"Rscript", "install R, as with apt install r-base, or from https://cran.r-project.org", "loop.R", rLoop},
-		".py": {"python3", "install Python, as with apt install python3, or from https://www.python.org", "loop.py", pythonLoop},
+		".r": {
+			interpreter: "Rscript", loopName: "loop.R", loop: rLoop,
+			install: "install R, as with apt install r-base, or from https://cran.r-project.org",
+		},
+		".py": {
+			interpreter: "python3", loopName: "loop.py", loop: pythonLoop,
+			install: "install Python, as with apt install python3, or from https://www.python.org",
+		},
 	}
 )
 

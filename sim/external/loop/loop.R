@@ -9,7 +9,7 @@ send <- function(mark, text) {
   flush(stdout())
 }
 
-one_line <- function(text) gsub("[\001-\037]+", " ", text, useBytes = TRUE)
+one_line <- function(text) gsub("[\001-\037]+", " ", text, perl = TRUE, useBytes = TRUE)
 
 give_up <- function(...) {
   send("mlesim-lacks", one_line(paste0(...)))
@@ -25,8 +25,11 @@ check_package <- function(e) {
 
 json_text <- function(text) {
   text <- as.character(text)
-  quoted <- paste0('"', gsub('(["\\\\])', "\\\\\\1", one_line(text), useBytes = TRUE), '"')
-  ifelse(is.na(text), "null", quoted)
+  odd <- grepl('["\\\\\001-\037]', text, perl = TRUE, useBytes = TRUE)
+  if (any(odd)) text[odd] <- gsub('(["\\\\])', "\\\\\\1", one_line(text[odd]), useBytes = TRUE)
+  quoted <- paste0('"', text, '"')
+  quoted[is.na(text)] <- "null"
+  quoted
 }
 
 # 17 digits give a number back exactly. mlesim reads NA, NaN and Inf as they are.
@@ -40,11 +43,11 @@ is_named <- function(x) length(x) > 0 && !is.null(names(x)) && all(nzchar(names(
 
 describe <- function(x) if (is.null(x)) "NULL" else paste("an object of class", class(x)[1])
 
-# The protocol's name for each column of a table, and then broom's.
-text_columns <- list(method = "method", target = c("target", "term"), error = "error")
-number_columns <- list(
-  estimate = "estimate", se = c("se", "std.error"), df = "df",
-  lower = c("lower", "conf.low"), upper = c("upper", "conf.high"), p = c("p", "p.value")
+# The protocol's key for each name of a column: its own names, and then broom's.
+keys <- c(
+  method = "method", target = "target", error = "error", estimate = "estimate", se = "se", df = "df",
+  lower = "lower", upper = "upper", p = "p",
+  term = "target", std.error = "se", conf.low = "lower", conf.high = "upper", p.value = "p"
 )
 
 # Returns a JSON object for each row of a table.
@@ -52,17 +55,17 @@ fits_of_table <- function(table, method) {
   table <- as.list(table)
   if (!is.null(method)) table$method <- method
   cells <- list()
-  for (key in c(names(text_columns), names(number_columns))) {
-    found <- match(c(text_columns[[key]], number_columns[[key]]), names(table))
-    if (all(is.na(found))) next
-    column <- table[[found[!is.na(found)][1]]]
-    if (length(column) == 0) next
-    if (key %in% names(number_columns) && !is_numbers(column)) stop("the column ", key, " must hold numbers")
-    text <- if (key %in% names(text_columns)) json_text(column) else json_number(column)
-    cells[[key]] <- paste0('"', key, '":', text)
+  for (name in names(keys)[names(keys) %in% names(table)]) {
+    key <- keys[[name]]
+    column <- table[[name]]
+    if (length(column) == 0 || !is.null(cells[[key]])) next
+    is_text <- key == "method" || key == "target" || key == "error"
+    if (!is_text && !is_numbers(column)) stop("the column ", name, " must hold numbers")
+    cells[[key]] <- paste0('"', key, '":', if (is_text) json_text(column) else json_number(column))
   }
-  if (!all(lengths(cells) %in% c(1, max(1, lengths(cells))))) stop("the columns of its table differ in length")
   if (all(names(cells) == "method")) return(character())
+  sizes <- lengths(cells)
+  if (any(sizes != 1 & sizes != max(sizes))) stop("the columns of its table differ in length")
   paste0("{", do.call(paste, c(unname(cells), sep = ",")), "}")
 }
 
@@ -160,25 +163,27 @@ json_lists <- function(lists, what) {
   json_object(names(lists), values)
 }
 
-digit_values <- integer(255)
-digit_values[utf8ToInt("0123456789abcdef")] <- 0:15
+# A pair of hexadecimal digits, read as one 16-bit number, is the place of its byte here.
+digits <- utf8ToInt("0123456789abcdef")
+byte_of_pair <- raw(65536)
+byte_of_pair[rep(digits, each = 16) + 256 * digits] <- as.raw(0:255)
 
-from_hex <- function(bytes) {
-  digits <- digit_values[as.integer(bytes)]
-  dim(digits) <- c(2, length(digits) / 2)
-  as.raw(16L * digits[1, ] + digits[2, ])
-}
+from_hex <- function(bytes) byte_of_pair[readBin(bytes, "integer", length(bytes) / 2, size = 2, endian = "little")]
 
 path <- Sys.getenv("MLESIM_FILE")
 set.seed(0) # what the file draws as it loads is the same in every process
 tryCatch(source(path), error = function(e) give_up("loading ", path, " failed: ", reason_of(e)))
 kinds <- RNGkind()
 
+spelled <- NULL # the names of the last request, which seldom change
 input <- file("stdin", "rb")
 while (length(header <- readLines(input, n = 1)) > 0) {
   fields <- strsplit(header, ",", fixed = TRUE)[[1]]
   count <- as.numeric(fields[4])
-  words <- vapply(fields[-(1:4)], function(hex) rawToChar(from_hex(charToRaw(hex))), "", USE.NAMES = FALSE)
+  if (!identical(fields[-(1:4)], spelled)) {
+    spelled <- fields[-(1:4)]
+    words <- vapply(spelled, function(hex) rawToChar(from_hex(charToRaw(hex))), "", USE.NAMES = FALSE)
+  }
   numbers <- readBin(from_hex(readBin(input, "raw", 16 * count)), "double", count, endian = "little")
   numbers[is.na(numbers)] <- NA_real_
   rows <- (count - 1) / max(1, length(words) - 1)

@@ -124,7 +124,8 @@ def fits_of(result, among_methods=False):
         if not among_methods:
             return [{**fit, "method": str(name)} for name, part in result.items() for fit in fits_of_method(part)]
     raise Unusable(
-        f"it returned a {type(result).__name__}; return a fitted model, named numbers, or a table with target and estimate"
+        f"it returned a {type(result).__name__}; "
+        "return a fitted model, named numbers, or a table with target and estimate"
     )
 
 
