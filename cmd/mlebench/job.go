@@ -14,11 +14,12 @@ const (
 
 	leastSquares    = "least-squares"
 	michaelisMenten = "michaelis-menten" // w0·x/(w1 + x) at x = 1, ..., n
+	survival        = "survival"         // peers/survival.toml, whose w0 is Cox's estimate in the first scenario
 )
 
 // A job is a simulation that both sides of a race run.
 type job struct {
-	method string // leastSquares, michaelisMenten, or the name of an estimator
+	method string // leastSquares, michaelisMenten, survival, or the name of an estimator
 	design string // "even" or "uniform", on [0, 1]
 	noise  string
 	n      int
@@ -80,7 +81,7 @@ func (j job) check(got, mlesim outcome) error {
 		got, want, se float64
 	}
 	comparisons := []comparison{{"the SD of w0", got.sd.value, mlesim.sd.value, both * mlesim.sd.se}}
-	if j.method == michaelisMenten { // which is biased
+	if j.method == michaelisMenten || j.method == survival { // which are biased
 		comparisons = append(comparisons, comparison{"the mean of w0", got.mean.value, mlesim.mean.value, both * mlesim.mean.se})
 	} else {
 		comparisons = append(comparisons, comparison{"the mean of w0", got.mean.value, j.w[0], alone * mlesim.mean.se})

@@ -1,5 +1,5 @@
-// Mlebench races a built mlesim against Julia, numba, NumPy and R, checks every side's answers, and prints a Markdown
-// table. Peers that are not installed are skipped. docs/speed.md gives the method.
+// Mlebench races a built mlesim against Julia, numba, NumPy, R and SimDesign, checks every side's answers, and
+// prints a Markdown table. Peers that are not installed are skipped. docs/speed.md gives the method.
 //
 // Usage:
 //
@@ -68,7 +68,7 @@ func parse(args []string, help io.Writer) (options, error) {
 	flags.StringVar(&o.portable, "portable", "", "the mlesim for the portable races: on amd64, one built with GOAMD64=v3 (default MLESIM)")
 	flags.StringVar(&o.python, "python", "python3", "a Python with numpy, and with numba and scipy for that peer")
 	flags.StringVar(&o.julia, "julia", "julia", "a Julia, which needs no packages")
-	flags.StringVar(&o.rscript, "rscript", "Rscript", "an Rscript with quantreg")
+	flags.StringVar(&o.rscript, "rscript", "Rscript", "an Rscript with quantreg, survival and SimDesign")
 	flags.Usage = func() {
 		fmt.Fprint(help, "Race a built mlesim against its peers.\n\nUsage: mlebench [flags] MLESIM\n\n", flags.FlagUsages())
 	}
@@ -112,6 +112,9 @@ func (o options) field(folder string) field {
 		numba:    &peer{label: "numba", command: []string{o.python, script("with_numba.py")}},
 		numpy:    &peer{label: "NumPy", command: []string{o.python, script("with_numpy.py")}},
 		r:        &peer{label: "R", command: []string{o.rscript, script("loops.R")}},
+
+		function:  survivalSide{mlesim: o.mlesim, rscript: o.rscript, folder: script("")},
+		simDesign: survivalSide{rscript: o.rscript, folder: script("")},
 	}
 }
 
@@ -140,7 +143,7 @@ func (o options) runAll(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	fmt.Fprint(stdout, tableHead)
 	for _, r := range f.races() {
-		if !slices.Contains(o.groups, r.group) {
+		if !slices.Contains(o.groups, r.group) || absent(r.entries[0]) {
 			continue
 		}
 		r.entries = slices.DeleteFunc(r.entries, absent)

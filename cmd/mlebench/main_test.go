@@ -94,11 +94,11 @@ func TestRacesRun(t *testing.T) {
 	if err := exec.Command(binary, "--version").Run(); errors.Is(err, syscall.ENOEXEC) {
 		t.Skip("this machine cannot start the binary, as under an emulator")
 	}
-	races := len(options{}.field("").races())
+	races := len(options{}.field("").races()) - 1 // neither side of the survival study runs without R
 
 	t.Run("without peers", func(t *testing.T) {
 		stdout, stderr, status := bench(t, binary, "--rounds=1", "--scale=0.001", "--python=absent", "--julia=absent", "--rscript=absent")
-		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, "left out: Julia, numba, NumPy, R.\n") {
+		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, "left out: Julia, numba, NumPy, R, R's survival.\n") {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
 	})

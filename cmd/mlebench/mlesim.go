@@ -90,12 +90,15 @@ func readResult(text []byte, j job) (outcome, error) {
 		return figure{result.Rows[i].Value, result.Rows[i].MCSE}
 	}
 	var o outcome
-	estimator := j.method
+	estimator, target := j.method, "w0"
+	if j.method == survival {
+		estimator, target = "cox", "trt"
+	}
 	if j.method == leastSquares || j.method == michaelisMenten {
 		estimator = "mle"
 		o.beta, o.coverage = find("mle", "beta", "mean"), find("unbiased", "w0", "coverage")
 	}
-	o.mean, o.sd = find(estimator, "w0", "mean"), find(estimator, "w0", "sd")
+	o.mean, o.sd = find(estimator, target, "mean"), find(estimator, target, "sd")
 	return o, err
 }
 

@@ -77,16 +77,21 @@ func (p *peer) run(_ context.Context, j job, trials int) (outcome, error) {
 	return o, nil
 }
 
-// died returns the peer's own words on why it stopped: the last line that speaks of an error, or else its last line.
+// died returns the peer's own words on why it stopped.
 func (p *peer) died() error {
 	p.stop()
-	reason := lastLine(p.complaint.String())
-	for line := range strings.Lines(p.complaint.String()) {
+	return fmt.Errorf("%s stopped: %s", p.command[0], reasonIn(p.complaint.String()))
+}
+
+// reasonIn returns the last line that speaks of an error, or else the last line.
+func reasonIn(complaint string) string {
+	reason := lastLine(complaint)
+	for line := range strings.Lines(complaint) {
 		if strings.Contains(strings.ToLower(line), "error") {
 			reason = strings.TrimSpace(line)
 		}
 	}
-	return fmt.Errorf("%s stopped: %s", p.command[0], reason)
+	return reason
 }
 
 func (p *peer) stop() {

@@ -10,10 +10,11 @@ import (
 type field struct {
 	mlesim, portable       mlesim
 	julia, numba, numpy, r *peer
+	function, simDesign    survivalSide
 }
 
 // groups names the sets of races, in the order in which they run.
-var groups = []string{"main", "noise", "fits", "workers", "portable", "cliffs"}
+var groups = []string{"main", "noise", "fits", "survival", "workers", "portable", "cliffs"}
 
 var workloads = []struct {
 	title string
@@ -26,7 +27,7 @@ var workloads = []struct {
 }
 
 func (f field) races() []race {
-	return slices.Concat(f.main(), f.noise(), f.fits(), f.workers(), f.portablePath(), f.cliffs())
+	return slices.Concat(f.main(), f.noise(), f.fits(), f.survival(), f.workers(), f.portablePath(), f.cliffs())
 }
 
 func (f field) main() (races []race) {
@@ -54,6 +55,12 @@ func (f field) fits() []race {
 		{"fits", "S, estimator t:4 (R: EM on lm.wfit)", s.fittedBy("t:4"), []entry{{f.mlesim, 1e5}, {f.r, 1000}}, 10},
 		{"fits", "Michaelis–Menten, n = 12 (R: nls)", enzyme, []entry{{f.mlesim, 1e5}, {f.r, 1000}}, 10},
 	}
+}
+
+func (f field) survival() []race {
+	const title = "survival: two scenarios, three fits in R, two cores"
+	entries := []entry{{f.function, 1600}, {f.simDesign, 1600}}
+	return []race{{"survival", title, job{method: survival, n: 300}, entries, 1}}
 }
 
 func (f field) workers() []race {
