@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func named(t testing.TB, name string) Estimator {
@@ -112,5 +115,32 @@ func TestChangedDesignIsRefactored(t *testing.T) {
 func TestMistypedName(t *testing.T) {
 	if _, err := ByName("unbaised"); err == nil || !strings.Contains(err.Error(), `"unbiased"`) {
 		t.Errorf("got %v, want a pointer to unbiased", err)
+	}
+}
+
+// A whole weight counts as that many copies of the observation do, for w and RSS.
+func TestWeightsOfAPolynomialActAsCopies(t *testing.T) {
+	weighted := Data{X: []float64{1, 2, 4, 7}, Y: []float64{3, 1, 4, 9}, Degree: 1, Weights: []float64{1, 3, 2, 1}}
+	copied := Data{X: []float64{1, 2, 2, 2, 4, 4, 7}, Y: []float64{3, 1, 1, 1, 4, 4, 9}, Degree: 1}
+	mle, _ := ByName("mle")
+	want, _ := mle.Fit(copied)
+	want = want.Clone()
+	got, err := mle.Fit(weighted)
+	if err != nil || !floats.EqualApprox(got.W, want.W, 1e-13) || math.Abs(4**got.Beta-7**want.Beta) > 1e-12 {
+		t.Fatalf("got %+v (%v), want %+v", got, err, want)
+	}
+	logLik := 0.0
+	for i, x := range weighted.X {
+		law := distuv.Normal{Mu: got.W[0] + got.W[1]*x, Sigma: math.Sqrt(*got.Beta / weighted.Weights[i])}
+		logLik += law.LogProb(weighted.Y[i])
+	}
+	if math.Abs(*got.LogLik-logLik) > 1e-12 {
+		t.Errorf("the log-likelihood is %v, want %v", *got.LogLik, logLik)
+	}
+	for _, name := range []string{"laplace", "t:4"} {
+		robust, _ := ByName(name)
+		if _, err := robust.Fit(weighted); err == nil {
+			t.Errorf("%s ignores weights", name)
+		}
 	}
 }

@@ -74,7 +74,8 @@ func (s *linearSolver) response(d Data) []float64 {
 func (s *linearSolver) factor(d Data) error {
 	f := &s.factored
 	if s.valid && f.Degree == d.Degree && f.NoIntercept == d.NoIntercept && f.Model == d.Model &&
-		slices.Equal(f.Weights, d.Weights) && slices.Equal(f.X, d.X) && slices.EqualFunc(f.MoreX, d.MoreX, slices.Equal) {
+		slices.Equal(f.Weights, d.Weights) && slices.Equal(f.X, d.X) &&
+		slices.EqualFunc(f.MoreX, d.MoreX, slices.Equal) {
 		return nil
 	}
 	s.valid = false

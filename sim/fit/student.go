@@ -36,7 +36,8 @@ type student struct {
 func newStudent(argument string) (Estimator, error) {
 	nu, err := strconv.ParseFloat(argument, 64)
 	if err != nil || !(nu > 0) || math.IsInf(nu, 1) {
-		return nil, fmt.Errorf("estimator %q needs a positive number of degrees of freedom, as in t:4; plain t estimates them", "t:"+argument)
+		return nil, fmt.Errorf("estimator %q needs a positive number of degrees of freedom, as in t:4; "+
+			"plain t estimates them", "t:"+argument)
 	}
 	return &student{nu: nu}, nil
 }
@@ -47,10 +48,12 @@ func newFreeStudent(string) (Estimator, error) { return new(student), nil }
 // of the points then gains more from a shrinking scale than the others lose.
 func (e *student) Check(n, p int) error {
 	if n <= p {
-		return fmt.Errorf("a t fit of %d coefficients needs more than %d observations; add data or lower the degree", p, p)
+		return fmt.Errorf("a t fit of %d coefficients needs more than %d observations; add data or lower the degree",
+			p, p)
 	}
 	if least := float64(p) / float64(n-p); e.nu != 0 && e.nu <= least {
-		return fmt.Errorf("t:%g has no maximum with %d observations and %d coefficients; use ν above p/(n−p) = %.4g, or more data", e.nu, n, p, least)
+		return fmt.Errorf("t:%g has no maximum with %d observations and %d coefficients; "+
+			"use ν above p/(n−p) = %.4g, or more data", e.nu, n, p, least)
 	}
 	return nil
 }

@@ -31,7 +31,8 @@ type Model struct {
 	// Held names those that are known, and so are numbers there.
 	Parameters, Held []string
 
-	unused []string // columns
+	// predictors are the columns outside the response, and unused those that the model leaves out.
+	predictors, unused []string
 }
 
 // ParseModel reads a model of data with the given columns, in the grammar of
@@ -76,7 +77,7 @@ func ParseModel(text string, columns []string, known map[string]float64) (*Model
 		return nil, err
 	}
 	m.Parameters, m.Held = right.parameters, right.held
-	m.unused = without(right.predictors, right.variables)
+	m.predictors, m.unused = right.predictors, without(right.predictors, right.variables)
 	return m, nil
 }
 
@@ -95,8 +96,14 @@ func ParseColumn(text string, columns []string, known map[string]float64) (*Form
 }
 
 // Lookalike returns the column that a parameter may be a slip for, if there is
-// one. Only a column that the model leaves out counts, so b_dose*dose is safe.
+// one. A column that the model uses counts only if it differs in letter case
+// alone, so b_dose*dose is safe.
 func (m *Model) Lookalike(parameter string) (column string, found bool) {
+	for _, name := range m.predictors {
+		if len(name) > 1 && strings.EqualFold(name, parameter) {
+			return name, true
+		}
+	}
 	near, likely := suggest.Nearest(parameter, m.unused)
 	// Any short name is near to any other.
 	alike := len(parameter) > 2 || strings.EqualFold(near, parameter) ||

@@ -58,12 +58,13 @@ func TestMistakenModelsAreRefused(t *testing.T) {
 	}
 }
 
-func TestLookalikesAreColumnsThatWereLeftOut(t *testing.T) {
-	m, err := ParseModel("y ~ a + b_dose*dose + c*wieght + d*AGE", []string{"dose", "weight", "age", "z", "y"}, nil)
+func TestAParameterMayLookLikeAColumn(t *testing.T) {
+	m, err := ParseModel("y ~ a + b_dose*dose + c*wieght + d*AGE*Dose",
+		[]string{"dose", "weight", "age", "z", "y"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := map[string]string{"wieght": "weight", "AGE": "age"}
+	want := map[string]string{"wieght": "weight", "AGE": "age", "Dose": "dose"}
 	for _, name := range m.Parameters {
 		if column, found := m.Lookalike(name); found != (want[name] != "") || found && column != want[name] {
 			t.Errorf("%s is taken for %q: %v", name, column, found)

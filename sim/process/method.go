@@ -71,7 +71,7 @@ func (m *modelMethod) bind(names []string) (err error) {
 		m.warn(m.doubts(f))
 	}
 	if m.clusters != "" && !slices.Contains(names, m.clusters) {
-		return fmt.Errorf("estimator cluster:%s: %w", m.clusters, suggest.Unknown("column", m.clusters, names))
+		return fmt.Errorf("the clusters: %w", suggest.Unknown("column", m.clusters, names))
 	}
 	m.readers = nil
 	for _, o := range m.outputs {

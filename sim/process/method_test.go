@@ -132,7 +132,8 @@ func TestPlugInAgreesWithAFitInThatParameter(t *testing.T) {
 		gotSE, _ := got.SE()
 		wantSE, _ := want.SE()
 		if !(math.Abs(got.Value()/want.Value()-1) < 1e-7 && math.Abs(gotSE/wantSE-1) < 1e-5) {
-			t.Errorf("%s: %v ± %v by plug-in, and %v ± %v as a parameter", name, got.Value(), gotSE, want.Value(), wantSE)
+			t.Errorf("%s: %v ± %v by plug-in, and %v ± %v as a parameter",
+				name, got.Value(), gotSE, want.Value(), wantSE)
 		}
 	}
 }

@@ -149,7 +149,9 @@ func (a *algebra) product(p, q polynomial) (result polynomial) {
 			}
 			atoms := slices.Concat(s.atoms, t.atoms)
 			slices.Sort(atoms)
-			factor := a.byRow(func(row int) float64 { return at(s.factor, row) * at(t.factor, row) }, s.factor, t.factor)
+			factor := a.byRow(func(row int) float64 {
+				return at(s.factor, row) * at(t.factor, row)
+			}, s.factor, t.factor)
 			result = a.plus(result, term{atoms, factor})
 		}
 	}

@@ -76,9 +76,11 @@ func (p *Plan) describeCurves(r *result.Result, totals []tally.Set) {
 	warn(r, stale, "The coverage of laplace counts trials that an earlier mlesim stored, "+
 		"whose intervals were too narrow. "+
 		"Run them again for that of today's intervals.")
-	warn(r, unseen, "The noise has rare large values, and the trials met too few of them: "+
-		"figures may lie many Monte Carlo errors from theory, and a pass rules out little. Use more trials.")
+	warn(r, unseen, unseenTail)
 }
+
+const unseenTail = "The noise has rare large values, and the trials met too few of them: " +
+	"figures may lie many Monte Carlo errors from theory, and a pass rules out little. Use more trials."
 
 // detectable returns the largest error that the tests of β, or else of the
 // coefficients, could miss. That holds for every estimator, and is undefined if

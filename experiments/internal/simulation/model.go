@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/process"
+	"github.com/mlesim/mlesim/sim/tally"
 )
 
 // describeModel adds to a result the model that estimators fitted, if any did,
-// and names the estimates that were left out.
+// and names what was left out.
 func (p *Plan) describeModel(r *result.Result) {
 	if p.study.Process == nil || !slices.ContainsFunc(p.study.Estimators, process.FitsModel) {
 		return
@@ -19,21 +21,51 @@ func (p *Plan) describeModel(r *result.Result) {
 	first := p.scenarios[0].source.(*process.Source)
 	summary, warnings := first.Summary()
 	r.Model, r.Warnings = &summary, append(r.Warnings, warnings...)
-	var untrue, spoilt []result.Label
-	for i, sc := range p.scenarios {
-		if sc.regression != nil {
-			if _, all := sc.regression.Fit.SpoiltByRounding(r.Outcomes[i].Trials); all {
-				spoilt = append(spoilt, sc.label)
-			}
-		}
+	var untrue []result.Label
+	for _, sc := range p.scenarios {
 		if !sc.source.(*process.Source).EstimatesNoiseVariance() {
 			untrue = append(untrue, sc.label)
 		}
 	}
+	warn(r, untrue, fmt.Sprintf("The model's noise variance has no truth, so its estimates are left out: "+
+		"to measure them, add a target named %s.", first.NoiseVariance()))
+
+	unestimated := map[string]bool{}
+	for _, target := range p.study.Process.Targets {
+		unestimated[target.Name] = len(r.Rows) > 0
+	}
+	for i := range r.Rows {
+		delete(unestimated, r.Rows[i].Target)
+	}
+	for _, target := range p.study.Process.Targets {
+		if unestimated[target.Name] {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("Nothing estimates the target %s: a fit of the model "+
+				"gives only its parameters, and formulas in them alone.", target.Name))
+		}
+	}
+}
+
+// doubtRegressions warns of what theory shows to be wrong with the figures of data lines.
+func (p *Plan) doubtRegressions(r *result.Result, totals []tally.Set) {
+	var spoilt, unseen []result.Label
+	for i, sc := range p.scenarios {
+		if sc.regression == nil {
+			continue
+		}
+		if _, all := sc.regression.Fit.SpoiltByRounding(totals[i].Trials); all {
+			spoilt = append(spoilt, sc.label)
+		}
+		missedTheTail := func(c *rows.Cell) bool {
+			_, known := sc.regression.Expect(c)
+			return known && !c.Own && sc.regression.Target(c).MissedTheTail()
+		}
+		if slices.ContainsFunc(sc.cells(totals[i]), missedTheTail) {
+			unseen = append(unseen, sc.label)
+		}
+	}
 	warn(r, spoilt, "Rounding error in float64 may outweigh the Monte Carlo error, so the figures have no verdict. "+
 		"Centre the columns, or choose a smaller mean or more noise.")
-	warn(r, untrue, fmt.Sprintf("The variance of the model's noise has no truth, so its estimates are left out: "+
-		"give the target %s to measure them.", first.NoiseVariance()))
+	warn(r, unseen, unseenTail)
 }
 
 // theoryOf returns that of a scenario of data lines, or nil.

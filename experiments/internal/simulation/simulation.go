@@ -229,6 +229,7 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 		p.describeCurves(r, totals)
 	}
 	p.describeModel(r)
+	p.doubtRegressions(r, totals)
 }
 
 func (sc scenario) oracle() rows.Oracle {

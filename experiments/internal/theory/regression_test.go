@@ -115,7 +115,12 @@ var studies = []lines{
 	{data: "x ~ uniform(0, 1); y ~ a + b*x", n: "3", b: noMoments, beta: ofBeta},
 	{data: "x ~ normal(0, 1); y ~ a + b*x", n: "3", b: noMoments, beta: ofBeta},
 	{data: "x ~ uniform(0, 1); y ~ a + b*x + c*x^2", model: "a + b*x + c*x^2", n: "5", b: noMoments, beta: ofBeta},
-	{data: "z ~ normal(0, 1); x = z + normal(1, 1); y ~ a + b*x + c*z", model: "a + b*x + c*z", b: redrawn, beta: ofBeta},
+	{
+		data:  "z ~ normal(0, 1); x = z + normal(1, 1); y ~ a + b*x + c*z",
+		model: "a + b*x + c*z",
+		b:     redrawn,
+		beta:  ofBeta,
+	},
 	{data: "x ~ bernoulli(0.5); y ~ a + b*x", n: "30", b: redrawn, beta: ofBeta},
 	{data: "x = normal(0, 1)^9; y ~ a + b*x/1e6", model: "a + b*x/1e6", n: "3", b: noMoments, beta: ofBeta},
 	// A column that is left out, but is independent and normal, is only more noise.
@@ -269,7 +274,8 @@ func TestPlantedFaultsFailStandardErrorsWidthsAndPower(t *testing.T) {
 		sound := cell.Append(nil, oracle, c.measure)[0]
 		c.fault(q.Detail)
 		if faulty := cell.Append(nil, oracle, c.measure)[0]; !(sound.PValue > 1e-4 && faulty.PValue < 1e-8) {
-			t.Errorf("the %s of %s has p = %v, and %v with a fault", c.measure, c.estimator, sound.PValue, faulty.PValue)
+			t.Errorf("the %s of %s has p = %v, and %v with a fault",
+				c.measure, c.estimator, sound.PValue, faulty.PValue)
 		}
 	}
 }
@@ -297,7 +303,11 @@ func TestTheoryOfDataLinesMatchesR(t *testing.T) {
 
 func TestAMethodOfYourOwnIsHeldToWhatItExpects(t *testing.T) {
 	s := lines{data: "y ~ normal(a, 2)", model: "y ~ a"}.study(2000)
-	s.Estimators = []sim.Estimator{{Name: "first", Expect: "valid", NewMethod: func() trial.Method { return firstRow{} }}}
+	s.Estimators = []sim.Estimator{{
+		Name:      "first",
+		Expect:    "valid",
+		NewMethod: func() trial.Method { return firstRow{} },
+	}}
 	if r := run(t, s); r.Verdict != experiments.Pass {
 		t.Errorf("the first row, as a valid estimate of the mean, has the verdict %s", r.Verdict)
 	}
@@ -314,4 +324,49 @@ func (firstRow) Targets() []string { return []string{"a"} }
 func (firstRow) Estimate(d trial.Data, out []trial.Estimate) error {
 	out[0] = trial.Point(d.Column("y")[0]).WithSE(2, 0)
 	return nil
+}
+
+func TestDataLinesWarnOfWhatWasLeftOutOrCannotBeTrusted(t *testing.T) {
+	const line = "x = i; y ~ a + b*x"
+	for want, l := range map[string]lines{
+		"":                               {data: line, target: "ratio=a/b"},
+		"Nothing estimates the target m": {data: line, target: "m=a+b*mean(x)"},
+		"noise variance has no truth":    {data: line, weights: "x"},
+		"spare have no truth":            {data: line, model: "a + b*x + spare*x^2"},
+		"met too few of them":            {data: line, noise: "contaminated:1e-7:1e5"},
+		"Rounding error":                 {data: "x = i; y ~ 1e17*a + b*x", model: "1e17*a + b*x"},
+	} {
+		r := run(t, l.study(1000))
+		if all := strings.Join(r.Warnings, "\n"); strings.Count(all, want) != 1 ||
+			!slices.Contains(r.Model.Fitted, "b") {
+			t.Errorf("%+v fits %v, and warns %q", l, r.Model, all)
+		}
+	}
+}
+
+// The design has 25 rows of four lognormal columns, and the SD is the mean. The
+// sizes are exact tail probabilities of quadratic forms in normal noise.
+func TestSandwichErrorsHaveTheirExactSizes(t *testing.T) {
+	const mean = "a + b*x1 + x2*b2 + x3*b3 + x4*b4"
+	l := lines{data: "_mu = 1 + x1 + x2 + x3; y ~ normal(_mu, _mu)", model: mean, target: "b=1", estimators: "hc0 hc3"}
+	s := l.study(20_000)
+	s.Process.Grids[0].N = nil
+	for k, prime := range []float64{2, 3, 5, 7} {
+		column := process.Column{Name: fmt.Sprint("x", k+1)}
+		for i := 1.0; i <= 25; i++ {
+			_, share := math.Modf(i * math.Sqrt(prime))
+			column.Values = append(column.Values, math.Exp(distuv.UnitNormal.Quantile(share)))
+		}
+		s.Process.Columns = append(s.Process.Columns, column)
+	}
+	r := run(t, s)
+	for estimator, size := range map[string]float64{"unbiased": 0.221632071, "hc0": 0.230251786, "hc3": 0.085384845} {
+		row := rowOf(t, r, estimator, "b", experiments.Coverage)
+		if !(math.Abs(1-float64(row.Value)-size) < 4*float64(row.MCSE)) || row.Verdict != experiments.None {
+			t.Errorf("%s covers %v with the verdict %s, and its size is %v", estimator, row.Value, row.Verdict, size)
+		}
+	}
+	if r.Verdict != experiments.Pass {
+		t.Errorf("the verdict is %s", r.Verdict)
+	}
 }
