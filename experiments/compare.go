@@ -1,6 +1,9 @@
 package experiments
 
-import "github.com/mlesim/mlesim/experiments/internal/compare"
+import (
+	"github.com/mlesim/mlesim/experiments/internal/compare"
+	"github.com/mlesim/mlesim/experiments/result"
+)
 
 // Compare says whether any figure has moved between two results. In its rows,
 // Value is the new figure and Theory the old.
@@ -10,5 +13,14 @@ import "github.com/mlesim/mlesim/experiments/internal/compare"
 // most (zero means 1e-6). A lost row fails, and so does having nothing to compare.
 // Compare runs nothing that the results name. Its error is an [*InputError].
 func Compare(old, new *Result, alpha float64) (*Result, error) {
-	return compare.Results(old, new, alpha)
+	before := compare.Input{Result: old, Rows: compare.Slice(old.Rows)}
+	after := compare.Input{Result: new, Rows: compare.Slice(new.Rows)}
+	return compare.Results(before, after, alpha)
+}
+
+// ComparePacked is [Compare] for stored results, in about half the memory.
+func ComparePacked(old, new *result.Packed, alpha float64) (*Result, error) {
+	before := compare.Input{Result: &old.Head, Rows: old}
+	after := compare.Input{Result: &new.Head, Rows: new}
+	return compare.Results(before, after, alpha)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/experiments/internal/simulation"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/memory"
 )
 
 // A Grid stands for every combination of its lists. An empty list keeps the
@@ -28,6 +29,12 @@ func (g Grid) Scenarios() (scenarios []sim.Scenario, skipped []Label, err error)
 	if err := limit.CheckScenarios(size); err != nil {
 		return nil, nil, err
 	}
+	// A grid is copied several times before its study is complete enough to be sized.
+	const scenarioBytes = 2000
+	need := memory.Need{Bytes: int64(size) * scenarioBytes, What: "listing the scenarios", Fix: "shorten a list"}
+	if err := need.Reserve(); err != nil {
+		return nil, nil, err
+	}
 	cells := []sim.Scenario{g.Base}
 	cells = cross(cells, g.Noise, func(s *sim.Scenario, v string) { s.Noise = v })
 	cells = cross(cells, g.Beta, func(s *sim.Scenario, v float64) { s.Beta = v })
@@ -35,6 +42,7 @@ func (g Grid) Scenarios() (scenarios []sim.Scenario, skipped []Label, err error)
 	cells = cross(cells, g.N, func(s *sim.Scenario, v int) { s.N = v })
 
 	var impossible error
+	scenarios = make([]sim.Scenario, 0, len(cells))
 	for _, cell := range cells {
 		resolved, err := cell.Resolve()
 		switch {

@@ -57,9 +57,11 @@ func newPlan(s *Study, o Options) (plan, error) {
 	if s.Sequence != nil {
 		return sequences.NewPlan(s)
 	}
-	return simulation.NewPlan(s, simulation.Options{
-		Observe: o.Observe, Timeout: o.Timeout, Warn: o.Warn, Detail: o.detail,
-	})
+	return simulation.NewPlan(s, o.ofSimulation())
+}
+
+func (o Options) ofSimulation() simulation.Options {
+	return simulation.Options{Observe: o.Observe, Timeout: o.Timeout, Warn: o.Warn, Detail: o.detail}
 }
 
 // blameInput returns err as an *InputError.
@@ -74,8 +76,12 @@ func blameInput(err error) error {
 //
 // If ctx ends first, or the work fails after some trials, Run returns both the
 // cause and a partial Result over the trials that were finished. A mistake in
-// the study is an [*InputError].
+// the study is an [*InputError], and so is a study that would not fit in memory:
+// see [EstimateMemory].
 func Run(ctx context.Context, study Study, o Options) (*Result, error) {
+	if err := EstimateMemory(study, o).Run.Reserve(); err != nil {
+		return nil, blameInput(err)
+	}
 	p, err := Prepare(study, o)
 	if err != nil {
 		return nil, err

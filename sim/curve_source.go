@@ -66,17 +66,12 @@ func (j *job) curvePlan() schedule.Plan {
 		Trials:  j.Trials,
 		Block:   blockSize(n, p),
 		Cost:    float64(n) * (2 + float64(p)/4),
-		Scratch: 8 * (lanes + 1) * n,
-		Shared:  8 * n * (p + 2),
 		Ordered: j.Observe != nil,
 	}
 	if j.Scenario.Design == model.Uniform {
 		plan.Cost *= 2.5
-		plan.Scratch, plan.Shared = 2*plan.Scratch+kernel.RedrawnScratch(int(n), int(p)), 0
 	}
-	if j.visitsTrials() {
-		plan.Scratch = 2*plan.Scratch + 8*n*(2*p+4)*int64(len(j.Estimators))
-	}
+	plan.Scratch, plan.Shared = j.curveBytes()
 	if slices.ContainsFunc(j.Estimators, Estimator.takesBatches) {
 		// Enough to pay for starting an interpreter, and little enough to lose to Ctrl-C.
 		plan.Batch = min(1<<14, (1<<22)/n)

@@ -13,7 +13,10 @@ import (
 )
 
 // A job is a checked Simulation.
-type job struct{ Simulation }
+type job struct {
+	Simulation
+	plan schedule.Plan
+}
 
 // Job checks the simulation, and returns it in the form that the scheduler runs.
 func (s Simulation) Job() (schedule.Job, error) {
@@ -36,7 +39,10 @@ func (s Simulation) Job() (schedule.Job, error) {
 		return nil, fmt.Errorf("trials is %d: give a positive number", s.Trials)
 	}
 	s.Estimators = s.withPrograms()
-	return &job{s}, nil
+	j := &job{Simulation: s}
+	j.plan = j.newPlan()
+	j.planTallies(&j.plan, estimands)
+	return j, nil
 }
 
 func (s *Simulation) resolveSource() ([]trial.Estimand, error) {
@@ -60,16 +66,16 @@ func (s *Simulation) checkEstimators(estimands []trial.Estimand) error {
 	if len(s.Estimators) == 0 {
 		return errors.New("there is no estimator: name at least one, such as mle")
 	}
-	var names []string
+	named := make(map[string]bool, len(s.Estimators))
 	for _, e := range s.Estimators {
 		if err := e.check(s, estimands); err != nil {
 			return err
 		}
 		for _, name := range e.Names() {
-			if slices.Contains(names, name) {
+			if named[name] {
 				return fmt.Errorf("two estimators are named %q: list each once", name)
 			}
-			names = append(names, name)
+			named[name] = true
 		}
 	}
 	return nil
@@ -79,7 +85,9 @@ func (s *Simulation) checkEstimators(estimands []trial.Estimand) error {
 // enough to share a few slow trials among many cores. Stored tallies depend on it.
 const sourceBlock = 16
 
-func (j *job) Plan() schedule.Plan {
+func (j *job) Plan() schedule.Plan { return j.plan }
+
+func (j *job) newPlan() schedule.Plan {
 	if j.Source == nil {
 		return j.curvePlan()
 	}

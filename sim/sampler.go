@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
+	"github.com/mlesim/mlesim/sim/memory"
 	"github.com/mlesim/mlesim/sim/model"
 )
 
@@ -77,10 +78,17 @@ type Sampler struct {
 	trialX, trialY []float64
 }
 
-// NewSampler returns a Sampler for use in one goroutine.
+// NewSampler returns a Sampler for use in one goroutine. One that would not fit
+// in memory gives a [*memory.Error].
 func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
 	s, err := s.Resolve()
 	if err = cmp.Or(err, engine.check()); err != nil {
+		return nil, err
+	}
+	need := memory.Need{
+		Bytes: s.populationBytes() + s.samplerBytes(engine, true), What: "drawing the data", Fix: "use fewer observations",
+	}
+	if err := need.Reserve(); err != nil {
 		return nil, err
 	}
 	p, err := newPopulation(s, seed, engine)

@@ -45,6 +45,7 @@ type Simulation struct {
 	// tallies have a Detail. If its Drawers are schedule.Preparers, they hear of each
 	// stretch of trials first, and its method Batch() int64 may ask for long ones.
 	// If it has a method Name() string, the seeds of programs depend on that.
+	// A method Size() (rows, bytes int64) tells the memory of a Drawer and the rows of its data.
 	Source     trial.Source
 	Estimators []Estimator
 	Trials     int64

@@ -50,15 +50,15 @@ func (f *compareFlags) run(con *console.Console, oldPath, newPath string) error 
 	if err := f.output.Check(con, oldPath, newPath); err != nil {
 		return err
 	}
-	old, err := output.ReadResult(con, oldPath)
+	old, err := output.ReadPacked(con, oldPath)
 	if err != nil {
 		return err
 	}
-	current, err := output.ReadResult(con, newPath)
+	current, err := output.ReadPacked(con, newPath)
 	if err != nil {
 		return err
 	}
-	result, err := experiments.Compare(old, current, f.study.Trials.Alpha)
+	result, err := experiments.ComparePacked(old, current, f.study.Trials.Alpha)
 	if err != nil {
 		return fmt.Errorf("cannot compare %s with %s: %w", oldPath, newPath, err)
 	}

@@ -135,14 +135,14 @@ func TestEveryCutAndFlipIsRecognised(t *testing.T) {
 		flipped := slices.Clone(good)
 		flipped[i] ^= 1
 		for _, bad := range [][]byte{good[:i], flipped} {
-			if _, _, err := decode(bad, 1); err == nil {
+			if _, _, err := decode(bytes.NewReader(bad), 1); err == nil {
 				t.Fatalf("accepted %s", bad)
 			}
 		}
 	}
 	var indented bytes.Buffer
 	must(t, json.Indent(&indented, good, "\r", "  "))
-	if _, _, err := decode(indented.Bytes(), 1); err != nil {
+	if _, _, err := decode(&indented, 1); err != nil {
 		t.Errorf("white space alone is no damage: %v", err)
 	}
 }

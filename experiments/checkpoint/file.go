@@ -1,19 +1,22 @@
 package checkpoint
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/mlesim/mlesim/experiments/atomicfile"
-	"github.com/mlesim/mlesim/sim/schedule"
+	"github.com/mlesim/mlesim/sim/memory"
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
@@ -32,34 +35,36 @@ const (
 // that older programs can read all the others.
 const newestFormat = 2
 
-// An envelope is a file's outermost object.
-type envelope struct {
-	Format string `json:"format"`
-	// SHA256 is that of Contents without white space between its tokens.
-	SHA256   string          `json:"sha256"`
-	Contents json.RawMessage `json:"contents"`
-}
-
-type contents struct {
-	Header
-	// Tallies holds one encoded tree for each job.
-	Tallies [][]byte `json:"tallies"`
-}
-
+// write stores an object with the keys format, sha256 and contents. The contents
+// are the keys of the Header, and tallies, with one encoded tree for each job. The
+// checksum is that of their text without white space between its tokens.
 func write(path string, kind Kind, h Header, trees []tally.Tree) error {
-	c := contents{Header: h, Tallies: make([][]byte, len(trees))}
-	for i, tree := range trees {
-		c.Tallies[i] = encodeTree(tree, h.format)
-	}
-	body, err := json.Marshal(c)
+	header, err := json.Marshal(h)
 	if err != nil {
 		return err
 	}
+	// The contents are made twice, since those of a large study would fill the memory.
+	contents := func(w io.Writer) error {
+		out := bufio.NewWriterSize(w, 1<<16) // it keeps the first error for Flush
+		out.Write(bytes.TrimSuffix(header, []byte("}")))
+		out.WriteString(`,"tallies":[`)
+		for i, tree := range trees {
+			if i > 0 {
+				out.WriteByte(',')
+			}
+			text := base64.StdEncoding.AppendEncode(append(out.AvailableBuffer(), '"'), encodeTree(tree, h.format))
+			out.Write(append(text, '"'))
+		}
+		out.WriteString("]}")
+		return out.Flush()
+	}
+	sum := sha256.New()
+	_ = contents(sum) // a hash takes all
 	return atomicfile.Write(path, func(w io.Writer) error {
-		// By hand, because json.Marshal would scan and copy the body once more.
-		head := fmt.Sprintf(`{"format":"mlesim-%s/%d","sha256":"%x","contents":`, kind, h.format, sha256.Sum256(body))
-		_, err := io.Copy(w, io.MultiReader(strings.NewReader(head), bytes.NewReader(body), strings.NewReader("}\n")))
-		return err
+		_, err := fmt.Fprintf(w, `{"format":"mlesim-%s/%d","sha256":"%x","contents":`, kind, h.format, sum.Sum(nil))
+		err = cmp.Or(err, contents(w))
+		_, endErr := io.WriteString(w, "}\n")
+		return cmp.Or(err, endErr)
 	})
 }
 
@@ -125,40 +130,21 @@ func read(path string, kind Kind) (Header, []tally.Tree, error) {
 			"%s has version %d of the %s format, and this mlesim reads up to version %d: upgrade mlesim",
 			path, format, kind, newestFormat)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return Header{}, nil, err
 	}
-	h, trees, err := decode(bytes.TrimPrefix(data, []byte("\ufeff")), format)
-	if err != nil {
+	defer file.Close()
+	h, trees, err := decode(file, format)
+	_, tooLarge := errors.AsType[*memory.Error](err)
+	_, unread := errors.AsType[*fs.PathError](err)
+	switch {
+	case tooLarge:
+		return Header{}, nil, fmt.Errorf("%s: %w", path, err)
+	case unread:
+		return Header{}, nil, err
+	case err != nil:
 		return Header{}, nil, fmt.Errorf("%s is %w (%v)", path, errDamaged, err)
 	}
 	return h, trees, nil
-}
-
-func decode(data []byte, format int) (Header, []tally.Tree, error) {
-	var e envelope
-	if json.Unmarshal(data, &e) != nil {
-		return Header{}, nil, errors.New("it is cut short, or no longer JSON")
-	}
-	var body bytes.Buffer
-	if json.Compact(&body, e.Contents) != nil || fmt.Sprintf("%x", sha256.Sum256(body.Bytes())) != e.SHA256 {
-		return Header{}, nil, errors.New("its checksum is wrong")
-	}
-	c := contents{Header: Header{format: format}}
-	if err := json.Unmarshal(body.Bytes(), &c); err != nil {
-		return Header{}, nil, err
-	}
-	if c.part() != (schedule.Shard{}) && CheckShard(c.part()) != nil {
-		return Header{}, nil, fmt.Errorf("there is no shard %d of %d", c.Shard, c.Shards)
-	}
-	trees := make([]tally.Tree, len(c.Tallies))
-	for i, encoded := range c.Tallies {
-		tree, err := decodeTree(encoded, format)
-		if err != nil {
-			return Header{}, nil, err
-		}
-		trees[i] = tree
-	}
-	return c.Header, trees, nil
 }

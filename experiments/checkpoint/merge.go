@@ -89,6 +89,9 @@ func (m *Merged) Missing() []int {
 // Result returns the result of the shards, which must be those of the given study.
 // It is partial if trials are missing. Nothing is fitted, and no program is started.
 func (m *Merged) Result(study experiments.Study) (*experiments.Result, error) {
+	if err := experiments.EstimateMemory(study, experiments.Options{}).Tabulate.Reserve(); err != nil {
+		return nil, &experiments.InputError{Err: err}
+	}
 	prepared, err := experiments.Prepare(study, experiments.Options{Workers: m.Header.Workers})
 	if err != nil {
 		return nil, err

@@ -88,6 +88,14 @@ type run struct {
 }
 
 func start(path string, study experiments.Study, shard schedule.Shard, out string, o Options) (*run, error) {
+	needs := experiments.EstimateMemory(study, o.Options)
+	need := needs.Stored
+	if path == "" && shard.Count == 0 {
+		need = needs.Run
+	}
+	if err := need.Reserve(); err != nil {
+		return nil, err
+	}
 	prepared, err := experiments.Prepare(study, o.Options)
 	r := &run{Options: o, prepared: prepared}
 	switch {

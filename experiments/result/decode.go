@@ -4,47 +4,94 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
+	"math"
 	"slices"
-	"unique"
+
+	"github.com/mlesim/mlesim/experiments/internal/footprint"
+	"github.com/mlesim/mlesim/experiments/internal/jsonstream"
+	"github.com/mlesim/mlesim/sim"
 )
 
-// decodeResult does the work of d.Decode(result), but takes the rows one at a
-// time: those of a large study run to hundreds of megabytes. After an error,
-// result holds the keys that came before it.
-func decodeResult(d *json.Decoder, result *Result) error {
-	if open, err := d.Token(); open != json.Delim('{') {
-		return cmp.Or(err, errors.New("it is not an object"))
-	}
-	var err error
-	others := map[string]json.RawMessage{}
-	for err == nil && d.More() {
-		var key json.Token
-		key, err = d.Token()
-		if key == "rows" {
-			result.Rows, err = decodeRows(d)
-		} else if name, ok := key.(string); ok {
-			var value json.RawMessage
-			err = d.Decode(&value)
-			others[name] = value
+// decode does the work of json.Unmarshal, but takes every long list one item at a
+// time: those of a large study run to hundreds of megabytes. After an error, p
+// holds the keys that came before it.
+func (p *Packed) decode(d *jsonstream.Decoder) error {
+	var rest jsonstream.Rest
+	err := d.Object("it", func(key string) error {
+		switch key {
+		case "study":
+			return p.decodeStudy(d)
+		case "comparison":
+			return p.decodeComparison(d)
+		case "outcomes":
+			return jsonstream.Items(d, "its outcomes", &p.Head.Outcomes)
+		case "pictures":
+			return jsonstream.Items(d, "its pictures", &p.Head.Pictures)
+		case "rows":
+			return p.decodeRows(d)
 		}
-	}
-	if err == nil {
-		_, err = d.Token()
-	}
-	if err == io.EOF {
-		err = io.ErrUnexpectedEOF
-	}
-	rest, _ := json.Marshal(others) // each value has been parsed once
-	return cmp.Or(err, json.Unmarshal(rest, result))
+		return rest.Add(d, key)
+	})
+	return cmp.Or(err, json.Unmarshal(rest.Text(), &p.Head))
 }
 
-// decodeRows lets rows share their scenario and their words, as fresh ones do.
-func decodeRows(d *json.Decoder) ([]Row, error) {
-	if open, err := d.Token(); open != json.Delim('[') {
-		return nil, cmp.Or(err, errors.New("its rows are not a list"))
+// decodeStudy lets scenarios share their points, as those of a fresh grid do.
+func (p *Packed) decodeStudy(d *jsonstream.Decoder) error {
+	study := &p.Head.Study
+	var rest jsonstream.Rest
+	var text json.RawMessage
+	var last sim.Scenario
+	scenario := func() error {
+		var s sim.Scenario
+		if err := d.Decode(&text); err != nil {
+			return err
+		}
+		err := p.decodeSettings(text, &s)
+		if sameBits(s.X, last.X) && slices.EqualFunc(s.MoreX, last.MoreX, sameBits) {
+			s.X, s.MoreX = last.X, last.MoreX
+		}
+		study.Scenarios, last = append(study.Scenarios, s), s
+		return err
 	}
+	err := d.Object("its study", func(key string) error {
+		if key == "scenarios" {
+			return d.List("its scenarios", scenario)
+		}
+		return rest.Add(d, key)
+	})
+	return cmp.Or(err, p.decodeSettings(rest.Text(), study))
+}
+
+func sameBits(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) })
+}
+
+// decodeSettings reads a part of the study, and notes a key that it does not know.
+func (p *Packed) decodeSettings(text []byte, into any) error {
+	strict := json.NewDecoder(bytes.NewReader(text))
+	strict.DisallowUnknownFields()
+	err := strict.Decode(into)
+	if err == nil {
+		return nil
+	}
+	p.UnknownSetting = cmp.Or(p.UnknownSetting, err)
+	return json.Unmarshal(text, into)
+}
+
+func (p *Packed) decodeComparison(d *jsonstream.Decoder) error {
+	var rest jsonstream.Rest
+	var c Comparison
+	err := d.Object("its comparison", func(key string) error {
+		p.Head.Comparison = &c
+		if key == "changes" {
+			return jsonstream.Items(d, "its changes", &c.Changes)
+		}
+		return rest.Add(d, key)
+	})
+	return cmp.Or(err, json.Unmarshal(rest.Text(), &c))
+}
+
+func (p *Packed) decodeRows(d *jsonstream.Decoder) error {
 	type fields Row
 	var stored struct {
 		fields
@@ -52,38 +99,29 @@ func decodeRows(d *json.Decoder) ([]Row, error) {
 	}
 	var label Label
 	var labelText []byte
-	// Growing one slice would leave several times its size as garbage.
-	chunks := [][]Row{nil}
-	for d.More() {
+	p.rows = &packedRows{checks: map[int][]Check{}}
+	places := map[wording]int32{}
+	return d.RequiredList("its rows", func() error {
 		stored.fields, stored.Scenario = fields(unreadRow()), stored.Scenario[:0]
 		if err := d.Decode(&stored); err != nil {
-			return nil, err
+			return err
 		}
 		if !bytes.Equal(stored.Scenario, labelText) {
 			label, labelText = nil, bytes.Clone(stored.Scenario)
 			if len(labelText) > 0 {
 				if err := label.UnmarshalJSON(labelText); err != nil {
-					return nil, err
+					return err
 				}
 			}
 		}
 		row := Row(stored.fields)
 		row.Scenario = label
-		row.Test, row.Note = unique.Make(row.Test).Value(), unique.Make(row.Note).Value()
 		row.upgrade()
-		if len(chunks[len(chunks)-1]) == rowsPerChunk {
-			chunks = append(chunks, make([]Row, 0, rowsPerChunk))
-		}
-		chunks[len(chunks)-1] = append(chunks[len(chunks)-1], row)
-	}
-	_, err := d.Token()
-	if len(chunks) == 1 {
-		return append([]Row{}, chunks[0]...), err
-	}
-	return slices.Concat(chunks...), err
+		p.rows.add(&row, places)
+		d.Ahead += footprint.Row
+		return nil
+	})
 }
-
-const rowsPerChunk = 4096
 
 // unreadRow is what a stored row holds before its keys are read.
 func unreadRow() Row {

@@ -34,21 +34,30 @@ func verdictOf(p Number, reason Reason, threshold float64) Verdict {
 func (r *Result) Threshold() float64 { return r.Study.Alpha / float64(max(r.Tests, 1)) }
 
 func countFacts(rows []Row) int {
-	type fact struct{ claim, scenario, test string }
+	// Facts go by number, since a large study has millions.
+	type fact struct{ scenario, test int32 }
 	facts, unnamed := map[fact]bool{}, 0
+	numbers := map[[2]string]int32{}
+	number := func(claim, name string) int32 {
+		key := [2]string{claim, name}
+		if numbers[key] == 0 {
+			numbers[key] = int32(len(numbers) + 1)
+		}
+		return numbers[key]
+	}
 	var label Label
-	var scenario string
+	var scenario int32
 	for i := range rows {
 		row := &rows[i]
 		if !row.PValue.Defined() && len(row.Checks) == 0 {
 			continue
 		}
 		if !slices.Equal(row.Scenario, label) {
-			label, scenario = row.Scenario, row.Scenario.String()
+			label, scenario = row.Scenario, number("", row.Scenario.String())
 		}
 		for _, c := range row.Checks {
 			if c.PValue.Defined() {
-				facts[fact{row.Claim, scenario, c.Test}] = true
+				facts[fact{scenario, number(row.Claim, c.Test)}] = true
 			}
 		}
 		switch {
@@ -56,7 +65,7 @@ func countFacts(rows []Row) int {
 		case row.Test == "":
 			unnamed++
 		default:
-			facts[fact{row.Claim, scenario, row.Test}] = true
+			facts[fact{scenario, number(row.Claim, row.Test)}] = true
 		}
 	}
 	return len(facts) + unnamed

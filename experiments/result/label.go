@@ -64,7 +64,7 @@ func quoteIfOdd(word string) string {
 
 // MarshalJSON writes an object with the settings in their order.
 func (l Label) MarshalJSON() ([]byte, error) {
-	out := []byte{'{'}
+	out := append(make([]byte, 0, 24*len(l)), '{')
 	for i, s := range l {
 		if i > 0 {
 			out = append(out, ',')
@@ -80,6 +80,12 @@ func (l Label) MarshalJSON() ([]byte, error) {
 }
 
 func appendJSONString(out []byte, s string) []byte {
+	needsEscape := func(r rune) bool {
+		return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
+	}
+	if !strings.ContainsFunc(s, needsEscape) {
+		return append(append(append(out, '"'), s...), '"')
+	}
 	quoted, _ := json.Marshal(s) // a string cannot fail
 	return append(out, quoted...)
 }

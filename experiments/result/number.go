@@ -19,7 +19,10 @@ func (n Number) MarshalJSON() ([]byte, error) {
 	if !n.Defined() {
 		return []byte("null"), nil
 	}
-	return json.Marshal(float64(n))
+	if size := math.Abs(float64(n)); size != 0 && size < 1e-6 || size >= 1e21 {
+		return json.Marshal(float64(n)) // it has its own way with exponents
+	}
+	return strconv.AppendFloat(make([]byte, 0, 24), float64(n), 'f', -1, 64), nil
 }
 
 // UnmarshalJSON reads null as NaN.

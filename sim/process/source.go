@@ -85,6 +85,14 @@ func (s *Source) NewDrawer() trial.Drawer {
 	return s.newDrawer(s.N())
 }
 
+// Size returns the rows of the data, and the bytes of a drawer.
+func (s *Source) Size() (rows, bytes int64) {
+	for _, slot := range s.slots {
+		bytes += 8 * int64(slot.length(s.N()))
+	}
+	return int64(s.N()), bytes
+}
+
 func (s *Source) newDrawer(rows int) *drawer {
 	d := &drawer{Source: s, rows: rows, values: make([][]float64, len(s.slots))}
 	for k, slot := range s.slots {

@@ -8,10 +8,6 @@ import (
 	"github.com/mlesim/mlesim/sim/tally"
 )
 
-// memoryBudget bounds the workers' scratch memory, and apart from that the
-// memory of open jobs. One worker always runs, whatever it needs.
-const memoryBudget = 256 << 20
-
 // A task is a job and how far it has come.
 type task struct {
 	job              Job
@@ -113,7 +109,7 @@ func (q *queue) join(r *runner) (*task, func() (func() Worker, error)) {
 			q.changed.Wait()
 		default:
 			if t.workers == 0 {
-				t.open = sync.OnceValues(t.job.Open)
+				t.open = sync.OnceValues(t.openJob)
 				q.shared += t.plan.Shared
 			}
 			t.workers++
@@ -212,6 +208,17 @@ func (q *queue) trees() []tally.Tree {
 	trees := make([]tally.Tree, len(q.tasks))
 	for i := range q.tasks {
 		trees[i] = q.tasks[i].done.Prefix(q.tasks[i].first)
+	}
+	return trees
+}
+
+// finish is trees for when all workers have ended. It lets go of each task's
+// tallies as it copies them.
+func (q *queue) finish() []tally.Tree {
+	trees := make([]tally.Tree, len(q.tasks))
+	for i := range q.tasks {
+		t := &q.tasks[i]
+		trees[i], t.done = t.done.Prefix(t.first), nil
 	}
 	return trees
 }

@@ -62,9 +62,9 @@ func Run(ctx context.Context, jobs []Job, o Options) ([]tally.Tree, error) {
 	watchers.Wait()
 
 	if p := q.progress(); p.Done == p.Total {
-		return q.trees(), snapshotErr
+		return q.finish(), snapshotErr
 	}
-	return q.trees(), cmp.Or(q.failure, context.Cause(ctx))
+	return q.finish(), cmp.Or(q.failure, context.Cause(ctx))
 }
 
 func every(pause time.Duration, until <-chan struct{}, do func()) {

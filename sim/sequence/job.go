@@ -31,7 +31,11 @@ func (j *job) Plan() schedule.Plan {
 	const drawCost, cellCost, trainCost, passCost, blockCost = 4, 8, 150e3, 60e3, 2e6 // nanoseconds
 	outcomes, n := float64(len(j.Source.joint)), float64(j.Sequences)
 	p := schedule.Plan{Trials: j.trials, Block: 1, Cost: drawCost * n, Scratch: int64(40 * outcomes)}
+	const quantityBytes = 212
+	p.Quantities = 2 * int64(len(j.Objectives))
+	p.Tally = quantityBytes * p.Quantities
 	for _, o := range j.Objectives {
+		p.Shared += int64(8 * outcomes)
 		f := o.factorize(j.Source.length)
 		terms := float64(f.countTerms())
 		if f.tablesFit(j.Source) {

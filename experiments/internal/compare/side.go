@@ -13,60 +13,102 @@ import (
 
 type scenarioKey struct{ claim, scenario string }
 
-type rowKey struct {
-	scenarioKey
+type figureKey struct {
 	estimator, target string
 	measure           result.Measure
+}
+
+// A rowKey identifies a row by two numbers, since there may be millions.
+type rowKey struct{ scenario, figure int32 }
+
+func (k rowKey) compare(other rowKey) int {
+	return cmp.Or(cmp.Compare(k.scenario, other.scenario), cmp.Compare(k.figure, other.figure))
+}
+
+// A numbering gives both sides the same keys. Its numbers start at 1.
+type numbering struct {
+	scenarios map[scenarioKey]int32
+	figures   map[figureKey]int32
+}
+
+func newNumbering() numbering { return numbering{map[scenarioKey]int32{}, map[figureKey]int32{}} }
+
+func number[K comparable](numbers map[K]int32, key K) int32 {
+	n := numbers[key]
+	if n == 0 {
+		n = int32(len(numbers) + 1)
+		numbers[key] = n
+	}
+	return n
 }
 
 // A side is one of the two results, indexed.
 type side struct {
 	*result.Result
 	study  result.Study // the one that drew the data
-	rows   []result.Row
+	rows   Rows
+	names  numbering
 	keys   []rowKey
-	index  map[rowKey]int
-	trials map[scenarioKey]int64 // drawn, whether or not they gave an estimate
+	sorted []int32         // the places of the rows, in the order of their keys
+	trials map[int32]int64 // drawn in each scenario, whether or not they gave an estimate
 }
 
-func newSide(r *result.Result, which string) (*side, error) {
-	s := &side{Result: r, study: r.Study, rows: r.Rows, index: map[rowKey]int{}, trials: map[scenarioKey]int64{}}
-	if len(r.Study.Expectations) > 0 {
-		s.rows = result.OnTheory(r.Rows)
+func newSide(in Input, which string, names numbering) (*side, error) {
+	s := &side{Result: in.Result, study: in.Study, rows: in.Rows, names: names, trials: map[int32]int64{}}
+	if len(in.Study.Expectations) > 0 {
+		s.rows = newOnTheory(in.Rows)
 	}
-	if r.Fit != nil {
-		s.addFit(r.Fit)
+	if in.Fit != nil {
+		s.addFit(in.Fit)
 	}
+	s.keys, s.sorted = make([]rowKey, s.rows.Len()), make([]int32, s.rows.Len())
 	var label result.Label
 	var scenario string
-	for i := range s.rows {
-		row := &s.rows[i]
+	for i := range s.keys {
+		row := s.rows.Row(i)
 		if !slices.Equal(row.Scenario, label) {
 			// A tool that rewrites JSON may have sorted the keys.
 			label = row.Scenario
 			scenario = result.Label(slices.SortedStableFunc(slices.Values(label), byName)).String()
 		}
-		key := rowKey{scenarioKey{row.Claim, scenario}, row.Estimator, row.Target, row.Measure}
-		if first, twice := s.index[key]; twice {
-			return nil, &result.InputError{Err: fmt.Errorf("the %s result has one figure twice, in rows %d and %d: %w",
-				which, first+1, i+1, result.ErrUnreadable)}
+		key := rowKey{
+			scenario: number(names.scenarios, scenarioKey{row.Claim, scenario}),
+			figure:   number(names.figures, figureKey{row.Estimator, row.Target, row.Measure}),
 		}
-		s.keys, s.index[key] = append(s.keys, key), i
-		s.trials[key.scenarioKey] = max(s.trials[key.scenarioKey], row.Trials)
+		s.keys[i], s.sorted[i] = key, int32(i)
+		s.trials[key.scenario] = max(s.trials[key.scenario], row.Trials)
+	}
+	slices.SortFunc(s.sorted, func(i, j int32) int { return cmp.Or(s.keys[i].compare(s.keys[j]), cmp.Compare(i, j)) })
+	for k := 1; k < len(s.sorted); k++ {
+		if first, second := s.sorted[k-1], s.sorted[k]; s.keys[first] == s.keys[second] {
+			return nil, &result.InputError{Err: fmt.Errorf("the %s result has one figure twice, in rows %d and %d: %w",
+				which, first+1, second+1, result.ErrUnreadable)}
+		}
 	}
 	return s, nil
 }
+
+// find returns the place of the row with the given key.
+func (s *side) find(key rowKey) (place int, found bool) {
+	k, found := slices.BinarySearchFunc(s.sorted, key, func(i int32, key rowKey) int { return s.keys[i].compare(key) })
+	if !found {
+		return 0, false
+	}
+	return int(s.sorted[k]), true
+}
+
+func (s *side) row(i int) *result.Row { return new(s.rows.Row(i)) }
 
 func byName(a, b result.Setting) int { return strings.Compare(a.Name, b.Name) }
 
 // addFit turns a fit's own figures into rows, followed by those of its simulation.
 // They have no true value, so Truth carries the scale of their rounding error.
 func (s *side) addFit(f *result.CurveFit) {
-	s.rows = nil
+	var own Slice
 	add := func(target string, m result.Measure, value result.Number, size result.Number) {
 		row := result.NewRow(result.Label{{Name: "model", Value: f.Model}}, f.Estimator, target, m)
 		row.Value, row.Truth = value, size
-		s.rows = append(s.rows, row)
+		own = append(own, row)
 	}
 	at := func(values []result.Number, j int) result.Number {
 		if j < len(values) {
@@ -85,15 +127,15 @@ func (s *side) addFit(f *result.CurveFit) {
 	add("fit", "n", result.Number(f.N), rows.Undefined)
 	add("fit", "rss", result.Number(f.RSS), rows.Undefined)
 	add("fit", "loglik", f.LogLik, result.Number(f.N))
-	if f.Simulation == nil {
-		return
+	if f.Simulation != nil {
+		// The simulation's own label spells out the fitted w, which rounding would change.
+		s.study = f.Simulation.Study
+		for _, row := range f.Simulation.Rows {
+			row.Scenario = result.Label{{Name: "simulated_from", Value: f.Model}}
+			own = append(own, row)
+		}
 	}
-	// The simulation's own label spells out the fitted w, which rounding would change.
-	s.study = f.Simulation.Study
-	for _, row := range f.Simulation.Rows {
-		row.Scenario = result.Label{{Name: "simulated_from", Value: f.Model}}
-		s.rows = append(s.rows, row)
-	}
+	s.rows = own
 }
 
 func (s *side) describe() result.ComparedResult {
@@ -108,12 +150,12 @@ func (s *side) describe() result.ComparedResult {
 func (s *side) sharesDraws(other *side, key rowKey) bool {
 	return s.Summary == nil && other.Summary == nil && s.study.Seed == other.study.Seed &&
 		cmp.Or(s.study.Engine, "fast") == cmp.Or(other.study.Engine, "fast") &&
-		s.trials[key.scenarioKey] == other.trials[key.scenarioKey]
+		s.trials[key.scenario] == other.trials[key.scenario]
 }
 
 // withSoundError returns row i, without its Monte Carlo error if a test could not rest on that.
 func (s *side) withSoundError(i int) *result.Row {
-	row, key := s.rows[i], s.keys[i]
+	row, key := s.rows.Row(i), s.keys[i]
 	if row.Reason == result.ReasonUnsettled {
 		row.MCSE = rows.Undefined
 	}
@@ -128,8 +170,8 @@ func (s *side) withSoundError(i int) *result.Row {
 		// surer than it is, and so does a coverage of their mean. An SD that is known
 		// to 5% rules that out.
 		isReference := row.Measure == result.RelativePrecision && row.Value == 0
-		key.measure = result.SD
-		if j, ok := s.index[key]; ok && !isReference && !(s.rows[j].MCSE <= 0.05*s.rows[j].Value) {
+		key.figure = s.names.figures[figureKey{row.Estimator, row.Target, result.SD}]
+		if j, ok := s.find(key); ok && !isReference && !(s.rows.Row(j).MCSE <= 0.05*s.rows.Row(j).Value) {
 			row.MCSE = rows.Undefined
 		}
 	}

@@ -24,6 +24,16 @@ const (
 // Keep returns how many leading trials to keep of so many quantities.
 func Keep(quantities int) int64 { return int64(min(plottedTrials, plottedNumbers/quantities)) }
 
+// Numbers bounds those in the picture of scenario i, for each estimator of p coefficients.
+func Numbers(i, p int, kept int64) int64 {
+	const histogram, intervals, running = 2 * maxBins, 2 * 200, 3 * 60
+	numbers := min(kept, fanCurves)*fanPoints + histogram
+	if i == 0 {
+		numbers += int64(p)*histogram + intervals + running
+	}
+	return numbers
+}
+
 // Of returns the picture of scenario i of a study of curves.
 func Of(study result.Study, i int, f *theory.Fit, targets []*theory.Target) result.Picture {
 	p := result.Picture{Scenario: targets[0].Scenario}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unique"
 
 	"github.com/mlesim/mlesim/experiments/internal/check"
 	"github.com/mlesim/mlesim/experiments/internal/limit"
@@ -173,6 +174,8 @@ func (c *Cell) fill(row *result.Row, m Definition, expected Expected) {
 	if (c.MayNotSettle || f.Dominated) && m.order > 0 && row.Value.Defined() {
 		c.doubt(row, m)
 	}
+	// The scenarios of a large study say the same things.
+	row.Test, row.Note = unique.Make(row.Test).Value(), unique.Make(row.Note).Value()
 }
 
 // explain says what qualifies a figure, or why it is undefined.

@@ -21,7 +21,11 @@ func (p *Plan) useCurve(i int, simulation *sim.Simulation) (scenario, error) {
 		return scenario{label: CellLabel(s.Scenarios[i])}, err
 	}
 	s.Scenarios[i] = resolved
-	f, err := theory.Of(resolved)
+	fitOf, labelOf := theory.Of, LabelOf
+	if p.draft {
+		fitOf, labelOf = draftFit, CellLabel
+	}
+	f, err := fitOf(resolved)
 	if err != nil {
 		return scenario{label: CellLabel(resolved)}, err
 	}
@@ -31,7 +35,7 @@ func (p *Plan) useCurve(i int, simulation *sim.Simulation) (scenario, error) {
 		simulation.Keep = plotdata.Keep(len(s.Estimators) * (f.P + 1))
 	}
 	oracle := &theory.Oracle{Fit: f, Estimators: s.Estimators, Level: s.Level}
-	return scenario{label: LabelOf(resolved), curve: oracle}, nil
+	return scenario{label: labelOf(resolved), curve: oracle}, nil
 }
 
 // describeCurves adds to a judged result what only curves have: what a pass

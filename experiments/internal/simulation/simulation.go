@@ -43,6 +43,8 @@ type Plan struct {
 	scenarios []scenario
 	jobs      []schedule.Job
 	answers   []known.Answers
+	// draft leaves out the theory, for a plan that only tells its size.
+	draft bool
 }
 
 // A scenario is what tabulating one job needs.
@@ -63,12 +65,7 @@ type scenario struct {
 
 // NewPlan resolves the study in place, and plans it.
 func NewPlan(s *result.Study, o Options) (*Plan, error) {
-	if s.Process != nil {
-		if err := useProcess(s, o); err != nil {
-			return nil, err
-		}
-	}
-	if err := resolve(s); err != nil {
+	if err := resolveAll(s, o); err != nil {
 		return nil, err
 	}
 	p, seen := &Plan{study: *s}, map[string]bool{}
@@ -89,6 +86,15 @@ func NewPlan(s *result.Study, o Options) (*Plan, error) {
 	var err error
 	p.answers, err = known.Resolve(s.Expectations, len(p.scenarios), p.outline)
 	return p, err
+}
+
+func resolveAll(s *result.Study, o Options) error {
+	if s.Process != nil {
+		if err := useProcess(s, o); err != nil {
+			return err
+		}
+	}
+	return resolve(s)
 }
 
 func resolve(s *result.Study) (err error) {
@@ -158,7 +164,9 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
 		simulation.Source = sc.source
 		if source, ok := sc.source.(*process.Source); ok {
-			sc.regression = p.theoryOf(source, sc)
+			if !p.draft {
+				sc.regression = p.theoryOf(source, sc)
+			}
 			err = fromProcess(source, &simulation)
 		}
 	} else {

@@ -11,12 +11,16 @@ import (
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/pilot"
 	"github.com/mlesim/mlesim/experiments"
-	"github.com/mlesim/mlesim/sim/schedule"
 )
 
-// dryRun lists a study's scenarios, and estimates its time.
-func dryRun(ctx context.Context, con *console.Console, study experiments.Study, o experiments.Options,
-	shard schedule.Shard) error {
+// runDry lists a study's scenarios, and estimates its memory and its time.
+func (f *Flags) runDry(ctx context.Context, con *console.Console, study experiments.Study,
+	o experiments.Options) error {
+	need, err := f.need(study, o)
+	if err != nil {
+		return err
+	}
+	size := need.String() // before the plan and the pilot add to what is in use
 	p, err := experiments.Prepare(study, o)
 	if err != nil {
 		return err
@@ -31,6 +35,7 @@ func dryRun(ctx context.Context, con *console.Console, study experiments.Study, 
 		fmt.Fprintf(out, "Skipped, with fewer observations than coefficients: %v\n", label)
 	}
 	fmt.Fprintf(out, "\n%s of %s.\n", counted(int64(len(labels)), "scenario"), counted(study.Trials, "trial"))
+	fmt.Fprintf(out, "Estimated memory: %s.\n", size)
 	if err := out.Flush(); err != nil {
 		return console.Failed(err)
 	}
@@ -46,7 +51,7 @@ func dryRun(ctx context.Context, con *console.Console, study experiments.Study, 
 	workers := min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
 	fmt.Fprintf(out, "Estimated time: %s with %s, or %s of one CPU.\n",
 		roughly(seconds/float64(workers)), counted(int64(workers), "worker"), roughly(seconds))
-	if shard.Count > 1 {
+	if shard := f.shard; shard.Count > 1 {
 		fmt.Fprintf(out, "One of %d shards: %s.\n", shard.Count, roughly(seconds/float64(workers*shard.Count)))
 	}
 	return console.Failed(out.Flush())

@@ -45,7 +45,7 @@ func (f *Flags) Keys() setting.Keys {
 		Usage: "run only part `I/N` of the trials, with I from 1, and save it with --out DIR/I.json for merge",
 	}, {
 		Name: "dry-run", Value: setting.Bool(&f.dryRun),
-		Usage: "list the scenarios and estimate the time from a short pilot",
+		Usage: "list the scenarios and estimate the memory, and the time from a short pilot",
 	}}, f.output.Keys()...)
 }
 
@@ -87,10 +87,15 @@ func (f *Flags) Run(ctx context.Context, con *console.Console, study experiments
 	options, wipe := con.RunOptions(workers)
 	options.Timeout = timeout
 	if f.dryRun {
-		return dryRun(ctx, con, study, options, f.shard)
+		return f.runDry(ctx, con, study, options)
 	}
 	if err := f.check(con, study); err != nil {
 		return err
+	}
+	if f.savesResult() { // the library checks every other need
+		if _, err := f.need(study, options); err != nil {
+			return err
+		}
 	}
 	resumable := checkpoint.Options{Options: options, Every: f.every, Resumed: func(done, total int64) {
 		con.Inform("going on from %s, which holds %d of %d trials", f.checkpoint, done, total)

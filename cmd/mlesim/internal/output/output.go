@@ -15,6 +15,7 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/report"
 )
@@ -47,6 +48,14 @@ func (f *Flags) Keys() setting.Keys {
 		Name: "plot-format", Value: setting.List(&f.PlotFormats, parsePlotFormat), Choices: plotFormats,
 		Usage: "the `formats` of those files: svg, png or pdf (default svg)",
 	}}
+}
+
+// HasJSON reports whether the result goes anywhere in the form that can be read back.
+func (f *Flags) HasJSON() bool {
+	return f.Format == report.JSON || slices.ContainsFunc(f.Files, func(path string) bool {
+		format, _ := report.FormatOf(path)
+		return format == report.JSON
+	})
 }
 
 // Check refuses, before the work is done, a file that could not be written, or
@@ -175,6 +184,15 @@ func writeFile(path string, r *experiments.Result) error {
 
 // ReadResult reads a saved result from a file, or from standard input for "-".
 func ReadResult(con *console.Console, path string) (*experiments.Result, error) {
+	return read(con, path, result.Read)
+}
+
+// ReadPacked is ReadResult that leaves the rows packed.
+func ReadPacked(con *console.Console, path string) (*result.Packed, error) {
+	return read(con, path, result.ReadPacked)
+}
+
+func read[T any](con *console.Console, path string, decode func(io.Reader) (*T, error)) (*T, error) {
 	in, name := con.Stdin, "standard input"
 	if path != "-" {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -187,9 +205,9 @@ func ReadResult(con *console.Console, path string) (*experiments.Result, error) 
 		defer file.Close()
 		in, name = file, path
 	}
-	result, err := experiments.ReadResult(in)
+	stored, err := decode(in)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return result, nil
+	return stored, nil
 }

@@ -10,11 +10,10 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -61,35 +60,18 @@ func readSaved(path string, in io.Reader) (experiments.Study, error) {
 		}
 		return decode(header.Study, path, header.Version)
 	}
-	var start bytes.Buffer
-	text := findStudy(io.TeeReader(in, &start))
-	result, err := experiments.ReadResult(io.MultiReader(&start, in))
+	packed, err := result.ReadPacked(in)
 	if err != nil {
 		return none, fmt.Errorf("%s: %w", path, err)
 	}
-	s := result.Study
+	saved := &packed.Head
+	s := saved.Study
 	hasScenarios := len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Process != nil || s.Sequence != nil
-	if !hasScenarios || !slices.Contains([]string{"run", "sequence", "fit"}, result.Kind) {
+	if !hasScenarios || !slices.Contains([]string{"run", "sequence", "fit"}, saved.Kind) {
 		return none, fmt.Errorf("%s, a result of %s, holds no study for run: "+
-			"repeat that command, or show the result with mlesim report", path, result.Kind)
+			"repeat that command, or show the result with mlesim report", path, saved.Kind)
 	}
-	return decode(text, path, result.Run.Version)
-}
-
-// findStudy returns the text of a result's study. It reads no further, since the rows
-// can run to hundreds of megabytes, and leaves it to ReadResult to describe any damage.
-func findStudy(in io.Reader) json.RawMessage {
-	decoder := json.NewDecoder(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
-	_, err := decoder.Token() // the opening brace
-	for err == nil {
-		var value json.RawMessage
-		key, _ := decoder.Token()
-		err = decoder.Decode(&value)
-		if key == "study" {
-			return value
-		}
-	}
-	return nil
+	return s, unreadStudy(packed.UnknownSetting, path, saved.Run.Version)
 }
 
 // OfShards returns the study that merged shards are of.
@@ -106,10 +88,15 @@ func decode(text json.RawMessage, where, version string) (experiments.Study, err
 	var study experiments.Study
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&study); err != nil {
-		return study, fmt.Errorf("cannot read the study in %s (%v): use mlesim %s, which made it", where, err, version)
+	err := decoder.Decode(&study)
+	return study, unreadStudy(err, where, version)
+}
+
+func unreadStudy(err error, where, version string) error {
+	if err == nil {
+		return nil
 	}
-	return study, nil
+	return fmt.Errorf("cannot read the study in %s (%v): use mlesim %s, which made it", where, err, version)
 }
 
 // refuseGoCode refuses a study that a Go program supplied a part of. A file keeps

@@ -20,8 +20,8 @@ const maxChanges = 60
 
 // A change is a row of a comparison with what became of it.
 type change struct {
-	row result.Row
-	result.Change
+	row *result.Row
+	*result.Change
 }
 
 // Page lists the figures that moved, came or went.
@@ -31,13 +31,9 @@ func Page(d *doc.Document, r *result.Result) {
 		cell.RowTable(d, r.Rows)
 		return
 	}
-	by := map[result.ChangeStatus][]change{}
-	for i, what := range c.Changes {
-		by[what.Status] = append(by[what.Status], change{r.Rows[i], what})
-	}
-	moved := by[result.Moved]
-	lost, added := by[result.Lost], by[result.Added]
-	compared := slices.Concat(moved, by[result.Unmoved])
+	moved := changesOf(r, result.Moved)
+	lost, added := changesOf(r, result.Lost), changesOf(r, result.Added)
+	compared := changesOf(r, result.Moved, result.Unmoved)
 	rule := ruleText(compared, r.Study.Alpha)
 
 	d.Title = "Comparison with the baseline"
@@ -56,7 +52,7 @@ func Page(d *doc.Document, r *result.Result) {
 	movedTable(d, moved, names)
 	presenceTable(d, "Lost since the baseline", lost, r.Rows, names)
 	presenceTable(d, "New since the baseline", added, r.Rows, names)
-	unjudged := query.Where(by[result.Unjudged], func(c change) bool { return c.Difference.Defined() })
+	unjudged := query.Where(changesOf(r, result.Unjudged), func(c change) bool { return c.Difference.Defined() })
 	if len(unjudged) > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s had no sound Monte Carlo error to be judged by, "+
 			"starting with %s. Use the same seed and trials to compare those too.",
@@ -64,7 +60,7 @@ func Page(d *doc.Document, r *result.Result) {
 		d.Reason += "; " + doc.Int(len(unjudged)).String() + " could not be compared"
 	}
 
-	tested := query.Where(compared, func(c change) bool { return c.row.PValue.Defined() })
+	tested := slices.DeleteFunc(compared, func(c change) bool { return !c.row.PValue.Defined() })
 	if len(tested) > 0 {
 		most := slices.MinFunc(tested, func(a, b change) int {
 			return cmp.Or(cmp.Compare(a.row.PValue, b.row.PValue), cmp.Compare(b.size(), a.size()))
@@ -78,6 +74,26 @@ func Page(d *doc.Document, r *result.Result) {
 	if len(moved)+len(lost) > 0 {
 		d.Finding("If the change is meant, make the new result the baseline.")
 	}
+}
+
+// changesOf returns the changes that have each status in turn. It counts them
+// first, since there may be millions.
+func changesOf(r *result.Result, statuses ...result.ChangeStatus) []change {
+	all, count := r.Comparison.Changes, 0
+	for i := range all {
+		if slices.Contains(statuses, all[i].Status) {
+			count++
+		}
+	}
+	changes := make([]change, 0, count)
+	for _, status := range statuses {
+		for i := range all {
+			if all[i].Status == status {
+				changes = append(changes, change{&r.Rows[i], &all[i]})
+			}
+		}
+	}
+	return changes
 }
 
 // size is the change in Monte Carlo errors.
@@ -112,7 +128,12 @@ func sideText(s result.ComparedResult) string {
 }
 
 func ruleText(compared []change, alpha float64) string {
-	exact := len(query.Where(compared, func(c change) bool { return c.Exact }))
+	exact := 0
+	for _, c := range compared {
+		if c.Exact {
+			exact++
+		}
+	}
 	statistical := fmt.Sprintf("must agree within Monte Carlo error, at alpha = %s over all of them", doc.Exact(alpha))
 	switch exact {
 	case 0:
@@ -178,10 +199,10 @@ func movedTable(d *doc.Document, changes []change, settings []string) {
 	p := placesOf(shown, settings)
 	t := p.table(d, "Figures that moved", "measure", "old", "new", "change")
 	for _, c := range shown {
-		old, difference := c.row, c.row
+		old, difference := *c.row, *c.row
 		old.Value, old.MCSE = c.row.Theory, c.OldMCSE
 		difference.Value, difference.MCSE = c.Difference, c.MCSE
-		t.Row(append(p.cells(c.row), doc.Text(phrase.Measure(c.row.Measure)), cell.Value(old), cell.Value(c.row),
+		t.Row(append(p.cells(*c.row), doc.Text(phrase.Measure(c.row.Measure)), cell.Value(old), cell.Value(*c.row),
 			cell.Estimate(difference))...)
 	}
 	remarkOnRest(t, len(changes)-len(shown))
@@ -192,30 +213,40 @@ func presenceTable(d *doc.Document, caption string, changes []change, all []resu
 	if len(changes) == 0 {
 		return
 	}
-	place := func(r result.Row) [4]string {
-		return [4]string{r.Claim, r.Scenario.String(), r.Estimator, r.Target}
+	type place struct{ claim, scenario, estimator, target string }
+	var label result.Label
+	var scenario string
+	placeOf := func(r *result.Row) place {
+		if !slices.Equal(r.Scenario, label) {
+			label, scenario = r.Scenario, r.Scenario.String()
+		}
+		return place{r.Claim, scenario, r.Estimator, r.Target}
 	}
-	var rows []result.Row
-	for _, c := range changes {
-		rows = append(rows, c.row)
+	groups := query.GroupBy(changes, func(c change) place { return placeOf(c.row) })
+	shown := groups[:min(len(groups), maxChanges)]
+	sizes := map[place]int{}
+	for _, group := range shown {
+		sizes[placeOf(group[0].row)] = 0
 	}
-	sizes := map[[4]string]int{}
-	for _, r := range all {
-		sizes[place(r)]++
+	for i := range all {
+		at := placeOf(&all[i])
+		if _, isShown := sizes[at]; isShown {
+			sizes[at]++
+		}
 	}
-	groups := query.GroupBy(rows, place)
 	p := placesOf(changes, settings)
 	t := p.table(d, caption, "measures")
-	for _, group := range groups[:min(len(groups), maxChanges)] {
-		names := query.Distinct(group, func(r result.Row) string { return phrase.Measure(r.Measure) })
+	for _, group := range shown {
+		first := group[0].row
+		names := query.Distinct(group, func(c change) string { return phrase.Measure(c.row.Measure) })
 		measures := doc.Text(strings.Join(names, ", "))
-		if len(group) > 1 && len(group) == sizes[place(group[0])] {
+		if len(group) > 1 && len(group) == sizes[placeOf(first)] {
 			measures = doc.Text(fmt.Sprint("all ", len(group)))
 		}
-		if group[0].Reason == result.ReasonUndefined {
-			measures = measures.Note(phrase.Capital(group[0].Note) + ".")
+		if first.Reason == result.ReasonUndefined {
+			measures = measures.Note(phrase.Capital(first.Note) + ".")
 		}
-		t.Row(append(p.cells(group[0]), measures)...)
+		t.Row(append(p.cells(*first), measures)...)
 	}
 	remarkOnRest(t, len(groups)-maxChanges)
 }

@@ -66,7 +66,7 @@ func OneForEachFit(rows []result.Row) []result.Row {
 	for _, fit := range Fits(query.Distinct(ofW, query.Estimator)) {
 		speaksForFit[fit[0]] = true
 	}
-	var kept []result.Row
+	kept := slices.Grow([]result.Row(nil), len(rows))
 	for _, r := range rows {
 		if IsBeta(r) {
 			kept = append(kept, r)

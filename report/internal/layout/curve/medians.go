@@ -74,9 +74,15 @@ func medianChart(rows []result.Row) chart.Chart {
 // medianTrends follows across a grid the medians of β, if it is unsettled
 // anywhere, and those of the first coefficient that is.
 func medianTrends(d *doc.Document, rows []result.Row) {
-	unsettled := query.Where(rows, query.IsUnsettled)
-	for _, own := range query.GroupBy(unsettled, IsBeta) {
-		target := own[0].Target
+	var firsts []result.Row
+	for _, r := range rows {
+		isAlike := func(first result.Row) bool { return IsBeta(first) == IsBeta(r) }
+		if query.IsUnsettled(r) && !slices.ContainsFunc(firsts, isAlike) {
+			firsts = append(firsts, r)
+		}
+	}
+	for _, first := range firsts {
+		target := first.Target
 		for _, m := range medianMeasures {
 			medians := OneForEachFit(query.Measured(rows, target, m))
 			if slices.ContainsFunc(medians, query.HasValue) {

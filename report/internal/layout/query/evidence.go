@@ -32,8 +32,9 @@ const (
 // their ranges, since the most extreme of many is far out by chance.
 func Weigh(rows []result.Row, m result.Measure) []Figure {
 	type subject struct{ estimator, target string }
-	var figures []Figure
-	reach := math.Sqrt(ClearSEs*ClearSEs + 2*math.Log(float64(len(Values(rows, m)))))
+	count := len(Values(rows, m))
+	figures := slices.Grow([]Figure(nil), count)
+	reach := math.Sqrt(ClearSEs*ClearSEs + 2*math.Log(float64(count)))
 	for _, scenario := range ByScenario(rows) {
 		unsure := map[subject]bool{}
 		for _, sd := range Values(scenario, result.SD) {

@@ -108,7 +108,10 @@ func smallestErrorSentence(ofBeta []result.Row) string {
 // statement, and names the others.
 func gridBiasSentence(r *result.Result) string {
 	settings := query.Differing(query.Planned(r))
-	biases := query.Weigh(query.Where(r.Rows, curve.IsBeta), result.RelativeBias)
+	weighed := func(row result.Row) bool {
+		return curve.IsBeta(row) && (row.Measure == result.RelativeBias || row.Measure == result.SD)
+	}
+	biases := query.Weigh(query.Where(r.Rows, weighed), result.RelativeBias)
 	var clauses, open []string
 	for _, own := range query.GroupBy(biases, func(f query.Figure) string { return f.Estimator }) {
 		told := query.Where(own, func(f query.Figure) bool {
