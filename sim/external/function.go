@@ -159,6 +159,7 @@ func (f *function) start(path, dir string) (*interpreter, error) {
 	// The workers fill the cores, and a sum that is split among threads may round
 	// otherwise on another machine. What the user has set comes later, and wins.
 	env := []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "PYTHONHASHSEED=0"}
+	env = append(env, "R_NSIZE=3000k", "R_VSIZE=128M") // a larger heap spares R most collections
 	env = append(env, os.Environ()...)
 	env = append(env, "MLESIM_FILE="+f.file, "TMPDIR="+folder)
 	in, loop := &interpreter{folder: folder}, filepath.Join(folder, f.loopName)
