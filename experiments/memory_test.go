@@ -39,7 +39,8 @@ func TestRunRefusesWhatCannotFit(t *testing.T) {
 	for nu := range 1000 {
 		names = append(names, fmt.Sprint("t:", nu+3))
 	}
-	_, err := experiments.Run(context.Background(), studyOfBetas(100_000, sim.Scenario{}, names...), experiments.Options{})
+	_, err := experiments.Run(context.Background(), studyOfBetas(100_000, sim.Scenario{}, names...),
+		experiments.Options{})
 	_, input := errors.AsType[*experiments.InputError](err)
 	refusal, tooLarge := errors.AsType[*memory.Error](err)
 	if !input || !tooLarge || refusal.Total < 1e12 {

@@ -60,7 +60,8 @@ const residentOverhead = 48 << 20
 func tightestLimit() limit {
 	limits := processLimits()
 	if bytes, err := memlimit.FromCgroup(); err == nil && bytes < math.MaxInt64 {
-		limits = append(limits, limit{"the limit of this container or job (its cgroup)", int64(bytes), residentOverhead})
+		limits = append(limits, limit{"the limit of this container or job (its cgroup)",
+			int64(bytes), residentOverhead})
 	}
 	if bytes, err := memlimit.FromSystem(); err == nil {
 		limits = append(limits, limit{"that of this machine", int64(bytes), residentOverhead})
