@@ -37,6 +37,7 @@ var Functions = []Function{
 	{"erf", math.Erf, func(a, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-a*a) }},
 	{"erfc", math.Erfc, func(a, _ float64) float64 { return -2 / math.SqrtPi * math.Exp(-a*a) }},
 	{"pnorm", pnorm, func(a, _ float64) float64 { return math.Exp(-a*a/2) / (math.Sqrt2 * math.SqrtPi) }},
+	{"qnorm", qnorm, func(_, v float64) float64 { return math.Sqrt2 * math.SqrtPi * math.Exp(v*v/2) }},
 	{"logistic", logistic, func(a, v float64) float64 { return v * logistic(-a) }},
 	{"logit", logit, func(a, _ float64) float64 { return 1 / (a * (1 - a)) }},
 	{"lgamma", lgamma, digamma},
@@ -116,6 +117,13 @@ func flat(_, _ float64) float64  { return 0 }
 func pnorm(a float64) float64    { return math.Erfc(-a/math.Sqrt2) / 2 }
 func logistic(a float64) float64 { return 1 / (1 + math.Exp(-a)) }
 func logit(a float64) float64    { return math.Log(a / (1 - a)) }
+
+func qnorm(a float64) float64 {
+	if !(a >= 0 && a <= 1) {
+		return math.NaN() // gonum would panic
+	}
+	return mathext.NormalQuantile(a)
+}
 
 func lgamma(a float64) float64 {
 	v, _ := math.Lgamma(a)
