@@ -81,15 +81,6 @@ func unknownCommand(c *cobra.Command, args []string) error {
 	return fmt.Errorf("unknown command %q; mlesim --help lists them", args[0])
 }
 
-// noArgs refuses a stray word, which is most often part of a list with spaces in it.
-func noArgs(c *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes flags only, and %q is none: write lists without spaces, as in --n 10,20",
-			c.Name(), args[0])
-	}
-	return nil
-}
-
 // explainFlagError turns pflag's errors into one line that names the fix.
 func explainFlagError(c *cobra.Command, err error) error {
 	switch e := err.(type) {
