@@ -32,7 +32,7 @@ func (e Engine) check() error {
 	return suggest.Unknown("engine", string(e), []string{string(Fast), string(Reference)})
 }
 
-// CPUPath names the kernels that this machine runs: "avx2" or "portable".
+// CPUPath names the kernels that this machine runs: "avx512", "avx2" or "portable".
 // Both give the same bits.
 func CPUPath() string { return kernel.Path() }
 

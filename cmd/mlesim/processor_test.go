@@ -50,6 +50,7 @@ func TestWhatIsTheSameOnOtherProcessors(t *testing.T) {
 	} {
 		usual := rowsOn(t, "", command)
 		for godebug, tolerance := range map[string]struct{ measured, derived float64 }{
+			"cpu.avx512f=off":          {sameBits, sameBits},
 			"cpu.avx2=off":             {sameBits, sameBits},
 			"cpu.avx2=off,cpu.fma=off": {measured, rounding},
 		} {

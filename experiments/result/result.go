@@ -97,7 +97,7 @@ type RunInfo struct {
 	Version string `json:"version"`
 	// Platform is the operating system and architecture, as in "linux/amd64".
 	Platform string `json:"platform"`
-	// CPUPath names the kernels that ran: "avx2" or "portable".
+	// CPUPath names the kernels that ran: "avx512", "avx2" or "portable".
 	CPUPath string  `json:"cpu_path"`
 	Workers int     `json:"workers"`
 	Started string  `json:"started"`

@@ -3,12 +3,16 @@
 // Trials are handled Lanes at a time, side by side: element i of trial first+l is v[i*Lanes+l], where first is a
 // multiple of Lanes. A "row" is the Lanes values that share one i.
 //
-// Each loop exists twice, as AVX2 assembly (written by the program in gen) and as portable Go (the functions named
-// ...Go), and the two give the same bits. For that, every product that feeds a sum is either math.FMA or wrapped in
-// float64(), since the compiler may otherwise fuse it on one architecture and not on another. The assembly is chosen at
-// run time; GODEBUG=cpu.avx2=off or the build tag purego turns it off. The scheduler cannot preempt assembly, so long
-// inputs reach it in pieces.
+// Each loop exists as portable Go (the functions named ...Go), and as AVX2 and AVX-512 assembly, which the program in gen
+// writes along with the function that chooses among them. All three give the same bits. For that, every product that
+// feeds a sum is either math.FMA or wrapped in float64(), since the compiler may otherwise fuse it on one architecture
+// and not on another. GODEBUG=cpu.avx512f=off selects AVX2, and cpu.avx2=off or the build tag purego the portable code.
+// The scheduler cannot preempt assembly, so long inputs reach it in pieces.
 package kernel
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C gen . -out ../loops_amd64.s -stubs ../loops_amd64.go -pkg kernel
 
 // Lanes is the number of trials that are drawn and fitted together.
 const Lanes = 8
@@ -37,13 +41,32 @@ type Columns struct {
 	Var [][]float64 // Var[j][trial] is element j of the diagonal of (XᵀX)⁻¹; only Redrawn writes it
 }
 
-// Path names the code in use: "avx2" or "portable".
-func Path() string {
-	if useAVX2 {
-		return "avx2"
+// An instructionSet selects one form of the inner loops. Each set includes those before it.
+type instructionSet int
+
+const (
+	portable instructionSet = iota
+	avx2
+	avx512
+)
+
+func (s instructionSet) String() string { return [...]string{"portable", "avx2", "avx512"}[s] }
+
+// active is the instruction set in use. Only tests change it.
+var active = widest()
+
+func widest() instructionSet {
+	switch x := &cpu.X86; {
+	case !hasAssembly || !x.HasAVX2 || !x.HasFMA:
+		return portable
+	case !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL:
+		return avx2
 	}
-	return "portable"
+	return avx512
 }
+
+// Path names the code in use: "avx512", "avx2" or "portable".
+func Path() string { return active.String() }
 
 // require guards the assembly, which checks no bounds, against a caller's mistake.
 func require(ok bool, what string) {

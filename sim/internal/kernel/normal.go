@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
 
 // layers is the number of equal areas in the ziggurat (Marsaglia and Tsang, 2000).
 const layers = 1024
@@ -12,13 +16,27 @@ const layers = 1024
 func Normals(k Key, first int64, z []float64) {
 	require(len(z)%Lanes == 0, "z must hold whole rows")
 	var s streams
-	start(k, first, &s)
+	k.start(first, &s)
 	for i := 0; i < len(z); i += pieceRows * Lanes {
-		normals(&s, piece(z, i))
+		fillNormals(&s, piece(z, i))
 	}
 }
 
-func normalsGo(s *streams, z []float64) {
+// fillNormals draws at most a piece.
+func fillNormals(s *streams, z []float64) {
+	var pending [pieceRows]byte
+	normals(s, z, &pending)
+	for from := 0; from < len(z); from += 64 {
+		for set := binary.LittleEndian.Uint64(pending[from/Lanes:]); set != 0; set &= set - 1 {
+			i := from + bits.TrailingZeros64(set)
+			z[i] = resolve(math.Float64bits(z[i]))
+		}
+	}
+}
+
+// normalsGo fills z with draws. The assembly leaves a word that is not accepted at once in place of its draw, and sets
+// that element's bit in pending; the twin resolves it on the spot.
+func normalsGo(s *streams, z []float64, pending *[pieceRows]byte) {
 	for l := range Lanes {
 		a, b, c, counter := s[l], s[atB+l], s[atC+l], s[atCounter]
 		for i := l; i < len(z); i += Lanes {

@@ -69,7 +69,7 @@ func altered(f func(float64) float64) generator {
 func fromWords(f func(word uint64) float64) generator {
 	return func(seed uint64, first int64, z []float64) {
 		var s streams
-		start(NewKey(seed, len(z)/Lanes, "normal"), first, &s)
+		NewKey(seed, len(z)/Lanes, "normal").start(first, &s)
 		for i := range z {
 			l := i % Lanes
 			var word uint64

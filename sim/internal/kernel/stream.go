@@ -54,11 +54,16 @@ type streams = [3*Lanes + 1]uint64
 
 const atB, atC, atCounter = Lanes, 2 * Lanes, 3 * Lanes
 
-// startGo seeds the streams of the Lanes trials that begin at first.
-func startGo(k Key, first int64, s *streams) {
+// start seeds the streams of the Lanes trials that begin at first.
+func (k Key) start(first int64, s *streams) {
+	a, b, c := k.at(first)
+	start(a, b, c, s)
+}
+
+func startGo(a, b, c uint64, s *streams) {
 	for l := range Lanes {
-		a, b, c := k.at(first + int64(l))
-		s[l], s[atB+l], s[atC+l] = mix(a), mix(b), mix(c)
+		step := uint64(l) * gamma
+		s[l], s[atB+l], s[atC+l] = mix(a+step), mix(b+step), mix(c+step)
 	}
 	s[atCounter] = 1
 }
@@ -78,7 +83,7 @@ func unit(word uint64) float64 {
 func Uniforms(k Key, first int64, lo, hi float64, x []float64) {
 	require(len(x)%Lanes == 0, "x must hold whole rows")
 	var s streams
-	start(k, first, &s)
+	k.start(first, &s)
 	for i := 0; i < len(x); i += pieceRows * Lanes {
 		uniforms(&s, lo, hi-lo, piece(x, i))
 	}
@@ -96,4 +101,17 @@ func uniformsGo(s *streams, lo, width float64, x []float64) {
 		s[l], s[atB+l], s[atC+l] = a, b, c
 	}
 	s[atCounter] += uint64(len(x) / Lanes)
+}
+
+// SmallSeed returns a seed below 2³¹ for another language's generator. It is a keyed
+// permutation of the trial's number, so no two of the first 2³¹ trials share one, as
+// two in 50,000 would if it were a hash. Results rest on it, so it is frozen.
+func (k Key) SmallSeed(trial int64) int32 {
+	const mask = 1<<31 - 1
+	x := uint64(trial)
+	for _, word := range [...]uint64{k.a, k.b, k.c} {
+		x = (x + word) * gamma & mask // gamma is odd, so this can be undone
+		x ^= x >> 15
+	}
+	return int32(x)
 }

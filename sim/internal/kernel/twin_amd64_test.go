@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -31,7 +32,7 @@ const (
 
 // take returns size random values.
 func (a *arena) take(size int) []float64 {
-	shift := a.random.IntN(4)
+	shift := a.random.IntN(Lanes)
 	block := slices.Repeat([]float64{sentinel}, shift+size+2*padding)[shift:]
 	a.blocks = append(a.blocks, block)
 	v := block[padding : padding+size : padding+size]
@@ -55,22 +56,29 @@ func (a *arena) columns(p, trials int) *Columns {
 
 func (a *arena) keep(values ...float64) { copy(a.take(len(values)), values) }
 
-// twins runs a job on both paths, and returns an error unless all that it took from the arena ends with the same bits
-// and with its sentinels whole.
+// twins runs a job on every path that the processor has, and returns an error unless all that it took from the arena
+// ends with the same bits and with its sentinels whole.
 func twins(job func(a *arena)) error {
-	defer func(was bool) { useAVX2 = was }(useAVX2)
-	var sides [2]arena
+	defer func(was instructionSet) { active = was }(active)
+	sides := make([]arena, active+1)
 	for i := range sides {
-		useAVX2, sides[i].random = i == 1, rand.New(rand.NewPCG(1, 2))
+		active, sides[i].random = instructionSet(i), rand.New(rand.NewPCG(1, 2))
 		job(&sides[i])
+		if err := sides[i].matches(sides[portable]); err != nil {
+			return fmt.Errorf("%v: %w", active, err)
+		}
 	}
-	for b, want := range sides[0].blocks {
-		for i, got := range sides[1].blocks[b] {
+	return nil
+}
+
+func (a arena) matches(twin arena) error {
+	for b, want := range twin.blocks {
+		for i, got := range a.blocks[b] {
 			if (i < padding || i >= len(want)-padding) && got != sentinel {
 				return fmt.Errorf("slice %d: stray write at %d", b, i-padding)
 			}
 			if math.Float64bits(got) != math.Float64bits(want[i]) && !(math.IsNaN(got) && math.IsNaN(want[i])) {
-				return fmt.Errorf("slice %d, element %d: AVX2 gives %v, portable %v", b, i-padding, got, want[i])
+				return fmt.Errorf("slice %d, element %d: %v, but the twin gives %v", b, i-padding, got, want[i])
 			}
 		}
 	}
@@ -78,7 +86,7 @@ func twins(job func(a *arena)) error {
 }
 
 func needAVX2(t *testing.T) {
-	if !useAVX2 {
+	if active == portable {
 		t.Skip("AVX2 is absent or switched off")
 	}
 }
@@ -145,41 +153,52 @@ func TestTwinsCatchPlantedFaults(t *testing.T) {
 		"last bit":    func(_ *arena, v []float64) { v[3] = math.Nextafter(v[3], 2) },
 		"stray write": func(a *arena, v []float64) { a.blocks[0][padding+len(v)] = 0 },
 	} {
-		err := twins(func(a *arena) {
-			if v := a.take(Lanes); useAVX2 {
-				plant(a, v)
+		for faulty := avx2; faulty <= active; faulty++ {
+			err := twins(func(a *arena) {
+				if v := a.take(Lanes); active == faulty {
+					plant(a, v)
+				}
+			})
+			if err == nil {
+				t.Errorf("%s in %v: not caught", name, faulty)
 			}
-		})
-		if err == nil {
-			t.Errorf("%s: not caught", name)
 		}
 	}
 }
 
-func TestAssemblyNeedsNoAVX512(t *testing.T) {
+func TestAVX2NeedsNoAVX512(t *testing.T) {
 	avx512 := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|Z\d+|K[0-7])\b|AVX512`)
 	if !avx512.MatchString("VADDPD Y1, Y16, Y2") || avx512.MatchString("VADDPD Y1, Y15, Y2") {
 		t.Fatal("the pattern does not tell Y16 from Y15")
 	}
-	text, err := os.ReadFile("avx2_amd64.s")
+	text, err := os.ReadFile("loops_amd64.s")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := avx512.Find(text); found != nil {
-		t.Errorf("the assembly uses %s", found)
+	functions := regexp.MustCompile(`(?m)^// Requires: .*\nTEXT ·\w+AVX2\(SB\)(.+\n|\n\w+:\n|\n\t.+\n)+`).FindAll(text, -1)
+	if want := bytes.Count(text, []byte("AVX2(SB)")); len(functions) != want || want == 0 {
+		t.Fatalf("found %d of %d functions", len(functions), want)
+	}
+	for _, function := range functions {
+		if found := avx512.Find(function); found != nil {
+			t.Errorf("%s is used in\n%.120s", found, function)
+		}
 	}
 }
 
-func TestGODEBUGSwitchesAssemblyOff(t *testing.T) {
-	if os.Getenv("GODEBUG") == "cpu.avx2=off" {
-		if Path() != "portable" {
+func TestGODEBUGNarrowsThePath(t *testing.T) {
+	widest := map[string]instructionSet{"cpu.avx2=off": portable, "cpu.avx512f=off": avx2}
+	if most, ok := widest[os.Getenv("GODEBUG")]; ok {
+		if active > most {
 			t.Fatalf("Path() = %q", Path())
 		}
 		return
 	}
-	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), "GODEBUG=cpu.avx2=off")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
+	for setting := range widest {
+		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), "GODEBUG="+setting)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", setting, err, out)
+		}
 	}
 }

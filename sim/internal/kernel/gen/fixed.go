@@ -9,7 +9,7 @@ import (
 // project emits one pass for every six columns, whose sums fill twelve registers. The first pass also forms y.
 func project() {
 	regs := begin("project", "(q [][]float64, mean []float64, sigma float64, from int, z, c []float64)")
-	sigma, y, weight := regs.param("sigma"), regs.pair(), regs.one()
+	sigma, y, weight := regs.param("sigma"), regs.row(), regs.one()
 	q, left, c, mean := base("q"), length("q"), base("c"), base("mean")
 	_, stop := span("z")
 	pass := func(size int, getY func(z, i reg.Register)) {
@@ -31,17 +31,16 @@ func project() {
 			INCQ(i)
 		})
 		for j, sum := range sums {
-			sum.addTo(half(at(c), j, 0))
+			sum.addTo(part(at(c), j, 0))
 		}
 		ADDQ(U32(size*headerBytes), q)
 		ADDQ(U32(size*rowBytes), c)
 	}
 	oneGroup(left, 6, func(size int) {
 		pass(size, func(z, i reg.Register) {
-			VBROADCASTSD(indexed(mean, i, 8), y[0])
-			VMOVAPD(y[0], y[1])
+			y.broadcast(indexed(mean, i, 8))
 			for h, v := range y {
-				VFMADD231PD(half(at(z), 0, h), sigma, v)
+				VFMADD231PD(part(at(z), 0, h), sigma, v)
 			}
 			y.store(at(z))
 		})
@@ -55,7 +54,7 @@ func project() {
 // residuals keeps up to five rows of residuals in registers while it runs through the columns.
 func residuals() {
 	regs := begin("residuals", "(q [][]float64, from int, y, c []float64, rss *[8]float64)")
-	sum, coordinate, weight := regs.zeros(1)[0], regs.pair(), regs.one()
+	sum, coordinate, weight := regs.zeros(1)[0], regs.row(), regs.one()
 	y, left, i := base("y"), length("y"), scalar("from")
 	SHRQ(U8(3), left)
 	firstQ, firstC := base("q"), base("c")
@@ -64,10 +63,10 @@ func residuals() {
 	ADDQ(firstQ, stop)
 	inGroups(left, 5, func(size int) {
 		regs := regs
-		rows := make([]pair, size)
+		rows := make([]row, size)
 		for k := range rows {
-			rows[k] = regs.pair()
-			rows[k].load(half(at(y), k, 0))
+			rows[k] = regs.row()
+			rows[k].load(part(at(y), k, 0))
 		}
 		q, c := copyOf(firstQ), copyOf(firstC)
 		loop(q, stop, U8(headerBytes), func() {
@@ -105,7 +104,7 @@ func transform() {
 		loop(c, stop, U8(rowBytes), func() {
 			VBROADCASTSD(at(weights), weight)
 			for h := range sum {
-				VFMADD231PD(half(at(c), 0, h), weight, sum[h])
+				VFMADD231PD(part(at(c), 0, h), weight, sum[h])
 			}
 			ADDQ(U8(8), weights)
 		})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,10 +18,10 @@ func polynomial() {
 	SHRQ(U8(3), left)
 	inGroups(left, 3, func(size int) {
 		regs := regs
-		points, sums := make([]vector, 2*size), make([]vector, 2*size)
+		points, sums := make([]vector, set.parts()*size), make([]vector, set.parts()*size)
 		for k := range sums {
 			points[k], sums[k] = regs.one(), regs.one()
-			VMOVUPD(half(at(x), 0, k), points[k])
+			VMOVUPD(part(at(x), 0, k), points[k])
 			VBROADCASTSD(indexed(w, degree, 8), sums[k])
 		}
 		j, top, done := copyOf(degree), label("horner"), label("done")
@@ -34,8 +36,8 @@ func polynomial() {
 		JNS(LabelRef(top))
 		Label(done)
 		for k, sum := range sums {
-			VFMADD231PD(half(at(z), 0, k), sigma, sum)
-			VMOVUPD(sum, half(at(z), 0, k))
+			VFMADD231PD(part(at(z), 0, k), sigma, sum)
+			VMOVUPD(sum, part(at(z), 0, k))
 		}
 		ADDQ(U32(size*rowBytes), x)
 		ADDQ(U32(size*rowBytes), z)
@@ -55,12 +57,12 @@ const (
 	termRows = 8
 )
 
-// eachRow loops over the rows of the named slice. Its body addresses half h of that row in any slice.
+// eachRow loops over the rows of the named slice. Its body addresses part h of that row in any slice.
 func eachRow(name string, body func(h int, in func(slice reg.Register) Mem)) {
 	i := zero()
 	loop(i, length(name), U8(lanes), func() {
-		for h := range 2 {
-			body(h, func(slice reg.Register) Mem { return half(indexed(slice, i, 8), 0, h) })
+		for h := range set.parts() {
+			body(h, func(slice reg.Register) Mem { return part(indexed(slice, i, 8), 0, h) })
 		}
 	})
 }
@@ -87,10 +89,10 @@ func firstTerm() {
 func nextTerm() {
 	regs := begin("nextTerm", "(t, y, older, last, next []float64, floor float64, terms *[2][8][8]float64)")
 	sums, free := regs.zeros(3), regs
-	a, b, c, terms := regs.pair(), regs.pair(), regs.pair(), at(scalar("terms"))
-	a.load(half(terms, alpha, 0))
-	b.load(half(terms, beta, 0))
-	c.load(half(terms, weight, 0))
+	a, b, c, terms := regs.row(), regs.row(), regs.row(), at(scalar("terms"))
+	a.load(part(terms, alpha, 0))
+	b.load(part(terms, beta, 0))
+	c.load(part(terms, weight, 0))
 	ti, v, rest, square := regs.one(), regs.one(), regs.one(), regs.one()
 	t, y, older, last, next := base("t"), base("y"), base("older"), base("last"), base("next")
 	eachRow("t", func(h int, in func(reg.Register) Mem) {
@@ -111,30 +113,31 @@ func nextTerm() {
 	end()
 }
 
-func addSums(regs pool, sums []pair) {
+func addSums(regs pool, sums []row) {
 	floor, one, inv, v := regs.param("floor"), regs.constant(ones()), regs.one(), regs.one()
+	singular := regs.mask()
 	earlier := at(scalar("terms"))
-	term := half(earlier, termRows, 0)
+	term := part(earlier, termRows, 0)
 	for i, sum := range sums {
-		sum.addTo(half(term, i, 0))
+		sum.addTo(part(term, i, 0))
 	}
 	for h, pp := range sums[sumPP] {
 		VDIVPD(pp, one, inv)
-		VCMPPD(less, floor, pp, v)
-		VORPD(v, inv, inv) // all bits set is a NaN
-		VMOVUPD(inv, half(term, inverse, h))
+		singular.compare(pp, less, floor)
+		singular.replace(inv, number("nan", math.NaN()))
+		VMOVUPD(inv, part(term, inverse, h))
 		VMULPD(sums[sumTPP][h], inv, v)
-		VMOVUPD(v, half(term, alpha, h))
-		VMULPD(half(earlier, inverse, h), pp, v)
-		VMOVUPD(v, half(term, beta, h))
+		VMOVUPD(v, part(term, alpha, h))
+		VMULPD(part(earlier, inverse, h), pp, v)
+		VMOVUPD(v, part(term, beta, h))
 		VMULPD(sums[sumYP][h], inv, v)
-		VMOVUPD(v, half(term, weight, h))
+		VMOVUPD(v, part(term, weight, h))
 	}
 }
 
 func lastResiduals() {
 	regs := begin("lastResiduals", "(y, last []float64, c, rss *[8]float64)")
-	sum, c, r := regs.zeros(1)[0], regs.pair(), regs.one()
+	sum, c, r := regs.zeros(1)[0], regs.row(), regs.one()
 	c.load(at(scalar("c")))
 	y, last := base("y"), base("last")
 	eachRow("y", func(h int, in func(reg.Register) Mem) {
@@ -149,7 +152,7 @@ func lastResiduals() {
 func expand() {
 	regs := begin("expand", "(terms [][8][8]float64, shift, scale float64, work []float64, w, variance [][]float64, at int)")
 	shift, scale, leading := regs.param("shift"), regs.param("scale"), regs.constant(ones())
-	m, v, rest := regs.pair(), regs.one(), regs.one()
+	m, v, rest := regs.row(), regs.one(), regs.one()
 	w, variance, trial, firstWork := base("w"), base("variance"), scalar("at"), base("work")
 	first, stop := base("terms"), length("terms")
 	IMUL3Q(U32(termRows*rowBytes), stop, stop)
@@ -157,19 +160,18 @@ func expand() {
 	loop(first, stop, U32(termRows*rowBytes), func() {
 		cleared := regs.zeros(3)
 		older, sum, squares := cleared[0], cleared[1], cleared[2]
-		VMOVAPD(leading, m[0])
-		VMOVAPD(leading, m[1])
+		m.fill(leading)
 		term, work := copyOf(first), copyOf(firstWork)
 		loop(term, stop, U32(termRows*rowBytes), func() {
 			for h, m := range m {
-				VFMADD231PD(half(at(term), weight, h), m, sum[h])
-				VMULPD(half(at(term), inverse, h), m, v)
+				VFMADD231PD(part(at(term), weight, h), m, sum[h])
+				VMULPD(part(at(term), inverse, h), m, v)
 				VFMADD231PD(v, m, squares[h])
-				VMULPD(half(at(work), 0, h), scale, rest)
-				VFNMADD231PD(half(at(term), beta, h), older[h], rest)
-				VMOVUPD(m, half(at(work), 0, h))
+				VMULPD(part(at(work), 0, h), scale, rest)
+				VFNMADD231PD(part(at(term), beta, h), older[h], rest)
+				VMOVUPD(m, part(at(work), 0, h))
 				VMOVAPD(m, older[h])
-				VSUBPD(half(at(term), alpha, h), shift, v)
+				VSUBPD(part(at(term), alpha, h), shift, v)
 				VFMADD213PD(rest, v, m)
 			}
 			ADDQ(U8(rowBytes), work)

@@ -7,7 +7,7 @@ import (
 
 func addOffsets() {
 	regs := begin("addOffsets", "(v []float64, origin float64, sums *[8]float64)")
-	origin, sum, d := regs.param("origin"), regs.pair(), regs.pair()
+	origin, sum, d := regs.param("origin"), regs.row(), regs.row()
 	sums := at(scalar("sums"))
 	sum.load(sums)
 	v, stop := span("v")
@@ -24,10 +24,10 @@ func addOffsets() {
 
 func addPowers() {
 	regs := begin("addPowers", "(v []float64, origin, offset float64, sums *[3][8]float64)")
-	origin, offset, d, square := regs.param("origin"), regs.param("offset"), regs.pair(), regs.one()
-	sums, powers := at(scalar("sums")), []pair{regs.pair(), regs.pair(), regs.pair()}
+	origin, offset, d, square := regs.param("origin"), regs.param("offset"), regs.row(), regs.one()
+	sums, powers := at(scalar("sums")), []row{regs.row(), regs.row(), regs.row()}
 	for i, p := range powers {
-		p.load(half(sums, i, 0))
+		p.load(part(sums, i, 0))
 	}
 	v, stop := span("v")
 	loop(v, stop, U8(rowBytes), func() {
@@ -42,15 +42,16 @@ func addPowers() {
 		}
 	})
 	for i, p := range powers {
-		p.store(half(sums, i, 0))
+		p.store(part(sums, i, 0))
 	}
 	end()
 }
 
 func countCovered() {
 	regs := begin("countCovered", "(w []float64, truth, factor float64, rss, variance []float64) int")
-	truth, factor, d, limit := regs.param("truth"), regs.param("factor"), regs.pair(), regs.one()
+	truth, factor, d, limit := regs.param("truth"), regs.param("factor"), regs.row(), regs.one()
 	counts := regs.zeros(1)[0]
+	covered := regs.mask()
 	w, rss, variance, n, i := base("w"), base("rss"), base("variance"), length("w"), zero()
 	count := func(scaled bool) {
 		loop(i, n, U8(lanes), func() {
@@ -58,12 +59,12 @@ func countCovered() {
 			for h := range d {
 				VSUBPD(truth, d[h], d[h])
 				VMULPD(d[h], d[h], d[h])
-				VMULPD(half(indexed(rss, i, 8), 0, h), factor, limit)
+				VMULPD(part(indexed(rss, i, 8), 0, h), factor, limit)
 				if scaled {
-					VMULPD(half(indexed(variance, i, 8), 0, h), limit, limit)
+					VMULPD(part(indexed(variance, i, 8), 0, h), limit, limit)
 				}
-				VCMPPD(lessEqual, limit, d[h], d[h])
-				VPSUBQ(d[h], counts[h], counts[h]) // true is −1
+				covered.compare(d[h], lessEqual, limit)
+				covered.count(counts[h])
 			}
 		})
 	}
@@ -72,31 +73,37 @@ func countCovered() {
 	count(true)
 	Label("unscaled")
 	count(false) // has nothing left to do if the loop above ran
-	returnTotal(counts)
+	returnTotal(regs, counts)
 }
 
 func countBetween() {
 	regs := begin("countBetween", "(v []float64, lo, hi float64) int")
-	lo, hi, x, above := regs.param("lo"), regs.param("hi"), regs.pair(), regs.one()
+	lo, hi, x := regs.param("lo"), regs.param("hi"), regs.row()
+	above, below := regs.mask(), regs.mask()
 	counts := regs.zeros(1)[0]
 	v, stop := span("v")
 	loop(v, stop, U8(rowBytes), func() {
 		x.load(at(v))
 		for h := range x {
-			VCMPPD(lessEqual, x[h], lo, above)
-			VCMPPD(lessEqual, hi, x[h], x[h])
-			VANDPD(above, x[h], x[h])
-			VPSUBQ(x[h], counts[h], counts[h])
+			above.compare(lo, lessEqual, x[h])
+			below.compare(x[h], lessEqual, hi)
+			below.and(above)
+			below.count(counts[h])
 		}
 	})
-	returnTotal(counts)
+	returnTotal(regs, counts)
 }
 
 // returnTotal ends a function by returning the sum of eight integers.
-func returnTotal(counts pair) {
+func returnTotal(regs pool, counts row) {
+	spare := regs.one()
+	if set.wide {
+		VEXTRACTI64X4(U8(1), counts[0], spare.AsY())
+		counts = row{counts[0], spare}
+	}
 	sum, other := counts[0].AsX(), counts[1].AsX()
-	VPADDQ(counts[1], counts[0], counts[0])
-	VEXTRACTI128(U8(1), counts[0], other)
+	VPADDQ(counts[1].AsY(), counts[0].AsY(), counts[0].AsY())
+	VEXTRACTI128(U8(1), counts[0].AsY(), other)
 	VPADDQ(other, sum, sum)
 	VPUNPCKHQDQ(sum, sum, other)
 	VPADDQ(other, sum, sum)
