@@ -85,8 +85,7 @@ func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []s
 	}
 	for i, j := range at {
 		if slices.Index(at, j) < i {
-			return nil, nil, fmt.Errorf("%s: column %s is chosen twice; give --x-col and --y-col different columns",
-				t.name, show(names[i]))
+			return nil, nil, t.chosenTwice(names[i])
 		}
 		names[i] = t.variableName(names[i], j, i, y)
 	}
@@ -197,7 +196,11 @@ func (t *Table) checkRows(n int) error {
 }
 
 func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
-	columns := make([]Column, len(at))
+	return t.loadWith(make([]Column, len(at)), at, func(*Row) {})
+}
+
+// loadWith returns the values of the columns that are no labels, which come last, and shows each row to visit.
+func (t *Table) loadWith(columns []Column, at []int, visit func(*Row)) (values [][]float64, dropped int, err error) {
 	lines := t.source.countLines()
 	// Not every line is a row, so count those before taking memory for far too many.
 	// The margin spares a file at the limit a second pass for the sake of its header.
@@ -208,18 +211,20 @@ func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 		}
 		lines = n
 	}
-	values = make([][]float64, len(at))
 	rows := min(lines+1, int(t.source.bytes.Size())/(2*len(at))+1)
-	for i := range values {
-		values[i] = make([]float64, 0, rows)
+	for _, c := range columns {
+		if c.Kind != Label {
+			values = append(values, make([]float64, 0, rows))
+		}
 	}
 	fates, err := t.scan(columns, at, func(row *Row) error {
 		if err := t.checkRows(len(values[0]) + 1); err != nil {
 			return err
 		}
-		for i, v := range row.Numbers {
-			values[i] = append(values[i], v)
+		for i := range values {
+			values[i] = append(values[i], row.Numbers[i])
 		}
+		visit(row)
 		return nil
 	})
 	return values, fates.lines[incompleteRow].count, err
