@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -135,6 +136,52 @@ func (c *simsumCase) check(t *testing.T, r *experiments.Result) {
 		}
 	}
 	t.Logf("%d figures, the worst off by %.1e of itself", figures, worst)
+}
+
+// picky fails often, also in the first trial. It never reports b, and a only at times.
+const pickyProgram = `import json, sys
+for line in sys.stdin:
+    r = json.loads(line)
+    y = r["data"]["y"]
+    fits = [{"target": "p", "estimate": y[0], "se": 1, "p": abs(y[1]) % 1}]
+    if y[2] > 1:
+        fits.append({"target": "a", "estimate": y[3], "lower": y[3] - 1, "upper": y[3] + 2})
+    reply = {"error": "no"} if r["id"] == 0 or y[4] < 0 else {"fits": fits}
+    print(json.dumps({"id": r["id"], **reply}), flush=True)
+`
+
+func TestASavedStudyNeedsNoFlags(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("there is no python3")
+	}
+	dir := t.TempDir()
+	saved, program := filepath.Join(dir, "estimates.csv"), filepath.Join(dir, "picky.py")
+	if err := os.WriteFile(program, []byte(pickyProgram), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	run := resultOfCommand(t, "run", "--trials", "300", "--n", "8", "--level", "0.8", "--workers", "1",
+		"--set", "a=0.5,1", "--set", "b=0.1", "--set", "p=0", "--null", "a=0.5",
+		"--data", "x ~ normal(0, 1); y ~ a + b*x + p*i", "--beta", "1",
+		"--estimators", "mle", "--exec", "picky=python3 "+filepath.ToSlash(program), "--save-estimates", saved)
+	summary := resultOfCommand(t, "summarize", saved)
+	key := func(r experiments.Row) string { return fmt.Sprint(r.Scenario, r.Estimator, r.Target, r.Measure) }
+	rows := map[string]experiments.Row{}
+	for _, row := range summary.Rows {
+		rows[key(row)] = row
+		if row.Estimator == "picky" && row.Target == "b" {
+			t.Fatalf("a target that was never reported has the row %+v", row)
+		}
+	}
+	differ := func(a, b experiments.Number) bool { return a.Defined() != b.Defined() || math.Abs(float64(a-b)) > 1e-9 }
+	for _, want := range run.Rows {
+		got := rows[key(want)]
+		if got.Trials != want.Trials || got.AtNull != want.AtNull || differ(got.Value, want.Value) || differ(got.MCSE, want.MCSE) {
+			t.Errorf("got  %+v\nwant %+v", got, want)
+		}
+	}
+	if got := mlesim(t, "summarize", saved, "--level", "0.9"); !strings.Contains(got.stderr, "level 0.8") {
+		t.Errorf("another level gave %+v", got)
+	}
 }
 
 func TestSavedEstimatesSummarizeToTheRun(t *testing.T) {

@@ -20,6 +20,10 @@ type Estimate struct {
 	// Lower and Upper are interval limits. Without them the interval comes from
 	// SE and DF, which is +Inf for a z interval.
 	SE, DF, Lower, Upper float64
+	// Null is the value that power tests. P is its p-value, which takes the place
+	// of the interval for that, and counts only if HasP is set.
+	Null, P float64
+	HasP    bool
 }
 
 // ErrRepeatedTrial marks two estimates that have the same scenario, estimator, target and trial.
@@ -37,6 +41,8 @@ type Summary struct {
 	NormalMCSE bool `json:"normal_mcse"`
 	// Level is that of the intervals formed from standard errors. Zero means 0.95.
 	Level float64 `json:"level"`
+	// PValues is set in a result whose power comes from p-values, where there were any.
+	PValues bool `json:"p_values,omitempty"`
 }
 
 // Truth is what the estimates of a scenario are measured against.
@@ -51,11 +57,15 @@ type Truth struct {
 // estimate of the study to visit, with the limits that its coverage is judged
 // by. Given those, Summarize finds the study's own figures, as they are without
 // Common, which hides no estimate from visit. The Estimate is reused from call to call.
+//
+// Unless the study is of curves, a program's every target is passed, since only the
+// rows of the result show which it reports.
 func (s Study) EachEstimate(visit func(*Estimate) error) func(Truth, sim.Trial) error {
-	// What has become of each entry so far in this scenario. An estimator that
-	// fits but never gives a target has no estimates of it, as that is no failure.
+	// What has become of each entry so far in this scenario. An estimator of curves that
+	// fits but never gives β has no estimates of it, as that is no failure.
 	var fitted, given []bool
 	var e Estimate
+	ofCurves := s.Process == nil && len(s.Sources) == 0
 	return func(truth Truth, t sim.Trial) error {
 		if t.Number == 0 || len(fitted) != len(t.Entries) {
 			fitted, given = make([]bool, len(t.Entries)), make([]bool, len(t.Entries))
@@ -66,7 +76,7 @@ func (s Study) EachEstimate(visit func(*Estimate) error) func(Truth, sim.Trial) 
 			e.Scenario, e.Trial = truth.Scenario, number
 			fitted[k] = fitted[k] || !entry.Failed
 			given[k] = given[k] || !math.IsNaN(e.Value)
-			if fitted[k] && !given[k] {
+			if ofCurves && fitted[k] && !given[k] {
 				continue
 			}
 			if err := visit(&e); err != nil {
@@ -83,7 +93,10 @@ func estimateOf(entry sim.Entry) Estimate {
 		Target:    entry.Estimand.Name,
 		Truth:     entry.Estimand.Truth,
 		Value:     entry.Estimate.Value(),
+		Null:      entry.Estimand.Null,
+		P:         entry.Estimate.P(),
 	}
+	e.HasP = !math.IsNaN(e.P)
 	e.Lower, e.Upper = entry.Estimate.Limits()
 	e.SE, e.DF = entry.Estimate.SE()
 	if e.DF == 0 {

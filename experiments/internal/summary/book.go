@@ -104,6 +104,8 @@ func checkEstimate(e *result.Estimate) error {
 		return fmt.Errorf("the standard error is %g: it cannot be negative, so check the choice of column", e.SE)
 	case e.DF <= 0:
 		return fmt.Errorf("the degrees of freedom are %g: give a positive number, or Inf for a z interval", e.DF)
+	case e.HasP && (e.P < 0 || e.P > 1):
+		return fmt.Errorf("the p-value is %g: it lies from 0 to 1, so check the choice of column", e.P)
 	case e.Lower > e.Upper:
 		return fmt.Errorf("the lower limit %g is above the upper limit %g: check the choice of columns",
 			e.Lower, e.Upper)

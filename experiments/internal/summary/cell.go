@@ -20,6 +20,7 @@ type cell struct {
 	rows.Cell
 	group *group
 
+	withP     int64 // estimates that have a p-value
 	revisited int64
 	seen      trialSet
 
@@ -38,7 +39,7 @@ func (c *cell) String() string {
 
 func (c *cell) enter(e *result.Estimate, ledger *sim.Ledger) {
 	c.Trials++
-	c.Truth = e.Truth
+	c.Truth, c.Null = e.Truth, e.Null
 	if len(c.Leading) < medianRows {
 		c.Leading = append(c.Leading, e.Value-e.Truth)
 	}
@@ -47,11 +48,18 @@ func (c *cell) enter(e *result.Estimate, ledger *sim.Ledger) {
 		return
 	}
 	c.Errors.Add(e.Value - e.Truth)
-	ledger.Enter(c.Quantity, forLedger(e), trial.Estimand{Truth: e.Truth})
+	if e.HasP && !math.IsNaN(e.P) {
+		c.withP++
+	}
+	ledger.Enter(c.Quantity, forLedger(e), trial.Estimand{Truth: e.Truth, Null: e.Null})
 }
 
 func forLedger(e *result.Estimate) trial.Estimate {
-	return trial.Point(e.Value).WithSE(e.SE, e.DF).WithLimits(e.Lower, e.Upper)
+	estimate := trial.Point(e.Value).WithSE(e.SE, e.DF).WithLimits(e.Lower, e.Upper)
+	if e.HasP {
+		return estimate.WithP(e.P)
+	}
+	return estimate
 }
 
 func (c *cell) revisit(e *result.Estimate, ledger *sim.Ledger) {

@@ -53,6 +53,7 @@ func Of(ctx context.Context, s result.Summary, each func(func(*result.Estimate) 
 	for _, g := range b.groups {
 		for _, c := range g.cells {
 			c.Textbook = s.NormalMCSE
+			s.PValues = s.PValues || c.withP > 0
 			if len(b.estimators) > 1 {
 				c.Precision = new(c.relativePrecision())
 			}

@@ -11,7 +11,7 @@ import (
 )
 
 func (b *book) warnings() (warnings []string) {
-	var all, failed, noSE, noInterval int64
+	var all, failed, noSE, noInterval, noP int64
 	var uneven []*cell
 	for _, g := range b.groups {
 		most := slices.MaxFunc(g.cells, func(x, y *cell) int { return cmp.Compare(x.Trials, y.Trials) }).Trials
@@ -22,6 +22,9 @@ func (b *book) warnings() (warnings []string) {
 			}
 			if c.Intervals > 0 {
 				noInterval += c.Errors.N - c.Intervals
+			}
+			if c.withP > 0 {
+				noP += c.Errors.N - c.withP
 			}
 			if c.Trials < most {
 				uneven = append(uneven, c)
@@ -36,8 +39,9 @@ func (b *book) warnings() (warnings []string) {
 	warn(failed, "there is no estimate. They count as failures, and are left out of the other measures")
 	warn(noSE, "an estimate has no standard error. They are left out of only the measures that need one")
 	if noInterval != noSE {
-		warn(noInterval, "an estimate has no interval. They are left out of coverage and power only")
+		warn(noInterval, "an estimate has no interval. They are left out of only the measures that need one")
 	}
+	warn(noP, "an estimate has no p-value. For power they go by their interval, or without one are left out")
 	if len(uneven) > 0 {
 		warnings = append(warnings, fmt.Sprintf("There are fewer rows (%d) for %s than for another method there. "+
 			"If failed fits were not saved, its failures are understated.", uneven[0].Trials, uneven[0]))

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 )
 
 // Data is a response and its predictors, loaded whole.
@@ -248,6 +250,25 @@ func (t *Table) find(name string) (int, error) {
 		return place - 1, nil
 	}
 	return 0, fmt.Errorf("%s: there is no column %s; %s", t.name, show(name), t.describe())
+}
+
+// Header returns the name of each column, or nil if the file has none.
+func (t *Table) Header() []string { return t.names }
+
+// List returns the columns that a flag's value names. A column's whole name is
+// that column, commas and all.
+func (t *Table) List(value string) []string { return splitLists(t.names, value) }
+
+func splitLists(header []string, values ...string) (names []string) {
+	for _, value := range values {
+		items, err := setting.ListOf(setting.Word)(value)
+		if err == nil && len(matches(header, value)) == 0 {
+			names = append(names, items...)
+		} else if value != "" {
+			names = append(names, value)
+		}
+	}
+	return names
 }
 
 // position reads name as the number of one of width columns, from 1, or returns 0.

@@ -129,9 +129,13 @@ func findLayout(all records, separator byte, wanted []string) layout {
 // as NumPy writes its header in one, but only the last before the data.
 func namedHeader(head []sampled, wanted []string) (sampled, bool) {
 	hasAll := func(r sampled) bool {
+		if r.count(textCell) == 0 {
+			return false
+		}
+		names := splitLists(r.cells, wanted...)
 		// A 2 that asks for the second column is no sign that a row with a 2 is the header.
 		isName := func(name string) bool { return position(name, len(r.cells)) == 0 }
-		return r.hasAll(wanted) && r.count(textCell) > 0 && slices.ContainsFunc(wanted, isName)
+		return r.hasAll(names) && slices.ContainsFunc(names, isName)
 	}
 	for i, r := range head {
 		if !r.isComment() && hasAll(r) {

@@ -48,6 +48,11 @@ func facts(rows []result.Row, s *result.Summary) []doc.Fact {
 			Name: "scenario", Text: phrase.Settings(labels[0], query.SettingNames(labels...)),
 		})
 	}
+	if s.PValues {
+		facts = append(facts, doc.Fact{
+			Name: "power", Text: fmt.Sprintf("the share of p-values at or below %.6g", 1-s.Level),
+		})
+	}
 	if methods > 1 {
 		facts = append(facts, doc.Fact{Name: "reference", Text: s.Reference + ", for relative precision"})
 	}
@@ -62,7 +67,15 @@ func truthText(rows []result.Row) string {
 	if truth, ok := general.Truth(rows); ok {
 		return doc.Exact(truth).String()
 	}
-	return "given for each row"
+	var truths []string
+	for _, own := range query.GroupBy(rows, query.Target) {
+		truth, ok := general.Truth(own)
+		if !ok {
+			return "given for each row"
+		}
+		truths = append(truths, doc.Exact(truth).String())
+	}
+	return phrase.Abridged(truths, ", ") + ", in that order"
 }
 
 func errorsText(s *result.Summary) string {
@@ -80,18 +93,27 @@ func methods(rows []result.Row, s *result.Summary) []doc.Fact {
 	return phrase.ADEMP{
 		Aims: "To measure how well each method estimates the truth.",
 		Data: data + ".",
-		Estimands: fmt.Sprintf("What the column %s estimates. Its true value is %s.", targetsText(rows),
+		Estimands: fmt.Sprintf("What the file gives as %s. The true value is %s.", targetsText(rows),
 			truthText(rows)),
 		Methods: phrase.List(query.Spaced(query.Distinct(rows, query.Estimator), plots.MaxCategories)) + ".",
 		Performance: "Those of Morris, White and Crowther (2019), each with its Monte Carlo standard error, " +
 			errorsText(s) + ". Coverage and power are those of the interval limits given, or else of " +
-			doc.Percent(s.Level, 0).String() + " intervals formed from the standard errors.",
+			doc.Percent(s.Level, 0).String() + " intervals formed from the standard errors." + pValuesText(s),
 	}.Facts()
+}
+
+func pValuesText(s *result.Summary) string {
+	if !s.PValues {
+		return ""
+	}
+	return " Where an estimate has a p-value, power goes by that instead."
 }
 
 // gapRemark says why measures are not shown.
 func gapRemark(t general.Target) string {
 	switch {
+	case !t.Has(result.Coverage) && t.Has(result.Power):
+		return "For coverage, give --se-col, or --lower-col and --upper-col."
 	case !t.Has(result.Coverage):
 		return "For coverage and power, give --se-col, or --lower-col and --upper-col."
 	case !t.Has(result.ModelSE):
