@@ -6,8 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/internal/law"
 	"github.com/mlesim/mlesim/sim/internal/tape"
+	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/model"
 )
 
@@ -27,7 +29,9 @@ type binding struct {
 	scenario *Source
 	in       [][]float64
 	out      []float64
-	random   rand.Source
+	// key names the streams of a streamer, and trial says which of them is due.
+	key   kernel.Key
+	trial *int64
 	// taken reports whether a row is in the branch that the step stands in.
 	taken func(row int) bool
 }
@@ -98,15 +102,29 @@ func (a arithmetic) bind(b binding) func(from, to int) error {
 			rows[k] = column[from:to]
 		}
 		machine.Run(b.out[from:to], nil, rows, b.scenario.Values)
-		for row := from; row < to; row++ {
-			// NaN stands for NA too, so only one that comes from nowhere is a mistake.
-			if math.IsNaN(b.out[row]) && b.node != nil && !a.hasNA && b.taken(row) && !b.lacksInput(row) {
-				return b.node.Errorf("this is not a number in row %d, as from 0/0 or the root of a negative number: "+
-					"guard it with if(...), and write NA for a value that is meant to be missing", row+1)
-			}
+		if b.node == nil || a.hasNA {
+			return nil
+		}
+		if row := b.firstUnexplained(from, to); row >= 0 {
+			return b.node.Errorf("this is not a number in row %d, as from 0/0 or the root of a negative number: "+
+				"guard it with if(...), and write NA for a value that is meant to be missing", row+1)
 		}
 		return nil
 	}
+}
+
+// firstUnexplained returns the first of the rows that is NaN by mistake, or −1. NaN
+// stands for NA too, so only one that comes from nowhere, in a branch that is taken, is a mistake.
+func (b *binding) firstUnexplained(from, to int) int {
+	if vec.Finite(b.out[from:to]) {
+		return -1
+	}
+	for row := from; row < to; row++ {
+		if math.IsNaN(b.out[row]) && b.taken(row) && !b.lacksInput(row) {
+			return row
+		}
+	}
+	return -1
 }
 
 // lacksInput reports whether a column that the step reads is missing in the row.
@@ -125,7 +143,14 @@ type unitNoise struct{ stream string }
 func (u unitNoise) streamName() string { return u.stream }
 
 func (unitNoise) bind(b binding) func(from, to int) error {
-	return filling(func(_, _ int) { b.scenario.noise.Draw(b.out, b.random) })
+	if b.scenario.noise.IsNormal() {
+		return filling(func(_, _ int) { law.Normals(b.out, b.key, *b.trial) })
+	}
+	source := new(rand.PCG)
+	return filling(func(_, _ int) {
+		source.Seed(b.key.Seed(*b.trial))
+		b.scenario.noise.Draw(b.out, source)
+	})
 }
 
 // noisy adds unit noise, scaled to the scenario's variance, to a mean.
@@ -135,9 +160,8 @@ func (noisy) bind(b binding) func(from, to int) error {
 	mean, unit := b.in[0], b.in[1]
 	sigma := math.Sqrt(b.scenario.Beta)
 	return filling(func(from, to int) {
-		for row := from; row < to; row++ {
-			b.out[row] = math.FMA(sigma, unit[row], mean[row])
-		}
+		copy(b.out[from:to], mean[from:])
+		vec.AddScaled(b.out[from:to], sigma, unit[from:])
 	})
 }
 
@@ -151,34 +175,38 @@ type draw struct {
 func (d draw) streamName() string { return d.stream }
 
 func (d draw) bind(b binding) func(from, to int) error {
-	args := make([]float64, len(d.law.Arguments))
-	columns, groups := b.in[:len(args)], b.in[len(args):]
-	return func(from, to int) error {
-		for row := from; row < to; row++ {
-			if len(groups) > 0 && int(groups[0][row]) != row {
-				if err := b.repeat(columns, int(groups[0][row]), row); err != nil {
-					return err
-				}
-				continue
-			}
-			for k, column := range columns {
-				args[k] = at(column, row)
-			}
-			// A branch that is not taken draws too, so that a change of the
-			// condition moves no other row's draw.
-			b.out[row] = math.NaN()
-			if d.law.Accepts(args) {
-				b.out[row] = d.law.Draw(args, b.random)
-			}
-			if math.IsNaN(b.out[row]) && b.taken(row) && !b.lacksInput(row) {
-				return b.node.Errorf("%s", d.complaint(args, row))
-			}
+	sampler, count := d.law.NewSampler(), len(d.law.Arguments)
+	args, groups := b.in[:count], b.in[count:]
+	drawRows := func(from, to int) error {
+		sampler.Draw(b.out, args, from, to)
+		if row := b.firstUnexplained(from, to); row >= 0 {
+			return b.node.Errorf("%s", d.complaint(args, row))
 		}
 		return nil
 	}
+	return func(from, to int) (err error) {
+		if from == 0 {
+			sampler.Variates(b.out, b.key, *b.trial)
+		}
+		if len(groups) == 0 {
+			return drawRows(from, to)
+		}
+		for row := from; row < to && err == nil; row++ {
+			if first := int(groups[0][row]); first == row {
+				err = drawRows(row, row+1)
+			} else {
+				err = b.repeat(args, first, row)
+			}
+		}
+		return err
+	}
 }
 
-func (d draw) complaint(args []float64, row int) string {
+func (d draw) complaint(columns [][]float64, row int) string {
+	var args []float64
+	for _, column := range columns {
+		args = append(args, at(column, row))
+	}
 	for k, a := range d.law.Arguments {
 		if !a.Has(args[k]) {
 			return fmt.Sprintf("the %s of %s is %g in row %d, and must be %s",

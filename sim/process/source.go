@@ -3,12 +3,12 @@ package process
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/internal/syntax"
+	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/model"
 	"github.com/mlesim/mlesim/sim/trial"
 )
@@ -57,13 +57,8 @@ type drawer struct {
 	data   trial.Data
 	// started says that the slots which are the same in every trial are filled.
 	started bool
-	streams []*stream
-}
-
-// A stream is the random numbers of one draw in one line.
-type stream struct {
-	rand.PCG
-	key kernel.Key
+	// number is that of the current trial.
+	number int64
 }
 
 // lineWork is a line's steps, bound to a drawer.
@@ -96,7 +91,7 @@ func (s *Source) Size() (rows, bytes int64) {
 func (s *Source) newDrawer(rows int) *drawer {
 	d := &drawer{Source: s, rows: rows, values: make([][]float64, len(s.slots))}
 	for k, slot := range s.slots {
-		d.values[k] = make([]float64, slot.length(rows))
+		d.values[k] = vec.Make(slot.length(rows))
 	}
 	for _, l := range s.lines {
 		d.work = append(d.work, lineWork{line: l, once: d.bind(l.once), byRow: d.bind(slices.Concat(l.byRow, l.late))})
@@ -130,8 +125,7 @@ func (d *drawer) bind(steps []*step) (bound []boundStep) {
 		}
 		if op, draws := s.operation.(streamer); draws {
 			// The key leaves out the parameters, so scenarios of one n share their random numbers.
-			own := &stream{key: kernel.NewKey(d.options.Seed, d.N(), "data/"+op.streamName())}
-			d.streams, b.random = append(d.streams, own), own
+			b.key, b.trial = kernel.NewKey(d.options.Seed, d.N(), "data/"+op.streamName()), &d.number
 		}
 		bound = append(bound, boundStep{d.slots[s.out], s.bind(b)})
 	}
@@ -147,17 +141,16 @@ func (d *drawer) Draw(t *trial.Trial) (trial.Data, error) {
 }
 
 func (d *drawer) draw(t *trial.Trial) error {
-	for _, s := range d.streams {
-		s.Seed(s.key.Seed(t.Number))
-	}
-	for _, l := range d.work {
+	d.number = t.Number
+	for k := range d.work {
+		l := &d.work[k]
 		if err := d.run(l); err != nil {
 			return fmt.Errorf("%s, %w", l.where, err)
 		}
 	}
 	d.started = true
 	for _, c := range d.columns {
-		if c.hidden() || c.line == nil {
+		if c.hidden() || c.line == nil || vec.Finite(d.values[c.slot]) {
 			continue
 		}
 		if row := slices.IndexFunc(d.values[c.slot], func(v float64) bool { return math.IsInf(v, 0) }); row >= 0 {
@@ -179,7 +172,7 @@ func (d *drawer) draw(t *trial.Trial) error {
 	return nil
 }
 
-func (d *drawer) run(l lineWork) error {
+func (d *drawer) run(l *lineWork) error {
 	for _, s := range l.once {
 		if d.started && !s.random {
 			continue

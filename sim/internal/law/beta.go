@@ -11,10 +11,10 @@ import (
 var beta = &Law{
 	Name:      "beta",
 	Arguments: []Argument{{"a", shape}, {"b", shape}},
-	Draw: func(args []float64, src rand.Source) float64 {
+	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		// distuv.Beta divides two gamma draws, which both underflow for small shapes.
 		return 1 / (1 + math.Exp(logGamma(args[1], src)-logGamma(args[0], src)))
-	},
+	}),
 }
 
 // logGamma draws the logarithm of a gamma variate. One of shape a is one of

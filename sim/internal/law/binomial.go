@@ -11,17 +11,26 @@ import (
 var binomial = &Law{
 	Name:      "binomial",
 	Arguments: []Argument{{"size", wholeCount}, {"p", probability}},
-	Draw: func(args []float64, src rand.Source) float64 {
-		return drawBinomial(args[0], args[1], src)
+	draw: func(s *Sampler, v []float64, args [][]float64) {
+		for i, size := range args[0] {
+			if size < largeSize {
+				v[i] = invertBinomial(v[i], size, args[1][i])
+			} else {
+				v[i] = drawBinomial(size, args[1][i], s.sourceOf(v[i]))
+			}
+
+		}
 	},
 }
 
-// drawBinomial counts the uniforms below p. From 25 of them, distuv.Binomial
-// rests on approximations, so this halves the count exactly until it is smaller:
-// the middle uniform is a beta draw, and those on either side of it are uniform
-// again (Devroye 1986, chapter X.4).
+// largeSize is where inversion becomes slower than halving.
+const largeSize = 100
+
+// drawBinomial counts the uniforms below p. distuv.Binomial rests on approximations,
+// so this halves the count exactly until it is small: the middle uniform is a beta
+// draw, and those on either side of it are uniform again (Devroye 1986, chapter X.4).
 func drawBinomial(size, p float64, src rand.Source) (count float64) {
-	for size >= 25 {
+	for size >= largeSize {
 		rank := math.Floor(size/2) + 1
 		middle := distuv.Beta{Alpha: rank, Beta: size + 1 - rank, Src: src}.Rand()
 		if middle >= p {
@@ -31,5 +40,27 @@ func drawBinomial(size, p float64, src rand.Source) (count float64) {
 		count += rank
 		size, p = size-rank, (p-middle)/(1-middle)
 	}
-	return count + distuv.Binomial{N: size, P: p, Src: src}.Rand()
+	return count + invertBinomial(rand.New(src).Float64(), size, p)
+}
+
+// invertBinomial returns the least count whose distribution function is above u.
+func invertBinomial(u, size, p float64) (count float64) {
+	if p > 0.5 { // counting the zeros is shorter, and the chance of none cannot underflow
+		return size - invertBinomial(max(0, 1-2*halfStep-u), size, 1-p)
+	}
+	chance, power := 1.0, 1-p
+	for bits := int(size); bits > 0; bits >>= 1 {
+		if bits&1 == 1 {
+			chance = float64(chance * power)
+		}
+		power *= power
+	}
+	odds := p / (1 - p)
+	// Rounding can leave the sum of all the chances below u.
+	for u >= chance && count < size && (chance > halfStep || count < size*p) {
+		u -= chance
+		chance = float64(chance * (odds * (size - count) / (count + 1)))
+		count++
+	}
+	return count
 }

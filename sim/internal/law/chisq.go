@@ -10,7 +10,7 @@ import (
 var chisq = &Law{
 	Name:      "chisq",
 	Arguments: []Argument{{"df", shape}},
-	Draw: func(args []float64, src rand.Source) float64 {
+	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		return distuv.ChiSquared{K: args[0], Src: src}.Rand()
-	},
+	}),
 }

@@ -1,16 +1,13 @@
 package law
 
-import (
-	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
-)
+import "github.com/mlesim/mlesim/sim/internal/vec"
 
 // exponential has the density rate·exp(−rate·y), and so the mean 1/rate.
 var exponential = &Law{
 	Name:      "exponential",
 	Arguments: []Argument{{"rate", positive}},
-	Draw: func(args []float64, src rand.Source) float64 {
-		return distuv.Exponential{Rate: args[0], Src: src}.Rand()
+	draw: func(_ *Sampler, v []float64, args [][]float64) {
+		toExponentials(v)
+		vec.Div(v, v, args[0])
 	},
 }

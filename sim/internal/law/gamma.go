@@ -10,7 +10,7 @@ import (
 var gamma = &Law{
 	Name:      "gamma",
 	Arguments: []Argument{{"shape", shape}, {"rate", positive}},
-	Draw: func(args []float64, src rand.Source) float64 {
+	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		return distuv.Gamma{Alpha: args[0], Beta: args[1], Src: src}.Rand()
-	},
+	}),
 }

@@ -4,17 +4,19 @@ package law
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // A Law is a family of distributions.
 type Law struct {
 	Name      string
 	Arguments []Argument
-	// Draw makes one draw, given arguments that are in their domains.
-	Draw func(args []float64, src rand.Source) float64
+	// draw starts from standard normal variates if fromNormal is set, and otherwise from uniform ones on [0, 1).
+	draw       transform
+	fromNormal bool
 	// Needs, if set, is a further condition on the arguments together, and Holds tests it.
 	Needs string
 	Holds func(args []float64) bool
@@ -30,21 +32,32 @@ type Argument struct {
 type Domain struct {
 	// Words describes it, as in "sd must be 0 or more".
 	Words string
-	Has   func(float64) bool
+	// It runs from lo to hi, and may hold only the whole numbers.
+	lo, hi float64
+	whole  bool
+}
+
+// Has reports whether v is in the domain.
+func (d Domain) Has(v float64) bool {
+	return v >= d.lo && v <= d.hi && (!d.whole || v == math.Trunc(v))
+}
+
+// HasAll reports whether all the values are in the domain.
+func (d Domain) HasAll(values []float64) bool {
+	isFraction := func(v float64) bool { return v != math.Trunc(v) }
+	return vec.Within(values, d.lo, d.hi) && !(d.whole && slices.ContainsFunc(values, isFraction))
 }
 
 var (
-	anyNumber   = Domain{"a finite number", func(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }}
-	positive    = Domain{"above 0, and finite", func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }}
-	notNegative = Domain{"0 or more, and finite", func(v float64) bool { return v >= 0 && v <= math.MaxFloat64 }}
-	probability = Domain{"from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1 }}
+	anyNumber   = Domain{Words: "a finite number", lo: -math.MaxFloat64, hi: math.MaxFloat64}
+	positive    = Domain{Words: "above 0, and finite", lo: math.SmallestNonzeroFloat64, hi: math.MaxFloat64}
+	notNegative = Domain{Words: "0 or more, and finite", hi: math.MaxFloat64}
+	probability = Domain{Words: "from 0 to 1", hi: 1}
 	// distuv panics or never ends at the far ends of the positive numbers.
-	shape = Domain{"above 0: from 1e-100 to 1e100", func(v float64) bool { return v >= 1e-100 && v <= 1e100 }}
+	shape = Domain{Words: "above 0: from 1e-100 to 1e100", lo: 1e-100, hi: 1e100}
 	// Beyond these, float64 no longer tells the chances of neighbouring counts apart.
-	meanCount  = Domain{"from 0 to 1e12", func(v float64) bool { return v >= 0 && v <= 1e12 }}
-	wholeCount = Domain{"a whole number from 0 to 1e12", func(v float64) bool {
-		return meanCount.Has(v) && v == math.Trunc(v)
-	}}
+	meanCount  = Domain{Words: "from 0 to 1e12", hi: 1e12}
+	wholeCount = Domain{Words: "a whole number from 0 to 1e12", hi: 1e12, whole: true}
 )
 
 // All lists the laws.

@@ -10,7 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mlesim/mlesim/sim/internal/kernel"
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 func numbers(t *testing.T, text string) (values []float64) {
@@ -24,9 +28,21 @@ func numbers(t *testing.T, text string) (values []float64) {
 	return values
 }
 
+// drawColumn draws n rows, given a column or a single value for each argument.
+func drawColumn(l *Law, n int, args ...[]float64) []float64 {
+	s, v := l.NewSampler(), vec.Make(n)
+	s.Variates(v, kernel.NewKey(1, 0, "test"), 2)
+	s.Draw(v, args, 0, n)
+	return v
+}
+
+func sampleOf(l *Law, n int, args ...float64) []float64 {
+	return drawColumn(l, n, slices.Collect(slices.Chunk(args, 1))...)
+}
+
 // misfits returns the laws whose draws disagree with testdata/distributions.csv,
 // which holds R's distribution functions from far in one tail to far in the other.
-func misfits(t *testing.T, drawOf func(name string) func([]float64, rand.Source) float64) (wrong, tried []string) {
+func misfits(t *testing.T, lawOf func(name string) *Law) (wrong, tried []string) {
 	file, err := os.Open("testdata/distributions.csv")
 	if err != nil {
 		t.Fatal(err)
@@ -37,17 +53,15 @@ func misfits(t *testing.T, drawOf func(name string) func([]float64, rand.Source)
 		t.Fatal(err)
 	}
 	const draws, alpha = 500_000, 1e-6
-	sample, sampled := make([]float64, draws), ""
+	var sample []float64
+	sampled := ""
 	for _, r := range records[1:] {
-		draw, name := drawOf(r[0]), r[0]+" "+r[1]
-		if draw == nil {
+		l, name := lawOf(r[0]), r[0]+" "+r[1]
+		if l == nil {
 			continue
 		}
 		if name != sampled {
-			args, src := numbers(t, r[1]), rand.NewPCG(1, 2)
-			for i := range sample {
-				sample[i] = draw(args, src)
-			}
+			sample = sampleOf(l, draws, numbers(t, r[1])...)
 			sampled, tried = name, append(tried, r[0])
 		}
 		below, at, p := 0.0, numbers(t, r[2])[0], numbers(t, r[3])[0]
@@ -65,7 +79,7 @@ func misfits(t *testing.T, drawOf func(name string) func([]float64, rand.Source)
 }
 
 func TestDrawsFollowTheDistributionsOfR(t *testing.T) {
-	wrong, tried := misfits(t, func(name string) func([]float64, rand.Source) float64 { return Find(name).Draw })
+	wrong, tried := misfits(t, Find)
 	if len(wrong) > 0 || !slices.Equal(tried, Names()) {
 		t.Errorf("%q do not fit, among %q", wrong, tried)
 	}
@@ -73,57 +87,61 @@ func TestDrawsFollowTheDistributionsOfR(t *testing.T) {
 
 // A Poisson law without its zeros is what distuv alone gives at a mean of 10.
 func TestTheFitCatchesAMissingTail(t *testing.T) {
-	wrong, _ := misfits(t, func(name string) func([]float64, rand.Source) float64 {
+	wrong, _ := misfits(t, func(name string) *Law {
 		if name != "poisson" {
 			return nil
 		}
-		return func(args []float64, src rand.Source) float64 { return distuv.Poisson{Lambda: args[0], Src: src}.Rand() }
+		return &Law{Arguments: poisson.Arguments, draw: eachRow(func(args []float64, src rand.Source) float64 {
+			return distuv.Poisson{Lambda: args[0], Src: src}.Rand()
+		})}
 	})
 	if !slices.Equal(wrong, []string{"poisson 10 at 0"}) {
 		t.Errorf("the misfits are %q", wrong)
 	}
 }
 
-// The sum of the first 100 draws. Only the last digits may differ between machines.
+// The sum of the first 100 draws. Only where distuv gives the values may the last digits differ between machines.
 func TestDrawsAreFrozen(t *testing.T) {
 	for _, c := range []struct {
 		name, args string
 		sum        float64
 	}{
-		{"normal", "1 2", 116.6405432599227},
-		{"lognormal", "0.5 1.5", 539.779394816164},
-		{"exponential", "3", 34.01276617188245},
-		{"gamma", "2.5 4", 59.63315369073104},
-		{"gamma", "0.6 0.5", 120.34009843390272},
-		{"gamma", "0.1 1", 5.0761148114455565},
-		{"weibull", "1.5 3", 290.0358503168731},
-		{"beta", "2 5", 27.61212721161794},
-		{"beta", "0.3 0.5", 32.808895239121746},
-		{"bernoulli", "0.3", 28},
-		{"binomial", "10 0.7", 722},
-		{"binomial", "30 0.02", 84},
-		{"binomial", "1e+06 0.4", 3.9996024e+07},
-		{"poisson", "2.5", 259},
-		{"poisson", "10", 1012},
-		{"poisson", "500", 50008},
-		{"negbinomial", "8 1.5", 882},
-		{"uniform", "-1 3", 109.14555101870009},
-		{"chisq", "3", 286.4546989265051},
-		{"t", "2.5", 10.556886030364758},
-		{"laplace", "1 2", 135.19334557487497},
+		{"normal", "1 2", 115.50008178875696},
+		{"lognormal", "0.5 1.5", 481.8857292107033},
+		{"exponential", "3", 35.76530615885282},
+		{"gamma", "2.5 4", 60.63182755377716},
+		{"gamma", "0.6 0.5", 125.66809774686702},
+		{"gamma", "0.1 1", 11.423301872637524},
+		{"weibull", "1.5 3", 284.8122976202394},
+		{"beta", "2 5", 29.985609125157247},
+		{"beta", "0.3 0.5", 40.30391410852499},
+		{"bernoulli", "0.3", 24},
+		{"binomial", "10 0.7", 711},
+		{"binomial", "30 0.02", 64},
+		{"binomial", "99 0.5", 4987},
+		{"binomial", "1e+06 0.4", 3.99882e+07},
+		{"poisson", "2.5", 263},
+		{"poisson", "10", 1025},
+		{"poisson", "39.9", 4034},
+		{"poisson", "500", 50221},
+		{"negbinomial", "8 1.5", 757},
+		{"uniform", "-1 3", 108.68975997926245},
+		{"chisq", "3", 289.4193055689035},
+		{"t", "2.5", -24.50548902760505},
+		{"laplace", "1 2", 118.79654494435678},
 	} {
-		sum, src := 0.0, rand.NewPCG(3, 4)
-		for range 100 {
-			sum += Find(c.name).Draw(numbers(t, c.args), src)
+		sum, tolerance := vec.Sum(sampleOf(Find(c.name), 100, numbers(t, c.args)...)), 0.0
+		if slices.Contains([]*Law{gamma, beta, chisq, student}, Find(c.name)) {
+			tolerance = 1e-12
 		}
-		if math.Abs(sum-c.sum) > 1e-12*math.Abs(c.sum) {
+		if !(math.Abs(sum-c.sum) <= tolerance*math.Abs(c.sum)) {
 			t.Errorf("%s(%s) sums to %v", c.name, c.args, sum)
 		}
 	}
 }
 
 func TestDrawsEndAtTheEdgesOfTheirDomains(t *testing.T) {
-	edges, src := []float64{0, 5e-324, 1e-100, 1e-8, 1, 1e12, 1e100, math.MaxFloat64}, rand.NewPCG(1, 1)
+	edges := []float64{0, 5e-324, 1e-100, 1e-8, 1, 1e12, 1e100, math.MaxFloat64}
 	for _, l := range All {
 		for _, a := range edges {
 			for _, b := range edges {
@@ -131,12 +149,75 @@ func TestDrawsEndAtTheEdgesOfTheirDomains(t *testing.T) {
 				if !l.Accepts(args) {
 					continue
 				}
-				for range 20 {
-					if v := l.Draw(args, src); math.IsNaN(v) && min(a, b) >= 1e-8 && max(a, b) <= 1e12 {
+				for _, v := range sampleOf(l, 20, args...) {
+					if math.IsNaN(v) && min(a, b) >= 1e-8 && max(a, b) <= 1e12 {
 						t.Errorf("%s%v drew NaN", l.Name, args)
 					}
 				}
 			}
 		}
+	}
+}
+
+func TestARowsDrawRestsOnItsOwnArgumentsAlone(t *testing.T) {
+	const n = 300
+	for _, l := range All {
+		usual := []float64{1, 1}[:len(l.Arguments)]
+		switch l {
+		case bernoulli:
+			usual[0] = 0.4
+		case binomial:
+			usual = []float64{500, 0.4}
+		case uniform:
+			usual[1] = 2
+		}
+		want := sampleOf(l, n, usual...)
+		var columns [][]float64
+		for _, a := range usual {
+			columns = append(columns, slices.Repeat([]float64{a}, n))
+		}
+		columns[0][3], columns[0][200] = math.NaN(), 0.5*usual[0]
+		got := drawColumn(l, n, columns...)
+		if !math.IsNaN(got[3]) {
+			t.Errorf("%s drew %v outside its domain", l.Name, got[3])
+		}
+		got[3], got[200] = want[3], want[200]
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the arguments of two rows moved the draws of others", l.Name)
+		}
+	}
+}
+
+// The greatest variate is above the sum of the chances as it is rounded, for some arguments.
+func TestInversionEndsInTheTails(t *testing.T) {
+	const greatest = 1 - 2*halfStep
+	for mean := 0.01; mean < largeMean; mean += 0.37 {
+		count := invertPoisson(greatest, mean, vec.ExpOf(-mean))
+		beyond := mathext.GammaIncReg(count+1, mean)
+		if beyond > 1e-13 || beyond < 1e-22 {
+			t.Errorf("poisson(%g) ends at %g, beyond which lies %g", mean, count, beyond)
+		}
+	}
+	for size := 0.0; size < largeSize; size++ {
+		if invertBinomial(greatest, size, 0) != 0 || invertBinomial(0, size, 1) != size {
+			t.Errorf("a binomial of size %g is not certain at p = 0 or 1", size)
+		}
+		if count := invertBinomial(greatest, size, 0.3); count > size || count < 0.3*size {
+			t.Errorf("binomial(%g, 0.3) ends at %g", size, count)
+		}
+	}
+}
+
+func BenchmarkDraws(b *testing.B) {
+	for _, l := range All {
+		b.Run(l.Name, func(b *testing.B) {
+			s, v, key := l.NewSampler(), vec.Make(1000), kernel.NewKey(1, 0, "test")
+			args := [][]float64{{1}, {1}}[:len(l.Arguments)]
+			b.ReportAllocs()
+			for trial := int64(0); b.Loop(); trial++ {
+				s.Variates(v, key, trial)
+				s.Draw(v, args, 0, len(v))
+			}
+		})
 	}
 }

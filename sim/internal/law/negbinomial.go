@@ -12,11 +12,11 @@ import (
 var negbinomial = &Law{
 	Name:      "negbinomial",
 	Arguments: []Argument{{"mean", meanCount}, {"size", shape}},
-	Draw: func(args []float64, src rand.Source) float64 {
+	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		factor := distuv.Gamma{Alpha: args[1], Beta: args[1], Src: src}.Rand()
 		if !meanCount.Has(args[0] * factor) {
 			return math.Round(args[0] * factor) // the count would differ by a millionth at most
 		}
-		return drawPoisson(args[0]*factor, src)
-	},
+		return drawPoisson(float64(args[0]*factor), src)
+	}),
 }

@@ -4,23 +4,46 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // poisson gives the count k the probability exp(−mean)·mean^k/k!.
 var poisson = &Law{
 	Name:      "poisson",
 	Arguments: []Argument{{"mean", meanCount}},
-	Draw: func(args []float64, src rand.Source) float64 {
-		return drawPoisson(args[0], src)
+	draw: func(s *Sampler, v []float64, args [][]float64) {
+		zero := s.spare[:len(v)]
+		vec.Scale(zero, -1, args[0])
+		vec.Exp(zero, zero)
+		for i, mean := range args[0] {
+			if mean < largeMean {
+				v[i] = invertPoisson(v[i], mean, zero[i])
+			} else {
+				v[i] = drawPoisson(mean, s.sourceOf(v[i]))
+			}
+
+		}
 	},
 }
 
-// drawPoisson works around distuv.Poisson, which never gives 0 from a mean of 10.
-// Until 0 is too rare for that to matter, it adds up draws of smaller means.
-func drawPoisson(mean float64, src rand.Source) (count float64) {
-	const piece, neverZero = 9, 40
-	for ; mean > piece && mean < neverZero; mean -= piece {
-		count += distuv.Poisson{Lambda: piece, Src: src}.Rand()
+// largeMean is where distuv.Poisson takes over. It never gives 0 from a mean of 10, which from here is too rare to matter.
+const largeMean = 40
+
+func drawPoisson(mean float64, src rand.Source) float64 {
+	if mean < largeMean {
+		return invertPoisson(rand.New(src).Float64(), mean, vec.ExpOf(-mean))
 	}
-	return count + distuv.Poisson{Lambda: mean, Src: src}.Rand()
+	return distuv.Poisson{Lambda: mean, Src: src}.Rand()
+}
+
+// invertPoisson returns the least count whose distribution function is above u, given the chance of 0.
+func invertPoisson(u, mean, chance float64) (count float64) {
+	// Rounding can leave the sum of all the chances below u.
+	for u >= chance && (chance > halfStep || count < mean) {
+		u -= chance
+		count++
+		chance = float64(chance * (mean / count))
+	}
+	return count
 }

@@ -10,7 +10,7 @@ import (
 var student = &Law{
 	Name:      "t",
 	Arguments: []Argument{{"df", shape}},
-	Draw: func(args []float64, src rand.Source) float64 {
+	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		return distuv.StudentsT{Sigma: 1, Nu: args[0], Src: src}.Rand()
-	},
+	}),
 }

@@ -1,10 +1,6 @@
 package law
 
-import (
-	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
-)
+import "github.com/mlesim/mlesim/sim/internal/vec"
 
 // uniform is even from lo to hi.
 var uniform = &Law{
@@ -12,7 +8,9 @@ var uniform = &Law{
 	Arguments: []Argument{{"lo", anyNumber}, {"hi", anyNumber}},
 	Needs:     "lo must not be above hi",
 	Holds:     func(args []float64) bool { return args[0] <= args[1] },
-	Draw: func(args []float64, src rand.Source) float64 {
-		return distuv.Uniform{Min: args[0], Max: args[1], Src: src}.Rand()
+	draw: func(s *Sampler, v []float64, args [][]float64) {
+		width := s.spare[:len(v)]
+		vec.Sub(width, args[1], args[0])
+		vec.MulAdd(v, v, width, args[0])
 	},
 }

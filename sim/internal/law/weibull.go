@@ -1,16 +1,16 @@
 package law
 
-import (
-	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
-)
+import "github.com/mlesim/mlesim/sim/internal/vec"
 
 // weibull has the survival function exp(−(y/scale)^shape).
 var weibull = &Law{
 	Name:      "weibull",
 	Arguments: []Argument{{"shape", shape}, {"scale", positive}},
-	Draw: func(args []float64, src rand.Source) float64 {
-		return distuv.Weibull{K: args[0], Lambda: args[1], Src: src}.Rand()
+	draw: func(_ *Sampler, v []float64, args [][]float64) {
+		toExponentials(v)
+		vec.Log(v, v)
+		vec.Div(v, v, args[0])
+		vec.Exp(v, v)
+		vec.Mul(v, v, args[1])
 	},
 }

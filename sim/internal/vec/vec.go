@@ -10,6 +10,10 @@ package vec
 
 import "math"
 
+// Make returns n zeros on cache lines of their own, with the capacity for a whole number of vectors. Go aligns an
+// allocation whose size is a multiple of 128 bytes at least to a line.
+func Make(n int) []float64 { return make([]float64, n, (n+15)&^15) }
+
 // Fill sets dst[i] = a.
 func Fill(dst []float64, a float64) {
 	for i := range dst {
