@@ -97,6 +97,52 @@ func TestANetworkFailsBelowItsFloorAndDoesNotPassAbove(t *testing.T) {
 	}
 }
 
+func TestSegmentedTablesAgreeWithTheory(t *testing.T) {
+	study := sequenceStudy(1000,
+		SequenceScenario{Segment: 2, Sequences: 100},
+		SequenceScenario{Source: "markov2", Segment: 3, Memory: 1, Sequences: 100},
+		SequenceScenario{Source: "sparse", Segment: 1, Memory: 1, Sequences: 100},
+		SequenceScenario{Segment: math.MaxInt, Memory: 2, Sequences: 100},
+		SequenceScenario{Segment: 2, Memory: math.MaxInt, Sequences: 100})
+	r := runSequence(t, study, 0)
+	if len(r.Rows) != 10 || r.Rows[0].Scenario.Get("memory") != "0" || r.Study.FormatVersion() != 2 {
+		t.Fatalf("format %d, rows %+v", r.Study.FormatVersion(), r.Rows)
+	}
+	for _, row := range r.Rows {
+		if row.Verdict != Pass {
+			t.Errorf("%+v", row)
+		}
+	}
+}
+
+func TestALeakAcrossABoundaryFails(t *testing.T) {
+	for learner, trials := range map[sequence.Learner]int64{sequence.Table: 1000, sequence.XLNet: 1} {
+		study := sequenceStudy(trials, SequenceScenario{Learner: learner, Segment: 2, Sequences: 2000, Epochs: 1})
+		for leak := range 2 {
+			r := runPlanted(t, study, func(sc *sequence.Scenario) { sc.Objectives[0].Memory = leak })
+			for _, row := range r.Rows {
+				if (row.Verdict == Fail) != (leak > 0) {
+					t.Errorf("%s with a leak of %d: %+v", learner, leak, row)
+				}
+			}
+		}
+	}
+}
+
+// The simulation and theory each work out how far the network reaches.
+func TestTheFloorOfANetworkIsThatOfItsReach(t *testing.T) {
+	table := SequenceScenario{Segment: 2, Memory: 1, Sequences: 2000, Epochs: 1}
+	network := table
+	network.Learner = sequence.XLNet
+	r := runSequence(t, sequenceStudy(1, table, network), 1)
+	// Summed over the 243 sequences with numpy: the last token sees 1 before it, or 3.
+	for i, want := range map[int]float64{1: 0.03778078032891, 3: 0.00067384813277} {
+		if row := r.Rows[i]; !(math.Abs(float64(row.Theory)-want) < 1e-12) || row.Verdict != Pass {
+			t.Errorf("want a floor of %v in %+v", want, row)
+		}
+	}
+}
+
 func TestSequenceVerdictsCatchPlantedFaults(t *testing.T) {
 	only := func(objective string) []string { return []string{objective} }
 	for _, c := range []struct {

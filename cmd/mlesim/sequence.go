@@ -28,6 +28,7 @@ A source file holds a Markov chain of any order, or a hidden Markov model:
   {"kind": "hmm", "length": 5, "initial": [...], "transition": [[...]], "emission": [[...]]}`,
 		Example: `  mlesim sequence --source markov2 --mask 1,3
   mlesim sequence --objective autoregressive --context 0,1,2 --sequences 100,1000
+  mlesim sequence --source markov2 --segment 2 --memory 0,1,2
   mlesim sequence --objective permutation --learner xlnet --sequences 30000 --trials 2
   mlesim sequence --source my-source.json --out result.html`,
 		Args:              study.AtMostOneFile,

@@ -32,6 +32,7 @@ var catalogue = []claim{
 	// Sequences.
 	chainRule,
 	finiteContext,
+	segmentMemory,
 	maskedIndependence,
 	orderSampling,
 	positions,

@@ -61,11 +61,15 @@ func countSetting(name string, value int) experiments.Setting {
 
 // losses runs a scenario of one objective, and returns the tally of a target.
 func (l *lab) losses(sc sequence.Scenario, target string) (*tally.Quantity, error) {
+	return l.lossesFrom(l.seed, l.trials, sc, target)
+}
+
+func (l *lab) lossesFrom(seed uint64, trials int64, sc sequence.Scenario, target string) (*tally.Quantity, error) {
 	if l.sequenceFault != nil {
 		sc.Objectives = slices.Clone(sc.Objectives)
 		l.sequenceFault(&sc)
 	}
-	job, err := sc.Job(l.seed, l.trials)
+	job, err := sc.Job(seed, trials)
 	if err != nil {
 		return nil, err
 	}

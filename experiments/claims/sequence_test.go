@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -19,6 +20,11 @@ func TestSequenceClaimsHoldUntilAFaultIsPlanted(t *testing.T) {
 		}},
 		{finiteContext, "the context is one too long", func(_ *sequence.Scenario, o *sequence.Objective) {
 			o.Context++
+		}},
+		{segmentMemory, "a token leaks across each boundary", func(sc *sequence.Scenario, o *sequence.Objective) {
+			if sc.Learner == sequence.Exact {
+				o.Memory++
+			}
 		}},
 		{maskedIndependence, "masked tokens see each other", func(_ *sequence.Scenario, o *sequence.Objective) {
 			o.Context = fullContext
@@ -51,6 +57,38 @@ func TestSequenceClaimsHoldUntilAFaultIsPlanted(t *testing.T) {
 				t.Errorf("verdicts with the fault: %v", faulty)
 			}
 		})
+	}
+}
+
+func TestFaultsInTheNetworkFailSegmentMemory(t *testing.T) {
+	for _, c := range []struct {
+		fault     string
+		has, gets int // memory
+	}{{"a leak across the boundaries", 0, 2}, {"a memory that is lost", 2, 0}} {
+		l := &lab{ctx: t.Context(), seed: 1, sequenceFault: func(sc *sequence.Scenario) {
+			sc.Objectives[0].Memory = c.gets
+		}}
+		if err := l.addNetwork(newSubject("hmm3"), c.has); err != nil || l.rows.one().Verdict != experiments.Fail {
+			t.Errorf("%s: error %v, rows %+v", c.fault, err, l.rows)
+		}
+	}
+}
+
+// That all of networkTries miss is below the default alpha if one does less than 1 time in 20.
+func TestOneNetworkNearlyAlwaysGetsBelowTheFloor(t *testing.T) {
+	if os.Getenv("MLESIM_LONG") == "" {
+		t.Skip("trains 60 networks; set MLESIM_LONG=1")
+	}
+	s, l, worst := newSubject("hmm3"), &lab{ctx: t.Context()}, 0.0
+	for seed := range uint64(60) {
+		q, err := l.lossesFrom(seed, 1, s.network(segmentLength), sequence.KL)
+		if err != nil {
+			t.Fatal(err)
+		}
+		worst = max(worst, q.Errors.Mean)
+	}
+	if t.Logf("the largest loss is %.3f", worst); !(worst < s.floorIn(sequence.XLNet, 0)) {
+		t.Fail()
 	}
 }
 

@@ -28,6 +28,11 @@ type SequenceStudy struct {
 	Scenarios []SequenceScenario `json:"scenarios"`
 }
 
+// hasSegments reports whether any scenario reads in segments. s may be nil.
+func (s *SequenceStudy) hasSegments() bool {
+	return s != nil && slices.ContainsFunc(s.Scenarios, func(sc SequenceScenario) bool { return sc.Segment != 0 })
+}
+
 // A SequenceScenario is one source, sample size and learner. Fields left at zero
 // take the defaults of `mlesim sequence`.
 type SequenceScenario struct {
@@ -45,6 +50,11 @@ type SequenceScenario struct {
 	Orders int `json:"orders,omitempty"`
 	// Epochs is how often the xlnet learner goes through the sample.
 	Epochs int `json:"epochs,omitempty"`
+	// Segment, if not 0, reads a sequence that many tokens at a time. It is for
+	// Autoregressive alone, which is then the default, and takes the place of Context.
+	Segment int `json:"segment,omitempty"`
+	// Memory is how many positions before its start a segment may look back on.
+	Memory int `json:"memory,omitempty"`
 }
 
 // defaultEpochs is enough passes over a sample to read 60,000 sequences, but no
@@ -56,6 +66,9 @@ func (sc SequenceScenario) WithDefaults() SequenceScenario {
 	sc.Source = cmp.Or(sc.Source, "hmm3")
 	sc.Learner = cmp.Or(sc.Learner, sequence.Table)
 	sc.Sequences = cmp.Or(sc.Sequences, 1000)
+	if len(sc.Objectives) == 0 && sc.Segment != 0 {
+		sc.Objectives = []string{Autoregressive}
+	}
 	if len(sc.Objectives) == 0 {
 		sc.Objectives = []string{Autoregressive, Masked, Permutation}
 	}
@@ -76,6 +89,10 @@ func (sc SequenceScenario) Label() Label {
 	}
 	if sc.Context != nil {
 		label = append(label, NumberSetting("context", float64(*sc.Context)))
+	}
+	if sc.Segment != 0 {
+		label = append(label,
+			NumberSetting("segment", float64(sc.Segment)), NumberSetting("memory", float64(sc.Memory)))
 	}
 	if len(sc.Mask) > 0 {
 		var positions []string

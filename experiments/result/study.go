@@ -99,7 +99,7 @@ func (s Study) WithDefaults() (Study, error) {
 // FormatVersion returns the version of the formats that the study's results,
 // checkpoints and shards are stored in: the oldest one that can hold them.
 func (s Study) FormatVersion() int {
-	if len(s.Sources) > 0 || s.Process != nil || s.Common || len(s.Expectations) > 0 {
+	if len(s.Sources) > 0 || s.Process != nil || s.Common || len(s.Expectations) > 0 || s.Sequence.hasSegments() {
 		return 2
 	}
 	return 1

@@ -23,6 +23,8 @@ type Sequences struct {
 	Learners   []sequence.Learner
 	// Sizes holds the numbers of sequences in a sample.
 	Sizes, Contexts, Mask, Orders, Epochs []int
+	// Segments holds lengths of segments, and Memories the positions kept before one.
+	Segments, Memories []int
 }
 
 // Keys returns the keys that set s. They are those that a [[scenario]] table takes.
@@ -32,7 +34,7 @@ func (s *Sequences) Keys() setting.Keys {
 		Usage: "`list` of sources: " + strings.Join(sequence.BuiltinNames(), ", ") + " or FILE.json (default hmm3)",
 	}, {
 		Name: "objective", Value: setting.List(&s.Objectives, setting.Word), Vector: true,
-		Usage:   "`list` of autoregressive, masked and permutation (default all three)",
+		Usage:   "`list` of autoregressive, masked and permutation (default all three, or with segment the first)",
 		Choices: []string{experiments.Autoregressive, experiments.Masked, experiments.Permutation},
 	}, {
 		Name: "learner", Value: setting.List(&s.Learners, parseLearner),
@@ -44,6 +46,12 @@ func (s *Sequences) Keys() setting.Keys {
 	}, {
 		Name: "context", Value: setting.List(&s.Contexts, setting.WholeFrom(0)),
 		Usage: "`list` of how many of the tokens predicted just before it a prediction sees (default all)",
+	}, {
+		Name: "segment", Value: setting.List(&s.Segments, setting.WholeFrom(1)),
+		Usage: "`list` of how many tokens the autoregressive objective reads at a time (default all)",
+	}, {
+		Name: "memory", Value: setting.List(&s.Memories, setting.WholeFrom(0)),
+		Usage: "`list` of how many earlier positions a segment may look back on, as in Transformer-XL (default 0)",
 	}, {
 		Name: "mask", Value: setting.List(&s.Mask, setting.WholeFrom(0)), Vector: true,
 		Usage: "the `positions`, from 0, that masked and permutation predict from the rest " +
@@ -118,12 +126,21 @@ func (l *loader) sequenceStudy() (experiments.Study, error) {
 func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 	s := l.settings.Sequences
 	cells := 1.0
-	lengths := []int{len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Orders), len(s.Epochs), len(s.Sizes)}
+	lengths := []int{
+		len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Segments), len(s.Memories),
+		len(s.Orders), len(s.Epochs), len(s.Sizes),
+	}
 	for _, n := range lengths {
 		cells *= float64(max(1, n))
 	}
 	if err := checkSize(cells + float64(len(study.Scenarios))); err != nil {
 		return err
+	}
+	if len(s.Memories) > 0 && len(s.Segments) == 0 {
+		return &setting.Conflict{
+			Format: "%s is what a segment keeps of earlier ones: give %s too, or leave it out",
+			Keys:   []string{"memory", "segment"},
+		}
 	}
 	if len(s.Epochs) > 0 && !slices.Contains(s.Learners, sequence.XLNet) {
 		l.Warn("epochs changes nothing for the table learner; it is for the learner xlnet")
@@ -141,6 +158,8 @@ func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 	grid = cross(grid, sources, func(c *cell, v string) { c.Source = v })
 	grid = cross(grid, s.Learners, func(c *cell, v sequence.Learner) { c.Learner = v })
 	grid = cross(grid, s.Contexts, func(c *cell, v int) { c.Context = &v })
+	grid = cross(grid, s.Segments, func(c *cell, v int) { c.Segment = v })
+	grid = cross(grid, s.Memories, func(c *cell, v int) { c.Memory = v })
 	grid = cross(grid, s.Orders, func(c *cell, v int) { c.Orders = v })
 	grid = cross(grid, s.Epochs, func(c *cell, v int) { c.Epochs = v })
 	grid = cross(grid, s.Sizes, func(c *cell, v int) { c.Sequences = v })

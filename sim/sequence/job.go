@@ -36,7 +36,7 @@ func (j *job) Plan() schedule.Plan {
 	p.Tally = quantityBytes * p.Quantities
 	for _, o := range j.Objectives {
 		p.Shared += int64(8 * outcomes)
-		f := o.factorize(j.Source.length)
+		f := j.factorize(o)
 		terms := float64(f.countTerms())
 		if f.tablesFit(j.Source) {
 			p.Shared += int64(16 * f.cells(j.Source.tokens))
@@ -64,7 +64,7 @@ func (j *job) Plan() schedule.Plan {
 func (j *job) Open() (func() schedule.Worker, error) {
 	var scorers []*scorer
 	for _, o := range j.Objectives {
-		scorers = append(scorers, newScorer(j.Source, o))
+		scorers = append(scorers, newScorer(j.Source, j.factorize(o), o.View))
 	}
 	return func() schedule.Worker {
 		w := &worker{

@@ -139,10 +139,11 @@ func TestNetworkIsADistributionWithItsStatedContext(t *testing.T) {
 
 // logQ is the log probability of each token of x, in order.
 func (l *networkLearner) logQ(f factorization, x int32, order []int) (logs []float64) {
-	l.pose(&l.batch[0], f, x, order)
-	all := l.net.LogProbabilities(l.batch[:1])
+	all := l.predict(f, []int32{x}, order)
+	tokens := make([]int, l.source.length)
+	spell(tokens, int(x), l.source.tokens)
 	for step, i := range order {
-		logs = append(logs, all[step*l.source.tokens+l.batch[0].Tokens[i+1]])
+		logs = append(logs, all[step*l.source.tokens+tokens[i]])
 	}
 	return logs
 }
@@ -194,6 +195,12 @@ func TestBadScenariosAreRefused(t *testing.T) {
 		"context is -1":       func(sc *Scenario) { sc.Objectives[1].Context = -1 },
 		"exact learner":       func(sc *Scenario) { sc.Objectives[1].View = NoPositions },
 		"is no sequence":      func(sc *Scenario) { sc.Fixed = []int{0, 1, 2, 3, 0} },
+		"segment is -1":       func(sc *Scenario) { sc.Objectives[0].Segment = -1 },
+		"memory is -1":        func(sc *Scenario) { sc.Objectives[0].Memory = -1 },
+		"give segment too":    func(sc *Scenario) { sc.Objectives[0].Memory = 1 },
+		`study "masked"`:      func(sc *Scenario) { sc.Objectives[0].Segment = 2 },
+		`study "permutation"`: func(sc *Scenario) { sc.Objectives[1].Segment = 2 },
+		"segment and context": func(sc *Scenario) { sc.Objectives[0] = Objective{Segment: 2, Context: 3} },
 		"sample some":         func(sc *Scenario) { sc.Source = long },
 	} {
 		sc := Scenario{Source: builtin(t, "hmm3"), Objectives: []Objective{masked, permutation}, Learner: Table, Sequences: 10}

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"cmp"
 	"math/bits"
 	"math/rand/v2"
 
@@ -25,6 +26,13 @@ type Objective struct {
 	Context int
 	// View limits what the source's own conditionals are told of positions.
 	View View
+	// Segment, if not 0, reads the sequence that many tokens at a time, as in
+	// Transformer-XL (Dai et al., 2019). It needs a nil Predicted, no shuffling
+	// and no limit on Context.
+	Segment int
+	// Memory is how many positions before its start a segment may look back on.
+	// Each layer of XLNet looks back that far, and so the network further.
+	Memory int
 }
 
 // positions is a set of positions.
@@ -51,10 +59,25 @@ type factorization struct {
 	given     positions
 	context   int  // less than len(predicted)
 	shuffled  bool // false when the order makes no difference
+
+	// segment is the number of steps read at a time, and memory the number kept.
+	// Both are at most len(predicted).
+	segment, memory int
+	// layers is how often in turn the learner looks back through its memory.
+	layers int
+}
+
+// factorize makes an objective definite for the scenario's source and learner.
+func (sc Scenario) factorize(o Objective) factorization {
+	f := o.factorize(sc.Source.length)
+	if sc.Learner == XLNet {
+		f.layers = networkLayers
+	}
+	return f
 }
 
 func (o Objective) factorize(length int) factorization {
-	f := factorization{predicted: o.Predicted, given: 1<<length - 1}
+	f := factorization{predicted: o.Predicted, given: 1<<length - 1, layers: 1}
 	if f.predicted == nil {
 		for i := range length {
 			f.predicted = append(f.predicted, i)
@@ -65,13 +88,29 @@ func (o Objective) factorize(length int) factorization {
 	}
 	f.context = min(o.Context, len(f.predicted)-1)
 	f.shuffled = o.Shuffled && f.context > 0
+	f.segment = min(cmp.Or(o.Segment, length), len(f.predicted))
+	f.memory = min(o.Memory, len(f.predicted))
 	return f
+}
+
+// segmented reports whether the sequence is read in more than one piece.
+func (f factorization) segmented() bool { return f.segment < len(f.predicted) }
+
+// earliest is the first step whose token can reach the prediction at a step. A
+// remembered position holds what the layer below saw from there, which is that
+// position's own segment and memory.
+func (f factorization) earliest(step int) int {
+	first := step
+	for range f.layers {
+		first = max(0, first-first%f.segment-f.memory)
+	}
+	return max(first, step-f.context)
 }
 
 // term is the conditional at one step of an order.
 func (f factorization) term(order []int, step int) term {
 	t := term{f.given, order[step]}
-	for _, i := range order[max(0, step-f.context):step] {
+	for _, i := range order[f.earliest(step):step] {
 		t.sees |= 1 << i
 	}
 	return t

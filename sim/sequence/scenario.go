@@ -111,11 +111,29 @@ func (o Objective) check(length int) error {
 			return fmt.Errorf("the mask has position %d twice; keep one", p)
 		}
 	}
+	return o.checkSegment(length)
+}
+
+func (o Objective) checkSegment(length int) error {
+	switch {
+	case o.Segment < 0:
+		return fmt.Errorf("segment is %d; give a number of tokens from 1 up", o.Segment)
+	case o.Memory < 0:
+		return fmt.Errorf("memory is %d; give a number of positions from 0 up", o.Memory)
+	case o.Segment == 0 && o.Memory > 0:
+		return errors.New("memory is what a segment keeps of earlier ones; give segment too, or leave memory out")
+	case o.Segment == 0:
+		return nil
+	case o.Shuffled || o.Predicted != nil:
+		return fmt.Errorf("segment is for the autoregressive objective; study %.40q without it", o.Name)
+	case o.Context < length-1:
+		return errors.New("segment and context both limit what a prediction sees; keep one")
+	}
 	return nil
 }
 
 func (sc Scenario) checkCost(o Objective) error {
-	f := o.factorize(sc.Source.length)
+	f := sc.factorize(o)
 	if o.View != AllPositions && (sc.Learner != Exact || !f.tablesFit(sc.Source)) {
 		return errors.New("a limited view of positions needs the exact learner and a small source")
 	}
@@ -143,5 +161,5 @@ func (sc Scenario) passes(f factorization) float64 {
 			orders = math.Gamma(float64(len(f.predicted) + 1))
 		}
 	}
-	return orders * float64(power(sc.Source.tokens, f.seen(f.predicted).size()))
+	return orders * float64(power(sc.Source.tokens, f.scored(f.predicted).size()))
 }

@@ -15,8 +15,8 @@ type scorer struct {
 	entropy  float64
 }
 
-func newScorer(source *Source, o Objective) *scorer {
-	s := &scorer{factorization: o.factorize(source.length), source: source}
+func newScorer(source *Source, f factorization, view View) *scorer {
+	s := &scorer{factorization: f, source: source}
 	s.listTruth()
 	if !s.tablesFit(source) {
 		return s
@@ -25,8 +25,8 @@ func newScorer(source *Source, o Objective) *scorer {
 	for _, t := range s.terms {
 		s.tables[t.term] = source.newTable(t.term)
 	}
-	if o.View != AllPositions {
-		o.View.blur(source, s.terms, s.tables)
+	if view != AllPositions {
+		view.blur(source, s.terms, s.tables)
 	}
 	return s
 }

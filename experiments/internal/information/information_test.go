@@ -14,8 +14,8 @@ var twins = Law{Tokens: 2, Length: 3, Joint: []float64{0.5, 0, 0, 0, 0, 0, 0, 0.
 func TestLossesOfARepeatedCoin(t *testing.T) {
 	all := []int{0, 1, 2}
 	near(t, "entropy", twins.Entropy(twins.all()), math.Ln2, 1e-15)
-	near(t, "floor with no context", Model{twins, all, false, 0}.Floor(), 2*math.Ln2, 1e-15)
-	near(t, "floor with one token", Model{twins, all, true, 1}.Floor(), 0, 0)
+	near(t, "floor with no context", Model{twins, all, false, 0, Segments{}}.Floor(), 2*math.Ln2, 1e-15)
+	near(t, "floor with one token", Model{twins, all, true, 1, Segments{}}.Floor(), 0, 0)
 	near(t, "total correlation of all", twins.TotalCorrelation(all), 2*math.Ln2, 1e-15)
 	near(t, "total correlation given one", twins.TotalCorrelation([]int{0, 2}), 0, 1e-15)
 	near(t, "forgotten", floats.Sum(twins.Forgotten(0)), 2*math.Ln2, 1e-15)
@@ -35,7 +35,7 @@ func TestPositionsOfAFixedPair(t *testing.T) {
 
 func TestSubsetsAverageAsOrdersDo(t *testing.T) {
 	for context := range 4 {
-		m := Model{builtin(t, "markov2"), []int{4, 0, 1, 3}, true, context}
+		m := Model{builtin(t, "markov2"), []int{4, 0, 1, 3}, true, context, Segments{}}
 		var floors, excesses []float64
 		for _, order := range m.orders() {
 			floors, excesses = append(floors, order.Floor()), append(excesses, order.Excess(20))
@@ -53,7 +53,7 @@ func TestExcessAfterOneSequence(t *testing.T) {
 	// The first table gives the side that was drawn 3/4 and the other 1/4. The two
 	// later tables give 3/4 to repeating the drawn side, and 1/2 after the other.
 	want := -math.Ln2 - math.Log(3.0/4*1/4)/2 - 2*math.Log(3.0/4*1/2)/2
-	near(t, "excess", Model{twins, []int{0, 1, 2}, false, 2}.Excess(1), want, 1e-15)
+	near(t, "excess", Model{twins, []int{0, 1, 2}, false, 2, Segments{}}.Excess(1), want, 1e-15)
 }
 
 func TestSeriesAgreesWithTheBinomialSum(t *testing.T) {

@@ -87,9 +87,19 @@ func (l Law) MutualInformation(a, b, given Set) float64 {
 // Forgotten returns, for each position, what the tokens more than k before it
 // still say about it once the last k are known.
 func (l Law) Forgotten(k int) []float64 {
+	return l.forgotten(func(t int) int { return t - k })
+}
+
+// Fragmented returns, for each position, what the tokens out of its reach still
+// say about it once those within reach are known.
+func (l Law) Fragmented(s Segments) []float64 { return l.forgotten(s.first) }
+
+func (l Law) forgotten(first func(t int) int) []float64 {
 	terms := make([]float64, l.Length)
-	for t := k + 1; t < l.Length; t++ {
-		terms[t] = l.MutualInformation(SetOf(t), span(0, t-k), span(t-k, t))
+	for t := range terms {
+		if from := first(t); from > 0 {
+			terms[t] = l.MutualInformation(SetOf(t), span(0, from), span(from, t))
+		}
 	}
 	return terms
 }

@@ -16,7 +16,35 @@ type Model struct {
 	// Shuffled makes the order uniformly random, and the loss its mean over orders.
 	Shuffled bool
 	Context  int
+	// Segments cuts the context further, in an order that is not shuffled.
+	Segments Segments
 }
+
+// Segments is a way to read a sequence in pieces. The zero value reads it whole.
+type Segments struct {
+	Length int
+	// Memory is how many positions before a segment are kept, for each of Layers.
+	// A table has one layer.
+	Memory, Layers int
+}
+
+// first is the earliest position that can bear on the prediction at t. The top
+// layer looks back Memory positions, and each one below it adds the whole segments
+// that Memory touches (Dai et al., 2019, "Transformer-XL").
+func (s Segments) first(t int) int {
+	if s.Length == 0 || s.Length > t || s.Memory >= t {
+		return 0
+	}
+	start := t / s.Length * s.Length
+	if s.Memory == 0 {
+		return start
+	}
+	touched := 1 + (s.Memory-1)/s.Length
+	return max(0, start-(s.Layers-1)*touched*s.Length-s.Memory)
+}
+
+// first is the earliest step that the prediction at a step sees.
+func (m Model) first(step int) int { return max(m.Segments.first(step), step-m.Context) }
 
 // maxWork bounds the sets × sequences of a computation: a few seconds.
 const maxWork = 2e8
@@ -24,7 +52,7 @@ const maxWork = 2e8
 func (m Model) given() Set { return m.all() &^ SetOf(m.Predicted...) }
 
 // Lossless reports whether the model is the chain rule itself.
-func (m Model) Lossless() bool { return m.Context >= len(m.Predicted)-1 }
+func (m Model) Lossless() bool { return m.first(len(m.Predicted)-1) == 0 }
 
 // Tractable reports whether the methods that average over orders are quick enough to call.
 func (m Model) Tractable() bool {
@@ -51,7 +79,7 @@ func (m Model) factors() (all []factor) {
 	n := len(m.Predicted)
 	if !m.Shuffled {
 		for step := range n {
-			context := m.given() | SetOf(m.Predicted[max(0, step-m.Context):step]...)
+			context := m.given() | SetOf(m.Predicted[m.first(step):step]...)
 			all = append(all, factor{context | SetOf(m.Predicted[step]), 1}, factor{context, -1})
 		}
 		return all

@@ -169,7 +169,7 @@ func (e exact) checkEntropies(t *testing.T, l Law) {
 		near(t, "log conditional", logMarginal(l, before|SetOf(j))[x]-logMarginal(l, before)[x], e.Chain.Logs[step], 1e-12)
 	}
 	for _, c := range e.Truncated {
-		near(t, "truncated floor", Model{l, everyPosition, false, c.K}.Floor(), c.KL, 1e-12)
+		near(t, "truncated floor", Model{l, everyPosition, false, c.K, Segments{}}.Floor(), c.KL, 1e-12)
 		for i, term := range l.Forgotten(c.K) {
 			near(t, "forgotten information", term, c.Terms[i], 1e-12)
 		}
@@ -193,7 +193,7 @@ func (e exact) checkMasks(t *testing.T, l Law) {
 
 func (e exact) checkOrders(t *testing.T, l Law) {
 	for _, o := range e.Orders {
-		m := Model{l, everyPosition, true, o.K}
+		m := Model{l, everyPosition, true, o.K, Segments{}}
 		logs := m.LossByOrder(o.Sequence)
 		floats.Scale(-1, logs)
 		floats.AddConst(math.Log(l.Joint[combin.IdxFor(o.Sequence, []int{3, 3, 3, 3, 3})]), logs)
@@ -236,7 +236,7 @@ func (e exact) checkViews(t *testing.T, l Law) {
 
 func (e exact) checkTables(t *testing.T, l Law) {
 	for _, c := range e.Tables {
-		m := Model{l, everyPosition, false, c.K}
+		m := Model{l, everyPosition, false, c.K, Segments{}}
 		near(t, "parameters", m.Parameters(), c.Params, 0)
 		for _, s := range c.Sizes {
 			near(t, fmt.Sprintf("excess at k=%d N=%d", c.K, s.N), m.Excess(s.N), s.Excess, 1e-5*s.Excess)

@@ -22,7 +22,9 @@ import (
 
 // objectiveOf returns what the named objective means in a scenario.
 func objectiveOf(sc result.SequenceScenario, name string, length int) (sequence.Objective, error) {
-	o := sequence.Objective{Name: name, Predicted: sc.Predicted(name, length), Context: length}
+	o := sequence.Objective{
+		Name: name, Predicted: sc.Predicted(name, length), Context: length, Segment: sc.Segment, Memory: sc.Memory,
+	}
 	if sc.Context != nil {
 		o.Context = *sc.Context
 	}

@@ -30,11 +30,21 @@ type lossTheory struct {
 	floorVariance, lossVariance float64
 }
 
+// Segments says how a learner reads under an objective.
+func Segments(learner sequence.Learner, o sequence.Objective) information.Segments {
+	s := information.Segments{Length: o.Segment, Memory: o.Memory, Layers: 1}
+	if learner == sequence.XLNet {
+		s.Layers = 2 // if the network had another depth, its measured floors would fail
+	}
+	return s
+}
+
 func newLossTheory(sc sequence.Scenario, o sequence.Objective) lossTheory {
 	t := lossTheory{learner: sc.Learner, sequences: sc.Sequences, floor: math.NaN()}
 	t.Model = information.Model{
 		Law:       information.Law{Tokens: sc.Source.Tokens(), Length: sc.Source.Length(), Joint: sc.Source.Joint()},
 		Predicted: o.Predicted, Shuffled: o.Shuffled && o.Context > 0, Context: o.Context,
+		Segments: Segments(sc.Learner, o),
 	}
 	for i := 0; o.Predicted == nil && i < t.Length; i++ {
 		t.Predicted = append(t.Predicted, i)

@@ -13,8 +13,21 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// objectives gives each objective its ink.
+// objectives gives each objective its ink. Memories take the inks after them.
 var objectives = []string{result.Autoregressive, result.Masked, result.Permutation}
+
+// maxMemories is as many curves as a panel can tell apart.
+const maxMemories = 6
+
+// curve names the line that a loss is on. Segments have one objective, and compare memories.
+func (l loss) curve() string {
+	if isSegmented(l) {
+		return memoryCurve(l.Memory)
+	}
+	return l.objective
+}
+
+func memoryCurve(memory int) string { return fmt.Sprint("memory ", memory) }
 
 // learningCurves has a panel for each task, since only losses on the same positions compare.
 func learningCurves(losses []loss, varied []string) chart.Chart {
@@ -24,25 +37,37 @@ func learningCurves(losses []loss, varied []string) chart.Chart {
 			"A dashed line is the floor that no sample passes; a floor of 0 lies off the logarithmic axis. " +
 			plots.BarsCaption + " Each panel has its own scale.",
 	}
-	tasks := query.GroupBy(losses, func(l loss) string { return l.task(varied) })
+	epochs := fixedEpochs(losses)
+	title := func(l loss) string { return l.task(varied, epochs) }
+	tasks := query.GroupBy(losses, title)
+	kept := memories(losses)
+	curves := slices.Clone(objectives)
+	for _, memory := range kept[:min(len(kept), maxMemories)] {
+		curves = append(curves, memoryCurve(memory))
+	}
 	var styles []chart.Style
-	for i, objective := range objectives {
-		style := chart.Style{Label: objective, Ink: chart.Series(i)}
-		if !slices.ContainsFunc(losses, func(l loss) bool { return l.objective == objective && l.floor.Theory != 0 }) {
+	for i, curve := range curves {
+		style := chart.Style{Label: curve, Ink: chart.Series(i)}
+		if !slices.ContainsFunc(losses, func(l loss) bool { return l.curve() == curve && l.floor.Theory != 0 }) {
 			style.Label += " (floor 0)"
 		}
 		styles = append(styles, style)
 	}
 	for _, task := range query.Spaced(tasks, plots.MaxPanels) {
 		p := chart.Panel{
-			Title: task[0].task(varied),
+			Title: title(task[0]),
 			X:     chart.Axis{Label: "sequences", Log: true},
 			Y:     chart.Axis{Label: "kl (nats)", Log: true},
 		}
-		for i, objective := range objectives {
-			addLearningCurve(&p, styles[i], query.Where(task, func(l loss) bool { return l.objective == objective }))
+		for i, curve := range curves {
+			addLearningCurve(&p, styles[i], query.Where(task, func(l loss) bool { return l.curve() == curve }))
 		}
-		c.Panels = append(c.Panels, p)
+		if len(p.Layers) > 0 {
+			c.Panels = append(c.Panels, p)
+		}
+	}
+	if len(kept) > maxMemories {
+		c.Caption += fmt.Sprintf(" Of %d memories, the shortest %d are shown.", len(kept), maxMemories)
 	}
 	if len(tasks) > plots.MaxPanels {
 		c.Caption += fmt.Sprintf(" Of %s, %d are shown.", phrase.Count(len(tasks), "panel"), plots.MaxPanels)
@@ -50,16 +75,29 @@ func learningCurves(losses []loss, varied []string) chart.Chart {
 	return c
 }
 
-// task names all that a learning curve holds fixed, but for the objective.
-func (l loss) task(varied []string) string {
+// fixedEpochs lists the numbers of epochs that the study chose. Any other is the
+// default, which changes along a learning curve.
+func fixedEpochs(losses []loss) (epochs []int) {
+	for _, l := range losses {
+		usual := result.SequenceScenario{Learner: l.Learner, Sequences: l.Sequences}.WithDefaults()
+		if l.Epochs != usual.Epochs && !slices.Contains(epochs, l.Epochs) {
+			epochs = append(epochs, l.Epochs)
+		}
+	}
+	return epochs
+}
+
+// task names all that a learning curve holds fixed, but for the objective and the memory.
+func (l loss) task(varied []string, fixedEpochs []int) string {
 	parts := []string{l.Source}
-	usual := result.SequenceScenario{Learner: l.Learner, Sequences: l.Sequences}.WithDefaults()
 	for _, s := range l.Label() {
 		switch {
+		case s.Name == "segment":
+			parts = append(parts, "segment "+s.Value)
 		case !slices.Contains(varied, s.Name):
 		case s.Name == "learner":
 			parts = append(parts, s.Value)
-		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && l.Epochs != usual.Epochs:
+		case s.Name == "context", s.Name == "orders", s.Name == "epochs" && slices.Contains(fixedEpochs, l.Epochs):
 			parts = append(parts, s.Name+" "+s.Value)
 		}
 	}

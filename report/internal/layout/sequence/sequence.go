@@ -41,6 +41,11 @@ func Page(d *doc.Document, r *result.Result) {
 	d.Chart(learningCurves(losses, names))
 	lossTables(d, losses, names)
 	d.Finding(floorFinding(losses))
+	d.Finding(memoryFinding(losses))
+	if slices.ContainsFunc(losses, func(l loss) bool { return l.Learner == sequence.XLNet && l.Memory > 0 }) {
+		d.Finding("The network reaches further back with each layer, " +
+			"so its floor can lie below that of a table with the same memory.")
+	}
 	if hasNetwork(losses) {
 		d.Finding("The verdict does not say how well a network learnt: for that, compare its kl with the floor.")
 	}
@@ -115,6 +120,13 @@ func facts(r *result.Result, l loss, varied []string) (facts []doc.Fact) {
 			text = doc.Int(l.Sequences).String() + " in each trial"
 		case "context":
 			text = "the last " + phrase.Count(*l.Context, "token") + " of the order"
+		case "segment":
+			text = phrase.Count(l.Segment, "token") + " read at a time"
+		case "memory":
+			text = "none between segments"
+			if l.Memory > 0 {
+				text = "the last " + phrase.Count(l.Memory, "position") + " before a segment"
+			}
 		case "orders":
 			text += " drawn in each trial, to score the permutation objective"
 		}
@@ -186,16 +198,24 @@ func lossVerdict(rows ...result.Row) doc.Cell {
 	return verdict
 }
 
+// hasSoundFloor reports whether the floor is exact, and no measurement contradicts it.
+func (l loss) hasSoundFloor() bool {
+	return l.floor.Theory.Defined() && !l.floor.Approximate && !query.Failed(l.floor)
+}
+
 // floorFinding says why each floor is there, if the study has few enough to tell of.
 func floorFinding(losses []loss) string {
 	var sentences []string
 	for _, l := range losses {
-		if !(l.floor.Theory > 0) || l.floor.Approximate || query.Failed(l.floor) || len(sentences) > 3 {
+		if !(l.floor.Theory > 0) || !l.hasSoundFloor() || l.Memory > 0 || len(sentences) > 3 {
 			continue
 		}
 		cause := "Predicting positions " + cmp.Or(l.predicted, "all") + " separately"
 		if l.objective != result.Masked && l.Context != nil {
 			cause = fmt.Sprintf("Cutting the %s context to %s", l.objective, phrase.Count(*l.Context, "token"))
+		}
+		if l.Segment != 0 {
+			cause = "Reading " + phrase.Count(l.Segment, "token") + " at a time without memory"
 		}
 		sentences = phrase.AppendNew(sentences, fmt.Sprintf("%s costs %s nats on %s, however large the sample.",
 			cause, doc.Number(l.floor.Theory), l.Source))
@@ -220,7 +240,7 @@ func methods(r *result.Result, losses []loss) []doc.Fact {
 		Estimands: "The law of the predicted tokens, given the others.",
 		Methods: "The autoregressive objective predicts from left to right, " +
 			"the permutation objective in a uniformly random order, and the masked objective each masked token " +
-			"from the unmasked ones. Learner " + strings.Join(learners, "; ") + ".",
+			"from the unmasked ones. Learner " + strings.Join(learners, "; ") + "." + segmentMethod(losses),
 		Performance: "kl is the Kullback–Leibler divergence from the source to the fit, " +
 			"summed exactly over all sequences. floor is the same loss for the source's own conditionals, " +
 			"averaged over the sample. Both are means over trials, with Monte Carlo standard errors.",

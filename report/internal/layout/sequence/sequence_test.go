@@ -2,6 +2,7 @@ package sequence
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,58 @@ func TestLearningCurvesShowRowsAgainstTheirFloors(t *testing.T) {
 	if !slices.Equal(floors, []float64{float64(masked[1].Theory)}) ||
 		!slices.Equal(curve, []float64{30, 300, float64(masked[2].Value), float64(masked[0].Value)}) {
 		t.Errorf("floors %v and curve %v from %+v", floors, curve, masked)
+	}
+}
+
+func TestMemoriesShareAPanelAndAreToldApart(t *testing.T) {
+	study := experiments.Study{Trials: 2, Sequence: &experiments.SequenceStudy{}}
+	for _, memory := range []int{3, 2, 1, 0} {
+		study.Sequence.Scenarios = append(study.Sequence.Scenarios,
+			experiments.SequenceScenario{Source: "markov2", Segment: 2, Memory: memory})
+	}
+	r, err := experiments.Run(t.Context(), study, experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	losses := lossesOf(r)
+	c := learningCurves(losses, query.Varying(r.Rows))
+	if len(c.Panels) != 1 || c.Panels[0].Title != "markov2, segment 2: predicting all" {
+		t.Fatalf("panels %+v", c.Panels)
+	}
+	drawn := map[string]float64{}
+	for _, layer := range c.Panels[0].Layers {
+		switch l := layer.(type) {
+		case chart.Rule:
+			drawn[l.Label] = l.At
+		case chart.Points:
+			drawn[l.Label] = l.Y[0]
+		}
+	}
+	want := map[string]float64{
+		"memory 3 (floor 0)": float64(losses[0].kl.Value), "memory 2 (floor 0)": float64(losses[1].kl.Value),
+		"memory 1": float64(losses[2].kl.Value), "memory 1 floor": float64(losses[2].floor.Theory),
+		"memory 0": float64(losses[3].kl.Value), "memory 0 floor": float64(losses[3].floor.Theory),
+	}
+	if !maps.Equal(drawn, want) {
+		t.Errorf("drew %v, want %v", drawn, want)
+	}
+	const sentences = "Reading 2 tokens at a time without memory costs 0.8812 nats on markov2, however large the sample." +
+		"On markov2 in segments of 2, the table learner's floor is 0.5484 with memory 1 and 0 with memory 2."
+	if got := floorFinding(losses) + memoryFinding(losses); got != sentences {
+		t.Error(got)
+	}
+}
+
+func TestChosenEpochsKeepOneCurveWhereTheyAreAlsoTheDefault(t *testing.T) {
+	var losses []loss
+	for _, n := range []int{1000, 30_000} {
+		for _, epochs := range []int{2, 8} {
+			sc := experiments.SequenceScenario{Source: "hmm3", Learner: "xlnet", Sequences: n, Epochs: epochs}
+			losses = append(losses, loss{SequenceScenario: sc, objective: experiments.Masked})
+		}
+	}
+	if c := learningCurves(losses, []string{"sequences", "epochs"}); len(c.Panels) != 2 {
+		t.Errorf("panels %+v", c.Panels)
 	}
 }
 

@@ -1,11 +1,16 @@
 package xlnet
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Adam trains a network by the method of Kingma and Ba (2015), with their
 // default decay rates.
 type Adam struct {
 	network      *Network
+	gradient     []float64 // added up since the last step
 	mean, square []float64 // running means of the gradient and its square
 	steps        float64
 }
@@ -18,14 +23,23 @@ const (
 
 // NewAdam starts a training run from the network's present weights.
 func NewAdam(n *Network) *Adam {
-	return &Adam{network: n, mean: make([]float64, len(n.w.all)), square: make([]float64, len(n.w.all))}
+	size := len(n.w.all)
+	return &Adam{
+		network: n, gradient: make([]float64, size), mean: make([]float64, size), square: make([]float64, size),
+	}
 }
 
-// Step moves the weights down the gradient of the batch's mean cross-entropy.
-// The examples must have targets.
-func (a *Adam) Step(batch []Example, rate float64) {
+// Add adds a share of the batch's mean cross-entropy to the loss of the next
+// step. The examples must have targets.
+func (a *Adam) Add(batch []Example, share float64) {
 	a.network.backpropagate(batch)
-	a.update(a.network.w.all, a.network.gradient.all, rate)
+	floats.AddScaled(a.gradient, share, a.network.gradient.all)
+}
+
+// Step moves the weights down the gradient of what was added since the last step.
+func (a *Adam) Step(rate float64) {
+	a.update(a.network.w.all, a.gradient, rate)
+	clear(a.gradient)
 }
 
 func (a *Adam) update(w, gradient []float64, rate float64) {

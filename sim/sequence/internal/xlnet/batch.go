@@ -3,10 +3,11 @@ package xlnet
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // An Example is one segment of at most 64 tokens. The examples of a batch have
-// the same numbers of tokens, targets and memory rows.
+// the same numbers of tokens, targets and memory rows, and the same Places.
 type Example struct {
 	Tokens []int
 	// Segments gives each token a segment id; memory has id 0. Nil leaves the
@@ -21,6 +22,9 @@ type Example struct {
 	// Memory is what Network.Remember kept of earlier segments: for each layer,
 	// rows of Width numbers. It is a constant to the gradient.
 	Memory [][]float64
+	// Places says where each row of memory, and then each token, stands in the
+	// whole text. Only their differences matter. Nil makes them consecutive.
+	Places []int
 }
 
 // A Target is a position to predict, and the positions seen in predicting it.
@@ -37,6 +41,9 @@ type layout struct {
 	content, query int // first row of each stream
 	output, rows   int // first row that gives logits; number of rows
 	segmented      bool
+
+	places      []int // of an example's memory rows and tokens
+	least, most int   // distances from a token back to a key
 
 	links []link
 	first []int // links[first[r-content]:first[r-content+1]] are those of row r
@@ -55,6 +62,7 @@ func (l *layout) arrange(batch []Example, width int) {
 	if e.Memory != nil {
 		l.memory = len(e.Memory[0]) / width
 	}
+	l.place(e.Places)
 	l.content = len(batch) * l.memory
 	l.query = l.content + len(batch)*l.length
 	l.rows = l.query + len(batch)*len(e.Targets)
@@ -76,11 +84,21 @@ func (l *layout) arrange(batch []Example, width int) {
 	}
 }
 
+func (l *layout) place(given []int) {
+	l.places = append(l.places[:0], given...)
+	for len(l.places) < l.memory+l.length {
+		l.places = append(l.places, len(l.places))
+	}
+	tokens := l.places[l.memory:]
+	l.least = slices.Min(tokens) - slices.Max(l.places)
+	l.most = slices.Max(tokens) - slices.Min(l.places)
+}
+
 // addRow links the next row, at position i of example b, to the keys that it sees.
 // A hidden key has no link at all, so nothing of it can leak.
 func (l *layout) addRow(b int, segments []int, i int, sees uint64) {
 	add := func(key, j int) {
-		k := link{key: key, distance: i - j + l.length - 1}
+		k := link{key: key, distance: l.places[l.memory+i] - l.places[l.memory+j] - l.least}
 		if l.segmented && (j < 0 && segments[i] != 0 || j >= 0 && segments[i] != segments[j]) {
 			k.segment = 1
 		}
@@ -102,16 +120,16 @@ func (l *layout) linksOf(row int) ([]link, int) {
 	return l.links[from:to], from
 }
 
-// sinusoids fills table with the encoding of each distance from 1-length to
-// memory+length-1: all the sines, then all the cosines.
+// sinusoids fills table with the encoding of each distance from the least to
+// the most: all the sines, then all the cosines.
 func (l *layout) sinusoids(table *matrix, width int) {
-	table.reset(l.memory+2*l.length-1, width)
+	table.reset(l.most-l.least+1, width)
 	half := width / 2
 	for m := range half {
 		frequency := math.Pow(10000, -float64(m)/float64(half))
 		for r := range table.rows {
 			row := table.row(r)
-			row[m], row[half+m] = math.Sincos(float64(r-l.length+1) * frequency)
+			row[m], row[half+m] = math.Sincos(float64(r+l.least) * frequency)
 		}
 	}
 }

@@ -55,14 +55,15 @@ func (n *Network) LogProbabilities(batch []Example) []float64 {
 }
 
 // Remember returns the memory for the segment after example b of the last
-// batch: the last rows of its old memory followed by each layer's content input.
-func (n *Network) Remember(b, rows int) [][]float64 {
+// batch: the last rows of its old memory followed by each layer's content input
+// at the positions from one up to but not including another.
+func (n *Network) Remember(b, from, to, rows int) [][]float64 {
 	l := &n.layout
 	memory := make([][]float64, len(n.layers))
 	for i := range memory {
 		x := n.streams[i]
 		old := x.slice(b*l.memory, (b+1)*l.memory)
-		fresh := x.slice(l.content+b*l.length, l.content+(b+1)*l.length)
+		fresh := x.slice(l.content+b*l.length+from, l.content+b*l.length+to)
 		all := slices.Concat(old.data, fresh.data)
 		memory[i] = all[max(0, len(all)-rows*x.cols):]
 	}

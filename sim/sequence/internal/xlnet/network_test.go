@@ -53,7 +53,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 					batch[b].Segments = []int{0, b, 1, 2}
 				}
 				if c.memory {
-					batch[b].Memory = n.Remember(b, 3)
+					batch[b].Memory = n.Remember(b, 0, 4, 3)
 				}
 			}
 			n.backpropagate(batch)
@@ -112,7 +112,7 @@ func totalProbability(n *Network, order []int, alter func(*Example)) (total floa
 func TestProbabilitiesSumToOneInEveryOrder(t *testing.T) {
 	n := randomNetwork(rand.New(rand.NewPCG(3, 4)))
 	n.forward([]Example{ordered([]int{3, 0, 1}, []int{0, 1, 2}, 0)})
-	memory := n.Remember(0, 2)
+	memory := n.Remember(0, 0, 3, 2)
 	for _, order := range combin.Permutations(4, 4) {
 		plain := totalProbability(n, order, func(*Example) {})
 		remembering := totalProbability(n, order, func(e *Example) { e.Memory, e.Segments = memory, []int{0, 0, 1, 1} })
@@ -137,7 +137,7 @@ func TestMemoryContinuesASequence(t *testing.T) {
 		e := ordered(segment, []int{0, 1}, 0)
 		e.Memory = memory
 		got = append(got, n.LogProbabilities([]Example{e})...)
-		memory = n.Remember(0, 4)
+		memory = n.Remember(0, 0, 2, 4)
 	}
 	if gap := largestGap(got, want); !(gap < 1e-12) {
 		t.Errorf("three segments differ from one by %g", gap)

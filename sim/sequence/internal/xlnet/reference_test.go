@@ -172,7 +172,7 @@ func compareRun(t *testing.T, n *Network, batch []Example, run referenceRun, mem
 			}
 		}
 		if run.MemsOut != nil {
-			same("memory", slices.Concat(n.Remember(b, memory)...), slices.Concat(run.memory(b)...))
+			same("memory", slices.Concat(n.Remember(b, 0, len(e.Tokens), memory)...), slices.Concat(run.memory(b)...))
 		}
 	}
 	if run.Loss != nil && !leaks {
