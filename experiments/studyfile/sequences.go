@@ -137,10 +137,7 @@ func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 		return err
 	}
 	if len(s.Memories) > 0 && len(s.Segments) == 0 {
-		return &setting.Conflict{
-			Format: "%s is what a segment keeps of earlier ones: give %s too, or leave it out",
-			Keys:   []string{"memory", "segment"},
-		}
+		return errors.New("memory is what a segment keeps of earlier ones; give segment too, or leave memory out")
 	}
 	if len(s.Epochs) > 0 && !slices.Contains(s.Learners, sequence.XLNet) {
 		l.Warn("epochs changes nothing for the table learner; it is for the learner xlnet")

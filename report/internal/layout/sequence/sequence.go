@@ -121,11 +121,11 @@ func facts(r *result.Result, l loss, varied []string) (facts []doc.Fact) {
 		case "context":
 			text = "the last " + phrase.Count(*l.Context, "token") + " of the order"
 		case "segment":
-			text = phrase.Count(l.Segment, "token") + " read at a time"
+			text = phrase.Count(l.Segment, "token") + " read at a time, from left to right"
 		case "memory":
 			text = "none between segments"
 			if l.Memory > 0 {
-				text = "the last " + phrase.Count(l.Memory, "position") + " before a segment"
+				text = phrase.Count(l.Memory, "position") + " before each segment"
 			}
 		case "orders":
 			text += " drawn in each trial, to score the permutation objective"
@@ -148,13 +148,21 @@ func hasNetwork(losses []loss) bool {
 func lossTables(d *doc.Document, losses []loss, varied []string) {
 	names := query.Without(varied, "mask")
 	klHeaders, floorHeaders := []string{"kl ± SE", "theory", "per token"}, []string{"floor ± SE", "theory"}
+	keys := cell.SettingHeaders(names)
+	// Segments have one objective, whose column would only push the figures off a narrow page.
+	showsObjective := len(names) == 0 || len(query.Where(losses, isSegmented)) < len(losses)
+	if showsObjective {
+		keys = append(keys, "objective")
+	}
 	table := func(caption string, headers []string, cells func(loss) []doc.Cell) *doc.Table {
-		t := d.Table(caption, slices.Concat(cell.SettingHeaders(names), []string{"objective"}, headers,
-			[]string{"verdict"})...)
-		t.Keys = len(names) + 1
+		t := d.Table(caption, slices.Concat(keys, headers, []string{"verdict"})...)
+		t.Keys = len(keys)
 		for _, l := range losses {
-			objective := doc.Text(phrase.Join(" ", l.objective, l.predicted))
-			t.Row(slices.Concat(cell.Settings(l.Label(), names), []doc.Cell{objective}, cells(l))...)
+			row := cell.Settings(l.Label(), names)
+			if showsObjective {
+				row = append(row, doc.Text(phrase.Join(" ", l.objective, l.predicted)))
+			}
+			t.Row(append(row, cells(l)...)...)
 		}
 		return t
 	}

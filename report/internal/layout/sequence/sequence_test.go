@@ -83,8 +83,9 @@ func TestMemoriesShareAPanelAndAreToldApart(t *testing.T) {
 	if !maps.Equal(drawn, want) {
 		t.Errorf("drew %v, want %v", drawn, want)
 	}
-	const sentences = "Reading 2 tokens at a time without memory costs 0.8812 nats on markov2, however large the sample." +
-		"On markov2 in segments of 2, the table learner's floor is 0.5484 with memory 1 and 0 with memory 2."
+	const sentences = "Reading 2 tokens at a time without memory costs 0.8812 nats on markov2, " +
+		"however large the sample.On markov2 in segments of 2, " +
+		"the table learner's floor is 0.5484 with memory 1 and 0 with memory 2."
 	if got := floorFinding(losses) + memoryFinding(losses); got != sentences {
 		t.Error(got)
 	}
