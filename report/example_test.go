@@ -2,12 +2,10 @@ package report_test
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"math"
 	"os"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -73,41 +71,24 @@ func ExampleWrite() {
 	if err := report.Write(os.Stdout, r, report.Text, report.Options{}); err != nil {
 		log.Fatal(err)
 	}
-	var page strings.Builder
-	if err := report.Write(&page, r, report.HTML, report.Options{}); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println("The HTML page has", strings.Count(page.String(), "<figure"), "plots.")
 	// Output:
 	// Performance of estimators on simulated data
-	//   settings    n = 9
-	//   targets     theta = 1
-	//   estimators  maximum, moments
-	//   trials      10,000 data sets, seed 0; ± is the Monte Carlo standard error (SE)
+	//   set      n = 9
+	//   methods  maximum, moments
+	//   trials   10,000 data sets, seed 0; ± is the Monte Carlo standard error (SE)
 	//
-	// Estimates of theta
-	// measure                                   maximum                   moments
-	// ─────────────────────  ──────────────────────────  ────────────────────────
-	// trials                 10,000                      10,000
-	// failures                    0%                          0%
-	// mean                        0.8998  ± 0.0009            0.9985 ± 0.0019
-	// bias                       -0.1002  ± 0.0009           -0.0015 ± 0.0019
-	// relative bias             -10.02%   ± 0.09%            -0.15%  ± 0.19%
-	// SD                          0.0909  ± 0.0010            0.1947 ± 0.0013
-	// MSE                         0.01830 ± 0.00033           0.0379 ± 0.0005
-	// RMSE                        0.1353  ± 0.0012            0.1947 ± 0.0013
-	// relative precision                                    -78.2%   ± 0.5%
-	// coverage                   94.85%   ± 0.22%             –               [a]
-	// width                       0.3554  ± 0.0004            –               [a]
-	// power                     100%                          –               [a]
-	// median bias                -0.0733  ± 0.0027  [b]       0.005  ± 0.005  [b]
-	// median absolute error       0.0733  ± 0.0027  [b]       0.1347 ± 0.0030 [b]
+	// Estimates of theta = 1
+	// estimator         bias ± SE          SD ± SE    RMSE    coverage
+	// ─────────  ────────────────  ───────────────  ──────  ──────────
+	// maximum    -0.1002 ± 0.0009  0.0909 ± 0.0010  0.1353  94.85%
+	// moments    -0.0015 ± 0.0019  0.1947 ± 0.0013  0.1947   –     [a]
 	// [a] No trial gave an interval.
-	// [b] Over the first 2000 trials.
 	//
-	// Relative precision is the gain in 1/variance over maximum. Nominal coverage is 95%.
+	// No fit failed. Coverage is that of 95% intervals. Monte Carlo errors reach 0.91% of an RMSE and 0.23
+	// points of a share.
+	// Other formats add the mean, MSE, medians and further measures.
 	//
-	// RMSE of theta runs from 0.1353 ± 0.0012 (maximum) to 0.1947 ± 0.0013 (moments).
+	// On average, maximum underestimates theta by 10.02% ± 0.09%; moments shows no clear bias in theta.
+	// The RMSE is smallest for theta with maximum.
 	// Verdict: none (no figure could be tested against theory)
-	// The HTML page has 4 plots.
 }

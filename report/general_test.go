@@ -87,22 +87,28 @@ func checkScreen(t *testing.T, r *experiments.Result, want, not []string) {
 
 func TestAGeneralStudyShowsEveryTargetAndItsFailures(t *testing.T) {
 	shared := []string{
-		"Estimates of β", "Estimates of w0", "w0 (its true value varies)", "out of order; <b>sort</b> them",
-		"without an estimate of β reaches", "over mle", "No trial gave a standard error", "Verdict: none",
+		"varies mle", "the SD is that of estimate − truth", "out of order; <b>sort</b> them", "estimator failures bias",
+		"There was no estimate from unbiased in 5", "No trial gave an interval", "Verdict: none",
 	}
-	not := []string{"theory bias", "verdict ", "Conditional on", "--se-col", "NaN", "Coverage of β runs"}
-	checkScreen(t, generalResult(t, 3), append(shared, "β = 3", "measure mle unbiased"), not)
-	checkScreen(t, generalResult(t, 3, 5), append(shared, "shift = 3, 5", "trials truth failures",
-		"5 mle 1,000 5 "), not)
+	not := []string{"theory bias", "verdict ", "Conditional on", "--se-col", "NaN", "No fit failed", "RMSE is smallest"}
+	checkScreen(t, generalResult(t, 3), append(shared, "target truth estimator", "β 3 mle 0%"), not)
+	checkScreen(t, generalResult(t, 3, 5), append(shared, "shift = 3, 5", "Estimates of β", "Estimates of w0",
+		"5 5 mle 0%"), not)
 }
 
 func TestAGeneralStudyLeavesOutWhatNoEstimateGives(t *testing.T) {
-	for _, r := range []*experiments.Result{generalResult(t, 3), generalResult(t, 3, 5)} {
-		ofBeta, ofW0, _ := strings.Cut(written(t, r, report.Text), "Estimates of w0")
-		for _, column := range []string{"model SE", "power", "relative precision"} {
-			if !strings.Contains(ofBeta, column) || strings.Contains(ofW0, column) {
-				t.Errorf("%s should be shown for beta alone:\n%s%s", column, ofBeta, ofW0)
-			}
+	var ofBeta, ofW0 string
+	for table := range strings.SplitSeq(written(t, generalResult(t, 3, 5), report.Markdown), "\n**") {
+		if caption, body, _ := strings.Cut(table, "**"); strings.HasSuffix(caption, "of β") {
+			ofBeta += body
+		} else if strings.HasSuffix(caption, "of w0") {
+			body, _, _ = strings.Cut(body, "\n\nCoverage is")
+			ofW0 += body
+		}
+	}
+	for _, column := range []string{"model SE", "power", "relative precision", "coverage", "failures"} {
+		if !strings.Contains(ofBeta, column) || strings.Contains(ofW0, column) {
+			t.Errorf("%s should be shown for beta alone:\n%s%s", column, ofBeta, ofW0)
 		}
 	}
 }
@@ -132,7 +138,7 @@ func TestAGeneralStudyShowsTheoryWhereRowsHaveIt(t *testing.T) {
 		}
 	}
 	want := []string{
-		"SD theory SD", "0.70 ± 0.05 0.25", "FAIL [", "mle: SD of β is 0.70 ± 0.05, where 0.25 was expected",
+		"SD ± SE theory SD", "0.70 ± 0.05 0.25", "FAIL [", "mle: SD of β is 0.70 ± 0.05, where 0.25 was expected",
 	}
 	checkScreen(t, r, want, []string{"theory bias", "theory MSE"})
 }

@@ -26,12 +26,19 @@ type Document struct {
 	Methods []Fact
 	// Command reproduces the result, as CommandNote says. A terminal leaves them out.
 	Command, CommandNote string
+	// Rich says that the body may hold annexes, groups of rows, code among its
+	// facts and wide panels. Other pages do without the style sheet for those.
+	Rich bool
 
 	blocks []block
 }
 
 // A Fact is a short statement under a name.
-type Fact struct{ Name, Text string }
+type Fact struct {
+	Name, Text string
+	// Code holds lines of a formula or a program, which follow Text. Methods have none.
+	Code []string
+}
 
 // A block is one part of the body.
 type block interface{ renderTo(renderer) }
@@ -44,6 +51,7 @@ type renderer interface {
 	code(string)
 	table(*Table)
 	chart(chart.Chart)
+	annex(*Annex)
 }
 
 type (
@@ -59,6 +67,7 @@ func (b paragraph) renderTo(r renderer) { r.paragraph(string(b)) }
 func (b facts) renderTo(r renderer)     { r.facts(b) }
 func (b code) renderTo(r renderer)      { r.code(string(b)) }
 func (b figure) renderTo(r renderer)    { r.chart(chart.Chart(b)) }
+func (a *Annex) renderTo(r renderer)    { r.annex(a) }
 func (t *Table) renderTo(r renderer) {
 	if len(t.rows) > 0 {
 		r.table(t)
@@ -96,6 +105,20 @@ func (d *Document) Table(caption string, headers ...string) *Table {
 	t := &Table{Keys: 1, caption: caption, headers: headers}
 	d.blocks = append(d.blocks, t)
 	return t
+}
+
+// An Annex holds tables for the reader who wants everything. HTML folds it away,
+// and a terminal shows its pointer in its place.
+type Annex struct {
+	title, pointer string
+	body           Document
+}
+
+// Annex adds one, and returns its body to be filled.
+func (d *Document) Annex(title, pointer string) *Document {
+	a := &Annex{title: title, pointer: pointer}
+	d.blocks = append(d.blocks, a)
+	return &a.body
 }
 
 // Chart adds a figure, which only HTML shows. One with nothing to draw is left out.

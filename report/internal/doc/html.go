@@ -16,6 +16,17 @@ import (
 //go:embed page.css
 var pageStyle string
 
+//go:embed study.css
+var studyStyle string
+
+// style adds the rules for annexes, groups and wide panels to a page that may use them.
+func (d *Document) style() string {
+	if d.Rich {
+		return pageStyle + studyStyle
+	}
+	return pageStyle
+}
+
 // pageHead forbids scripts and requests outright. The empty icon stops a
 // browser from asking for one.
 const pageHead = `<!DOCTYPE html>
@@ -37,7 +48,7 @@ const pageHead = `<!DOCTYPE html>
 // WriteHTML writes one page that needs no other file and no script.
 func (d *Document) WriteHTML(w io.Writer) error {
 	p := &page{out: bufio.NewWriter(w)}
-	fmt.Fprintf(p.out, pageHead, htmlText(d.Title), pageStyle)
+	fmt.Fprintf(p.out, pageHead, htmlText(d.Title), d.style())
 	for _, warning := range d.Warnings {
 		fmt.Fprintf(p.out, "<p class=\"warning\"><strong>Warning:</strong> %s</p>\n", htmlText(warning))
 	}
@@ -102,9 +113,19 @@ func (p *page) code(text string) {
 func (p *page) facts(list []Fact) {
 	p.out.WriteString("<dl>\n")
 	for _, f := range list {
-		fmt.Fprintf(p.out, "<dt>%s</dt><dd>%s</dd>\n", htmlText(f.Name), htmlText(f.Text))
+		fmt.Fprintf(p.out, "<dt>%s</dt><dd>%s", htmlText(f.Name), htmlText(f.Text))
+		if len(f.Code) > 0 {
+			p.code(strings.Join(f.Code, "\n"))
+		}
+		p.out.WriteString("</dd>\n")
 	}
 	p.out.WriteString("</dl>\n")
+}
+
+func (p *page) annex(a *Annex) {
+	fmt.Fprintf(p.out, "<details>\n<summary>%s</summary>\n", htmlText(a.title))
+	a.body.renderBody(p)
+	p.out.WriteString("</details>\n")
 }
 
 func (p *page) table(t *Table) {
@@ -123,6 +144,9 @@ func (p *page) table(t *Table) {
 	}
 	p.out.WriteString("</tr></thead>\n<tbody>\n")
 	for i := range t.rows {
+		if t.starts[i] {
+			p.out.WriteString("</tbody>\n<tbody>\n")
+		}
 		p.out.WriteString("<tr>")
 		for _, c := range columns {
 			p.out.WriteString(c.htmlCell(i))

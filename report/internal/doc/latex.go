@@ -72,8 +72,16 @@ func (l latex) facts(list []Fact) {
 	lines := make([]string, len(list))
 	for i, f := range list {
 		lines[i] = `\textbf{` + latexText(f.Name) + ":} " + latexText(f.Text)
+		for _, line := range f.Code {
+			lines[i] += "\\\\\n" + `\hspace*{1em}\texttt{` + latexText(line) + "}"
+		}
 	}
 	l.block(strings.Join(lines, "\\\\\n"))
+}
+
+func (l latex) annex(a *Annex) {
+	l.heading(a.title)
+	a.body.renderBody(l)
 }
 
 // code avoids the verbatim environment, which the text itself could end.
@@ -93,14 +101,14 @@ func (l latex) table(t *Table) {
 		l.block(`\medskip\textbf{` + latexText(t.caption) + `}\par\nopagebreak`)
 	}
 	for first := 0; first < len(t.rows) && len(columns) > 0; first += latexPageRows {
-		l.tabular(columns, first, min(first+latexPageRows, len(t.rows)))
+		l.tabular(columns, t.starts, first, min(first+latexPageRows, len(t.rows)))
 	}
 	for _, note := range notes {
 		l.block(`{\footnotesize ` + latexMark(note.mark) + latexText(note.text) + `\par}`)
 	}
 }
 
-func (l latex) tabular(columns []*column, first, end int) {
+func (l latex) tabular(columns []*column, starts map[int]bool, first, end int) {
 	spec, row := "", make([]string, len(columns))
 	for j, c := range columns {
 		spec += c.latexSpec()
@@ -112,6 +120,9 @@ func (l latex) tabular(columns []*column, first, end int) {
 	fmt.Fprintf(l.out, "\n\\fitwidth{\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n", spec,
 		strings.Join(row, " & "))
 	for i := first; i < end; i++ {
+		if starts[i] && i > first {
+			l.out.WriteString("\\addlinespace\n")
+		}
 		for j, c := range columns {
 			row[j] = c.latexCell(i)
 		}

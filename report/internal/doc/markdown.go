@@ -72,15 +72,25 @@ func (m *markdown) facts(list []Fact) {
 	m.out.WriteByte('\n')
 	for _, f := range list {
 		fmt.Fprintf(m.out, "- **%s:** %s\n", markdownText(f.Name), markdownText(f.Text))
+		if len(f.Code) > 0 {
+			m.out.WriteString("  " + strings.ReplaceAll(fenced(strings.Join(f.Code, "\n")), "\n", "\n  ") + "\n")
+		}
 	}
 }
 
-func (m *markdown) code(text string) {
+func (m *markdown) code(text string) { m.block(fenced(text)) }
+
+func fenced(text string) string {
 	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	m.block(fence + "\n" + plain.Lines(text) + "\n" + fence)
+	return fence + "\n" + plain.Lines(text) + "\n" + fence
+}
+
+func (m *markdown) annex(a *Annex) {
+	m.heading(a.title)
+	a.body.renderBody(m)
 }
 
 func (m *markdown) chart(chart.Chart) {}

@@ -15,11 +15,24 @@ type Table struct {
 	// Optional holds the headers of columns that a terminal leaves out, if that
 	// saves splitting the table.
 	Optional []string
+	// Seam holds headers. A terminal that must split the table does so before the
+	// first of those columns, if two parts are then enough.
+	Seam []string
 
 	caption string
 	headers []string
 	rows    [][]Cell
 	remarks []string
+	// starts holds the first row of each group.
+	starts map[int]bool
+}
+
+// Group sets the rows that follow a little apart, in HTML and LaTeX.
+func (t *Table) Group() {
+	if t.starts == nil {
+		t.starts = map[int]bool{}
+	}
+	t.starts[len(t.rows)] = len(t.rows) > 0
 }
 
 // Row adds a row. Cells that are left out at the end are blank.

@@ -113,7 +113,15 @@ func (t *terminal) facts(list []Fact) {
 		width = max(width, plain.Width(names[i]))
 	}
 	for i, f := range list {
-		t.hang("  "+names[i]+strings.Repeat(" ", width-plain.Width(names[i])+2), width+4, f.Text)
+		lead := "  " + names[i] + strings.Repeat(" ", width-plain.Width(names[i])+2)
+		lines := f.Code
+		if f.Text != "" || len(lines) == 0 {
+			lines = append([]string{f.Text}, lines...)
+		}
+		for _, line := range lines {
+			t.hang(lead, width+4, line)
+			lead = strings.Repeat(" ", width+4)
+		}
 	}
 }
 
@@ -125,3 +133,6 @@ func (t *terminal) code(text string) {
 }
 
 func (t *terminal) chart(chart.Chart) {}
+
+// annex runs on from the block before.
+func (t *terminal) annex(a *Annex) { t.hang("", 0, a.pointer) }

@@ -58,7 +58,7 @@ func (t *terminal) table(table *Table) {
 	if table.caption != "" {
 		t.heading(table.caption)
 	}
-	for _, part := range splitColumns(columns, keys) {
+	for _, part := range table.parts(columns, keys) {
 		t.gap()
 		t.grid(part, fitWidths(part))
 	}
@@ -97,6 +97,18 @@ func leastWidth(columns []*textColumn) int {
 		total += c.least + gutter
 	}
 	return total
+}
+
+// parts splits the columns at the seam where that serves.
+func (t *Table) parts(columns []*textColumn, keys int) [][]*textColumn {
+	seam := slices.IndexFunc(columns, func(c *textColumn) bool { return slices.Contains(t.Seam, c.header) })
+	if seam > keys && leastWidth(columns) > textWidth {
+		left, right := columns[:seam], slices.Concat(columns[:keys], columns[seam:])
+		if max(leastWidth(left), leastWidth(right)) <= textWidth {
+			return [][]*textColumn{left, right}
+		}
+	}
+	return splitColumns(columns, keys)
 }
 
 // splitColumns deals the columns into the fewest parts that each fit, of about

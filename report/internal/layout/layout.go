@@ -2,8 +2,8 @@
 //
 // The page of each command has a package of the command's name. The pages share
 // query (rows), phrase (words), check (what was tested), cell (tables) and plots
-// (charts), which give no name a meaning. Over those stand general, for any
-// targets and estimators, and curve, for those of a study of curve fitting.
+// (charts), which give no name a meaning. Over those stand curve, for a study of
+// curve fitting, and general, the page of any other study.
 package layout
 
 import (

@@ -2,8 +2,11 @@
 package cell
 
 import (
+	"strings"
+
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
@@ -30,6 +33,34 @@ func Marked(r result.Row, c doc.Cell) doc.Cell {
 		return c
 	}
 	return c.Note("A few trials dominate this figure: neither it nor its error may ever settle.")
+}
+
+// Noted shows a figure, with a footnote for whatever qualifies it. It is blank
+// for a row that the result does not have.
+func Noted(r result.Row) doc.Cell {
+	if r.Reason == result.ReasonReference && r.Value == 0 {
+		return doc.Text("reference")
+	}
+	figure := Estimate(r).If(query.HasValue(r) || r.Note != "")
+	for _, note := range Notes(r) {
+		figure = figure.Note(note)
+	}
+	return figure
+}
+
+// Notes returns the clauses of a row's note as sentences.
+func Notes(r result.Row) (notes []string) {
+	clauses := strings.Split(r.Note, "; ")
+	switch {
+	case r.Measure == result.Failures: // the estimator's own words
+		clauses = []string{r.Note}
+	case r.Reason == result.ReasonConditional || r.Reason == result.ReasonCommon: // a page says this once
+		clauses = clauses[1:]
+	}
+	for _, clause := range query.Without(clauses, "") {
+		notes = append(notes, phrase.Capital(clause)+".")
+	}
+	return notes
 }
 
 // Value shows a row's value alone.

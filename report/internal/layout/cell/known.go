@@ -62,6 +62,6 @@ func AnswerTable(d *doc.Document, all []result.Row) {
 	t.Keys = len(names) + 3
 	for _, r := range rows {
 		t.Row(append(Settings(r.Scenario, names), doc.Text(r.Estimator), doc.Text(phrase.Symbol(r.Target)),
-			doc.Text(phrase.Measure(r.Measure)), Estimate(r), doc.Text(Answer(r)), Verdict(r))...)
+			doc.Text(phrase.MeasureOf(r)), Estimate(r), doc.Text(Answer(r)), Verdict(r))...)
 	}
 }

@@ -71,7 +71,7 @@ func testedMeasure(r result.Row) string {
 // Failure says how a failed row differs from theory.
 func Failure(r result.Row) string {
 	var b strings.Builder
-	figure := phrase.Join(" of ", phrase.Measure(r.Measure), phrase.Symbol(r.Target))
+	figure := phrase.Join(" of ", phrase.MeasureOf(r), phrase.Symbol(r.Target))
 	b.WriteString(phrase.Join(": ", r.Estimator, figure))
 	if r.Value.Defined() {
 		fmt.Fprintf(&b, " is %s", Estimate(r))

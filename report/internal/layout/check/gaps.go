@@ -17,6 +17,8 @@ type gap struct {
 	estimators []string
 	// where names the scenarios, unless they are all.
 	where string
+	// against names the standard, in a study that has known answers too.
+	against string
 }
 
 // Gaps are the figures that a verdict does not cover.
@@ -45,15 +47,22 @@ func FindGaps(r *result.Result, name func(target string) string) Gaps {
 		}
 	}
 	var single Gaps
-	settings := query.Varying(r.Rows)
+	all := query.Labels(r.Rows)
+	settings := query.Differing(all)
 	for _, same := range query.GroupBy(places, func(p place) [2]string { return [2]string{p.what, p.estimator} }) {
 		g := gap{what: same[0].what, estimators: []string{same[0].estimator}}
+		if len(r.Study.Expectations) > 0 {
+			g.against = " against theory"
+		}
 		if len(same) < len(scenarios) {
 			labels := make([]result.Label, len(same))
 			for i, p := range same {
 				labels[i] = p.scenario
 			}
 			g.where = phrase.Scenarios(labels, settings)
+			if len(r.Study.Sources) > 0 {
+				g.where = phrase.Where(labels, all)
+			}
 		}
 		single = append(single, g)
 	}
@@ -65,7 +74,7 @@ func FindGaps(r *result.Result, name func(target string) string) Gaps {
 func (gaps Gaps) merged() Gaps {
 	var whole, partial Gaps
 	for _, same := range query.GroupBy(gaps, func(g gap) [2]string { return [2]string{g.what, g.where} }) {
-		joined := gap{what: same[0].what, where: same[0].where}
+		joined := gap{what: same[0].what, where: same[0].where, against: same[0].against}
 		for _, g := range same {
 			joined.estimators = append(joined.estimators, g.estimators...)
 		}
@@ -104,9 +113,9 @@ func (gaps Gaps) Sentence() string {
 	var sentences []string
 	for _, g := range gaps[:min(len(gaps), maxGaps)] {
 		if g.what == "" {
-			sentences = append(sentences, "Nothing was checked for "+g.subject()+".")
+			sentences = append(sentences, "Nothing was checked"+g.against+" for "+g.subject()+".")
 		} else {
-			sentences = append(sentences, fmt.Sprintf("Not checked for %s: %s.", g.subject(), g.what))
+			sentences = append(sentences, fmt.Sprintf("Not checked%s for %s: %s.", g.against, g.subject(), g.what))
 		}
 	}
 	if len(gaps) > maxGaps {
@@ -129,7 +138,7 @@ func (gaps Gaps) Clause() string {
 	}
 	var clauses []string
 	if len(never) > 0 {
-		clauses = append(clauses, "not checked: "+phrase.Names(never))
+		clauses = append(clauses, "not checked"+gaps[0].against+": "+phrase.Names(never))
 	}
 	if len(partly) > 0 {
 		names := phrase.Names(query.Distinct(partly, func(name string) string { return name }))

@@ -1,6 +1,7 @@
 package general
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,134 +12,206 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-type measureGroup struct {
-	caption  string
-	measures []result.Measure
-}
+// Tables share pageLines, and each has at most tableLines, in whole scenarios.
+const pageLines, tableLines = 1200, 400
 
-var medians = measureGroup{"Medians", []result.Measure{result.MedianBias, result.MedianAbsError}}
-
-// groups puts the medians first if any other figure is unsettled, and else last.
-func (t Target) groups() []measureGroup {
-	if t.leadsWithMedians() {
-		return slices.Concat([]measureGroup{medians}, measureGroups)
+// tables adds the main table of each target, their legend, and the further measures.
+func (s *study) tables(d *doc.Document) {
+	sections := s.targets
+	if len(s.labels) == 1 && len(sections) > 1 {
+		sections = []lines{s.all()}
 	}
-	return slices.Concat(measureGroups, []measureGroup{medians})
-}
-
-func (t Target) leadsWithMedians() bool {
-	return slices.ContainsFunc(t.rows, query.IsUnsettled) && t.Has(result.MedianBias)
-}
-
-// The other measures, in groups that each fit the width of a terminal.
-var measureGroups = []measureGroup{
-	{"Bias", []result.Measure{result.Mean, result.Bias, result.RelativeBias}},
-	{"Precision", []result.Measure{result.SD, result.MSE, result.RMSE, result.RelativePrecision}},
-	{"Standard errors", []result.Measure{result.ModelSE, result.RelativeSEError}},
-	{"Intervals", []result.Measure{result.Coverage, result.CoverageDebiased, result.Width, result.Power}},
-}
-
-const (
-	// maxSideBySide is the most estimators that get a column each.
-	maxSideBySide = 4
-	truthDigits   = 7
-)
-
-// Tables adds every measure that has a value somewhere. It returns the first
-// table, for remarks.
-func (t Target) Tables(d *doc.Document) *doc.Table {
-	if t.of != "" {
-		d.Heading("Estimates" + t.of)
+	var key legend
+	for _, ls := range sections {
+		s.medianTable(d, ls)
+		columns := mainColumns(ls)
+		t := s.table(d, "Estimates"+subject(ls), ls, columns, true)
+		t.Seam = []string{seError.name, "coverage", "size", "power"}
+		key.note(s, ls, columns)
 	}
-	estimators := query.Distinct(t.rows, query.Estimator)
-	if len(t.settings) == 0 && len(estimators) <= maxSideBySide && !slices.ContainsFunc(t.rows, isChecked) {
-		return t.sideBySide(d, estimators)
+	for _, ls := range s.own {
+		s.ownTable(d, ls)
 	}
-	var first *doc.Table
-	for _, group := range t.groups() {
-		measures := query.Where(group.measures, t.Has)
-		if first == nil {
-			first = t.byLine(d, group.caption, measures, true)
-		} else if len(measures) > 0 {
-			t.byLine(d, group.caption, measures, false)
+	d.Paragraph(key.text(s))
+	s.furtherTables(d, sections)
+}
+
+// subject names the target of the lines, as in " of b = 1". It is empty if they have several.
+func subject(ls lines) string {
+	if len(query.Distinct(ls, line.target)) > 1 {
+		return ""
+	}
+	return " of " + estimand(ls)
+}
+
+// medianTable shows the medians of every estimator, where any one's figures are unsettled.
+func (s *study) medianTable(d *doc.Document, ls lines) {
+	type place struct {
+		scenario int
+		target   string
+	}
+	var shown lines
+	for _, rivals := range query.GroupBy(ls, func(l line) place { return place{l.place, l.target()} }) {
+		if lines(rivals).any(line.isUnsettled) {
+			shown = append(shown, rivals...)
 		}
 	}
-	return first
+	if len(shown.values(result.MedianBias)) > 0 {
+		s.table(d, "Medians for the estimates"+subject(shown)+", where a few trials dominate the mean", shown,
+			medianColumns, false)
+	}
 }
 
-// isChecked reports whether a row has theory or a verdict, which need columns of their own.
-func isChecked(r result.Row) bool { return query.HasTheory(r) || r.Verdict != result.None }
-
-// sideBySide gives each estimator a column, and each measure a line.
-func (t Target) sideBySide(d *doc.Document, estimators []string) *doc.Table {
-	table := d.Table("", append([]string{"measure"}, estimators...)...)
-	line := func(name string, m result.Measure, show func(result.Row) doc.Cell) {
-		cells := []doc.Cell{doc.Text(name)}
-		for _, estimator := range estimators {
-			cells = append(cells, show(query.Find(t.rows, estimator, t.rows[0].Target, m)))
-		}
-		table.Row(cells...)
+// ownTable shows a measure of the user's own.
+func (s *study) ownTable(d *doc.Document, ls lines) {
+	shown, remark := s.thinned(ls)
+	t := d.Table("The mean of "+ls.name(), append(cell.SettingHeaders(s.settings), "estimator", "trials", "mean ± SE")...)
+	t.Keys = len(s.settings) + 1
+	t.Remark(remark)
+	short := ls.any(func(l line) bool { return l.rows[0].Trials != s.Study.Trials })
+	for _, l := range shown {
+		r := l.rows[0]
+		t.Row(append(cell.Settings(r.Scenario, s.settings), doc.Text(r.Estimator), doc.Int(r.Trials).If(short),
+			cell.Noted(r))...)
 	}
-	line("trials", result.Failures, func(r result.Row) doc.Cell { return doc.Int(r.Trials) })
-	line("failures", result.Failures, notedCell)
-	for _, group := range t.groups() {
-		for _, m := range query.Where(group.measures, t.Has) {
-			line(phrase.Measure(m), m, notedCell)
-		}
-	}
-	return table
 }
 
-// byLine gives each estimator a line in each scenario. The first table also
-// counts the trials and failures, and under a target's heading gives its truths.
-// A table drops the columns that stay blank.
-func (t Target) byLine(d *doc.Document, caption string, measures []result.Measure, first bool) *doc.Table {
-	if first && len(query.Failures(t.rows)) > 0 {
-		measures = slices.Insert(measures, 0, result.Failures)
+// furtherTables adds the measures that the main tables leave out.
+func (s *study) furtherTables(d *doc.Document, sections []lines) {
+	if len(sections) == 0 {
+		return
 	}
-	headers := append(slices.Clone(t.settings), t.noun, "trials", "truth")
-	for _, m := range measures {
-		headers = append(headers, phrase.Measure(m), "theory "+phrase.Measure(m))
+	annex := d.Annex("Further measures", "Other formats add the mean, MSE, medians and further measures.")
+	for _, ls := range sections {
+		s.table(annex, "Mean and medians for the estimates"+subject(ls), ls,
+			append(withErrors(result.Mean, result.RelativeBias), medianColumns...), false)
+		precision := s.table(annex, "Precision of the estimates"+subject(ls), ls,
+			withErrors(result.MSE, result.RMSE, result.RelativePrecision), false)
+		if len(ls.values(result.RelativePrecision)) > 0 {
+			precision.Remark("Relative precision is the gain in 1/variance over " + s.Rows[0].Estimator +
+				". It takes no account of bias.")
+		}
+		inference := withErrors(result.ModelSE, result.RelativeSEError, result.Width, result.Coverage)
+		for _, c := range testColumns {
+			c.bare = false
+			inference = append(inference, c)
+		}
+		s.table(annex, "Standard errors, intervals and tests for the estimates"+subject(ls), ls, inference, false)
 	}
-	table := d.Table(caption, append(headers, "verdict")...)
-	table.Keys = len(t.settings) + 1
-	_, oneTruth := Truth(t.rows)
-	showTruth := first && !oneTruth && t.of != ""
-	shown := func(r result.Row) bool { return slices.Contains(measures, r.Measure) }
-	checked := slices.ContainsFunc(query.Where(t.rows, shown), isChecked)
-	for _, scenario := range query.ByScenario(t.rows) {
-		for _, own := range query.GroupBy(scenario, query.Estimator) {
-			row := func(m result.Measure) result.Row {
-				return query.Find(own, own[0].Estimator, own[0].Target, m)
+}
+
+// table gives each line a row, and each column with a value its theory. A main
+// table adds truths, counts of trials and verdicts, where those tell anything.
+func (s *study) table(d *doc.Document, caption string, all lines, columns []column, main bool) *doc.Table {
+	ls, remark := s.thinned(all)
+	columns = query.Where(columns, func(c column) bool {
+		return len(c.rows(ls)) > 0 || main && c.measure == result.Bias // which says why it has none
+	})
+	headers := append(cell.SettingHeaders(s.settings), "target", "truth", "estimator", "trials")
+	theories := make([]theoryColumn, len(columns))
+	var constants []string
+	for j, c := range columns {
+		theories[j] = s.theoryOf(c, ls)
+		headers = append(headers, c.header(), theories[j].header)
+		constants = append(constants, theories[j].constant)
+	}
+	t := d.Table(caption, append(headers, "verdict")...)
+	if len(columns) == 0 {
+		return t
+	}
+	t.Keys = len(s.settings) + 3
+	t.Remark(sentence("Theory throughout: ", phrase.Join(", ", constants...)))
+	t.Remark(remark)
+
+	severalTargets := subject(all) == ""
+	showTruth := main && s.needsTruths(all)
+	showTrials := main && (s.Partial || s.Study.Common && ls.any(line.leavesOutTrials))
+	showVerdict := main && ls.any(line.hasVerdict)
+	grouped := len(query.Distinct(ls, line.estimator)) > 1
+	explained := map[string]bool{} // the estimators whose first failure has been given
+	for i, l := range ls {
+		if grouped && i > 0 && (l.place != ls[i-1].place || l.target() != ls[i-1].target()) {
+			t.Group()
+		}
+		cells := append(cell.Settings(s.labels[l.place], s.settings),
+			doc.Text(phrase.Symbol(l.target())).If(severalTargets),
+			truthCell(l).If(showTruth),
+			doc.Text(l.estimator()),
+			doc.Int(l.row(result.Mean).Trials).If(showTrials))
+		for j, c := range columns {
+			figure := s.figure(c, l)
+			if c.measure == result.Failures && l.hasFailures() && !explained[l.estimator()] {
+				explained[l.estimator()] = true
+				figure = figure.Note(strings.Join(cell.Notes(l.row(c.measure)), " "))
 			}
-			cells := append(cell.Settings(own[0].Scenario, t.settings),
-				doc.Text(own[0].Estimator), doc.Int(max(row(result.Failures).Trials, own[0].Trials)).If(first),
-				doc.Digits(own[0].Truth, truthDigits).If(showTruth && own[0].Truth.Defined()))
-			for _, m := range measures {
-				cells = append(cells, notedCell(row(m)), cell.Theory(row(m)).If(query.HasTheory(row(m))))
+			if r := l.row(c.measure); query.IsMedian(r) && query.HasValue(r) {
+				t.Remark(s.medianRemark(l))
 			}
-			table.Row(append(cells, cell.Verdict(query.Where(own, shown)...).If(checked))...)
+			cells = append(cells, figure, theories[j].cell(c, l))
 		}
+		if showVerdict {
+			cells = append(cells, verdictCell(l, columns))
+		}
+		t.Row(cells...)
 	}
-	return table
+	return t
 }
 
-// notedCell shows a figure, with a footnote for whatever qualifies it. It is
-// blank for a row that the result does not have.
-func notedCell(r result.Row) doc.Cell {
-	if r.Reason == result.ReasonReference && r.Value == 0 {
-		return doc.Text("reference")
+func truthCell(l line) doc.Cell {
+	if !l.truth().Defined() {
+		return doc.Text("varies")
 	}
-	clauses := strings.Split(r.Note, "; ")
-	switch {
-	case r.Measure == result.Failures: // the estimator's own words
-		clauses = []string{r.Note}
-	case r.Reason == result.ReasonConditional: // the share of failures says this once
-		clauses = clauses[1:]
+	return doc.Digits(l.truth(), truthDigits)
+}
+
+func (s *study) medianRemark(l line) string {
+	if l.row(result.MedianBias).Trials < l.row(result.Mean).Trials {
+		return "Medians are over the leading trials only."
 	}
-	figure := cell.Estimate(r).If(query.HasValue(r) || r.Note != "")
-	for _, clause := range query.Without(clauses, "") {
-		figure = figure.Note(phrase.Capital(clause) + ".")
+	return ""
+}
+
+// needsTruths reports whether neither the caption nor a setting gives the truth of each line.
+func (s *study) needsTruths(ls lines) bool {
+	if subject(ls) == "" {
+		return true
 	}
-	return figure
+	_, shared := ls.sharedTruth()
+	return !shared && ls.any(func(l line) bool {
+		return query.SettingValue(l.rows[0], l.target()) != float64(l.truth())
+	})
+}
+
+// verdictCell covers every tested row of the line, and explains the gaps among those that are shown.
+func verdictCell(l line, columns []column) doc.Cell {
+	if !l.hasVerdict() && !slices.ContainsFunc(l.rows, query.HasTheory) {
+		return doc.Verdict(result.None)
+	}
+	return cell.Verdict(query.Where(l.rows, func(r result.Row) bool {
+		shown := slices.ContainsFunc(columns, func(c column) bool { return c.measure == r.Measure })
+		return r.Verdict != result.None || shown && query.HasValue(r)
+	})...)
+}
+
+// thinned keeps as many scenarios as a table has room for: first those with a failed
+// check, then that with most failures, and the rest evenly spread. The remark says so.
+func (s *study) thinned(ls lines) (_ lines, remark string) {
+	scenarios := query.GroupBy(ls, line.scenario)
+	room := min(tableLines, pageLines/(len(s.targets)+len(s.own)))
+	most := max(room/len(scenarios[0]), 3)
+	if len(scenarios) <= most {
+		return ls, ""
+	}
+	wanted := query.Distinct(query.Where(ls, line.failsCheck), line.scenario)
+	worst := slices.MaxFunc(ls, func(a, b line) int { return query.ByValue(a.row(result.Failures), b.row(result.Failures)) })
+	if worst.hasFailures() {
+		wanted = append(wanted, worst.place)
+	}
+	wanted = wanted[:min(len(wanted), most)]
+	for _, scenario := range query.Spaced(scenarios, max(most-len(wanted), 2)) {
+		wanted = append(wanted, scenario[0].place)
+	}
+	ls = query.Where(ls, func(l line) bool { return slices.Contains(wanted, l.place) })
+	return ls, fmt.Sprintf("Of %s, %d are shown. CSV and JSON hold them all.", phrase.Count(len(scenarios), "scenario"),
+		len(query.Distinct(ls, line.scenario)))
 }

@@ -69,6 +69,14 @@ func Measure(m result.Measure) string {
 	return strings.ReplaceAll(string(m), "_", " ")
 }
 
+// MeasureOf is Measure for one row. Power at the null is the size of the test.
+func MeasureOf(r result.Row) string {
+	if r.AtNull {
+		return "size"
+	}
+	return Measure(r.Measure)
+}
+
 // Settings gives the named settings of a label, as in "n = 10, β = 4".
 func Settings(label result.Label, names []string) string {
 	var parts []string

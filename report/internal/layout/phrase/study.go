@@ -2,6 +2,8 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
@@ -64,6 +66,30 @@ func Scenarios(labels []result.Label, settings []string) string {
 		places[i] = "at " + Settings(label, settings)
 	}
 	return List(places)
+}
+
+// Where is Scenarios for a grid. It tells them by the values of one setting if
+// that is enough, as in "at n = 5 or 10", and is empty if they are all.
+func Where(covered, all []result.Label) string {
+	const mostValues, mostNamed = 4, 2
+	if len(covered) == len(all) {
+		return ""
+	}
+	settings := query.Differing(all)
+	for _, name := range settings {
+		values := query.SettingValues(covered, name)
+		if len(values) > mostValues {
+			continue
+		}
+		matches := func(label result.Label) bool { return slices.Contains(values, label.Get(name)) }
+		if len(query.Where(all, matches)) == len(covered) && len(query.Where(covered, matches)) == len(covered) {
+			return "at " + Symbol(name) + " = " + strings.Join(values, " or ")
+		}
+	}
+	if len(covered) <= mostNamed {
+		return Scenarios(covered, settings)
+	}
+	return fmt.Sprintf("in %s of %s", doc.Int(len(covered)), Count(len(all), "scenario"))
 }
 
 // Scope says which of all the scenarios a statement covers, by naming them or

@@ -54,7 +54,7 @@ func weigh(r result.Row, reach float64, unsureError bool) Figure {
 	switch {
 	case IsUnsettled(r) || r.Reason == result.ReasonRounding:
 		return f
-	case r.Measure == result.Coverage:
+	case r.Measure == result.Coverage || r.Measure == result.Power:
 		f.Low, f.High = wilson(value, float64(r.Trials), reach)
 		return f
 	case HasExactTheory(r) && !Failed(r):

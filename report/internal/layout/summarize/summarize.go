@@ -7,13 +7,12 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
-	"github.com/mlesim/mlesim/report/internal/layout/general"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// Page says where the estimates came from, and shows them as package general does.
+// Page says where the estimates came from, and shows every measure of them.
 func Page(d *doc.Document, r *result.Result) {
 	s := cmp.Or(r.Summary, &result.Summary{})
 	d.Title = "Performance of the estimates in " + s.Source
@@ -23,7 +22,7 @@ func Page(d *doc.Document, r *result.Result) {
 	}
 	d.Methods = methods(r.Rows, s)
 	d.Facts(facts(r.Rows, s)...)
-	for _, t := range general.Targets(r.Rows, "method", false) {
+	for _, t := range targetsOf(r.Rows) {
 		t.Charts(d, r.Study.Level)
 		t.Tables(d).Remark(gapRemark(t))
 		for _, finding := range append(t.Findings(), t.FailureSentence()) {
@@ -64,12 +63,12 @@ func targetsText(rows []result.Row) string {
 }
 
 func truthText(rows []result.Row) string {
-	if truth, ok := general.Truth(rows); ok {
+	if truth, ok := sharedTruth(rows); ok {
 		return doc.Exact(truth).String()
 	}
 	var truths []string
 	for _, own := range query.GroupBy(rows, query.Target) {
-		truth, ok := general.Truth(own)
+		truth, ok := sharedTruth(own)
 		if !ok {
 			return "given for each row"
 		}
@@ -110,7 +109,7 @@ func pValuesText(s *result.Summary) string {
 }
 
 // gapRemark says why measures are not shown.
-func gapRemark(t general.Target) string {
+func gapRemark(t target) string {
 	switch {
 	case !t.Has(result.Coverage) && t.Has(result.Power):
 		return "For coverage, give --se-col, or --lower-col and --upper-col."

@@ -1,4 +1,4 @@
-package general
+package summarize
 
 import (
 	"fmt"
@@ -13,14 +13,12 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// A Target is the rows about one estimand.
-type Target struct {
+// A target is the rows about one estimand.
+type target struct {
 	name string
 	rows []result.Row
 	// settings names those that differ between the rows.
 	settings []string
-	// noun is the page's word for an estimator.
-	noun string
 	// of follows a measure, as in " of theta". It is empty if the page has one
 	// target, and names it elsewhere.
 	of string
@@ -29,15 +27,14 @@ type Target struct {
 	inks plots.Inks
 }
 
-// Targets gathers the rows of each target. Their tables, plots and sentences
-// call an estimator by the noun, and name the target if asked or if there are several.
-func Targets(rows []result.Row, noun string, named bool) []Target {
-	var targets []Target
+// targetsOf gathers the rows of each target.
+func targetsOf(rows []result.Row) []target {
+	var targets []target
 	groups := query.GroupBy(rows, query.Target)
 	inks := plots.InksOf(rows)
 	for _, own := range groups {
-		t := Target{name: phrase.Symbol(own[0].Target), rows: own, settings: query.Varying(own), noun: noun, inks: inks}
-		if named || len(groups) > 1 {
+		t := target{name: phrase.Symbol(own[0].Target), rows: own, settings: query.Varying(own), inks: inks}
+		if len(groups) > 1 {
 			t.of = " of " + t.name
 			t.stem = own[0].Target + "-"
 		}
@@ -47,15 +44,15 @@ func Targets(rows []result.Row, noun string, named bool) []Target {
 }
 
 // Has reports whether the measure has a value anywhere.
-func (t Target) Has(m result.Measure) bool { return len(query.Values(t.rows, m)) > 0 }
+func (t target) Has(m result.Measure) bool { return len(query.Values(t.rows, m)) > 0 }
 
-// Truth returns the true value that all the rows share, if there is one.
-func Truth(rows []result.Row) (result.Number, bool) {
+// sharedTruth returns the true value that all the rows share, if there is one.
+func sharedTruth(rows []result.Row) (result.Number, bool) {
 	return rows[0].Truth, !slices.ContainsFunc(rows, func(r result.Row) bool { return r.Truth != rows[0].Truth })
 }
 
 // Findings puts into words what the figures support, medians first where others are unsettled.
-func (t Target) Findings() []string {
+func (t target) Findings() []string {
 	if !slices.ContainsFunc(query.Values(t.rows, result.RMSE), query.IsUnsettled) {
 		return []string{t.extremes(result.RMSE), t.extremes(result.Coverage)}
 	}
@@ -65,7 +62,7 @@ func (t Target) Findings() []string {
 	}
 }
 
-func (t Target) unsettledSentence() string {
+func (t target) unsettledSentence() string {
 	unsettled := query.Where(query.Values(t.rows, result.RMSE), query.IsUnsettled)
 	text := "A few trials dominate the estimates" + t.of + " by " +
 		phrase.Names(query.Distinct(unsettled, query.Estimator))
@@ -77,7 +74,7 @@ func (t Target) unsettledSentence() string {
 
 // extremes points to the ends of a measure, which a long table hides, if the
 // run tells them apart. It names the figures that were too unsure to count.
-func (t Target) extremes(m result.Measure) string {
+func (t target) extremes(m result.Measure) string {
 	all := query.Weigh(t.rows, m)
 	figures := query.Where(all, query.Figure.Bounded)
 	// Errors are not on one scale across scenarios, as shares are.
@@ -98,7 +95,7 @@ func (t Target) extremes(m result.Measure) string {
 }
 
 // located gives a figure with its place, as in "95.1% ± 0.2% (mle, n = 20)".
-func (t Target) located(r result.Row) string {
+func (t target) located(r result.Row) string {
 	return fmt.Sprintf("%s (%s)", cell.Estimate(r),
 		phrase.Join(", ", r.Estimator, phrase.Settings(r.Scenario, t.settings)))
 }
@@ -106,7 +103,7 @@ func (t Target) located(r result.Row) string {
 var plotted = []result.Measure{result.Bias, result.SD, result.RMSE, result.RelativeSEError, result.Coverage}
 
 // Charts adds a plot of each main measure, with a panel for each scenario.
-func (t Target) Charts(d *doc.Document, level float64) {
+func (t target) Charts(d *doc.Document, level float64) {
 	scenarios := query.ByScenario(t.rows)
 	shown := query.Spaced(scenarios, plots.MaxPanels)
 	measures := plotted
@@ -120,7 +117,7 @@ func (t Target) Charts(d *doc.Document, level float64) {
 		}
 		c := chart.Chart{
 			Name:    t.stem + string(m),
-			Title:   phrase.Capital(phrase.Measure(m)) + " of each " + t.noun + t.of,
+			Title:   phrase.Capital(phrase.Measure(m)) + " of each method" + t.of,
 			Caption: "Sticks start at " + start + ". " + plots.PanelsCaption(len(shown), len(shown), len(scenarios)),
 		}
 		c.Caption += plots.UnsettledCaption(query.Values(slices.Concat(shown...), m))
@@ -132,4 +129,17 @@ func (t Target) Charts(d *doc.Document, level float64) {
 		}
 		d.Chart(c)
 	}
+}
+
+// FailureSentence says that the figures leave out trials, if they do.
+func (t target) FailureSentence() string {
+	var shares []string
+	for _, r := range query.Failures(t.rows) {
+		shares = append(shares, t.located(r))
+	}
+	if len(shares) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The share of trials without an estimate%s reaches %s, and the other figures leave those out.",
+		t.of, phrase.List(shares))
 }

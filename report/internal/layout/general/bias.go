@@ -1,0 +1,134 @@
+package general
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments/result"
+	"github.com/mlesim/mlesim/report/internal/layout/cell"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
+)
+
+// maxBiases is as many as a sentence spells out for one estimator.
+const maxBiases = 3
+
+// biasSentence says which estimators are clearly biased, by how much, and which are not.
+func (s *study) biasSentence() string {
+	// A percentage reads best, but only of a truth that is positive and the same in every trial.
+	relative := map[string]bool{}
+	for _, t := range s.targets {
+		relative[t[0].target()] = !t.any(func(l line) bool { return !(l.truth() > 0) })
+	}
+	figures := slices.Concat(
+		query.Where(query.Weigh(s.Rows, result.RelativeBias), func(f query.Figure) bool { return relative[f.Target] }),
+		query.Where(query.Weigh(s.Rows, result.Bias), func(f query.Figure) bool { return !relative[f.Target] }))
+	said, silent := s.biasClauses(figures)
+	if len(silent) > 0 {
+		silent = []string{"No conclusion is drawn about the bias of " + phrase.Names(silent) + "."}
+	}
+	return phrase.Join(" ", append([]string{sentence("On average, ", clauses(said))}, silent...)...)
+}
+
+// medianBiasSentence stands in for biasSentence where a few trials dominate the mean.
+func (s *study) medianBiasSentence() string {
+	type quantity struct{ estimator, target string }
+	unsettled := map[quantity]bool{}
+	for _, l := range query.Where(s.all(), line.isUnsettled) {
+		unsettled[quantity{l.estimator(), l.target()}] = true
+	}
+	if len(unsettled) == 0 {
+		return ""
+	}
+	said, _ := s.biasClauses(query.Where(query.Weigh(s.Rows, result.MedianBias), func(f query.Figure) bool {
+		return unsettled[quantity{f.Estimator, f.Target}]
+	}))
+	return sentence("In the median, ", clauses(said))
+}
+
+// biasClauses returns a clause for each estimator, or for several that fare alike,
+// and the names of those of which nothing can be said.
+func (s *study) biasClauses(figures []query.Figure) (said, silent []string) {
+	var remarks []remark
+	for _, own := range query.GroupBy(figures, estimatorOf) {
+		if text := s.biasOf(own); text != "" {
+			remarks = append(remarks, remark{own[0].Estimator, text})
+		} else {
+			silent = append(silent, own[0].Estimator)
+		}
+	}
+	return gathered(remarks, func(estimators []string, text string) string {
+		if len(estimators) > 1 {
+			return "each of " + phrase.Names(estimators) + " " + text
+		}
+		return estimators[0] + " " + text
+	}), silent
+}
+
+// biasOf puts one estimator's figures into words.
+func (s *study) biasOf(figures []query.Figure) string {
+	var parts, moreBiased []string
+	var unbiased []remark
+	for _, own := range query.GroupBy(figures, func(f query.Figure) string { return f.Target }) {
+		name := phrase.Symbol(own[0].Target)
+		over, under := query.Where(own, query.Figure.Positive), query.Where(own, query.Figure.Negative)
+		near := query.Where(own, query.Figure.NearZero)
+		switch {
+		case len(over)+len(under) == 0 && len(near) > 0:
+			unbiased = append(unbiased, remark{name, s.where(query.Rows(near))})
+		case len(over)+len(under) == 0:
+		case len(parts) >= maxBiases:
+			moreBiased = append(moreBiased, name)
+		default:
+			parts = append(parts, query.Without([]string{
+				s.miss("overestimates "+name, over), s.miss("underestimates "+name, negated(under)),
+			}, "")...)
+		}
+	}
+	if len(moreBiased) > 0 {
+		parts = append(parts, "has a bias in "+phrase.Names(moreBiased)+" too")
+	}
+	scopes := gathered(unbiased, func(targets []string, where string) string {
+		if len(targets) == len(s.targets) && len(targets) > 1 {
+			return where
+		}
+		return phrase.Join(" ", "in "+phrase.Names(targets), where)
+	})
+	if len(scopes) > 0 {
+		text := phrase.Join(" ", "shows no clear bias", strings.Join(scopes[:min(len(scopes), maxBiases)], ", nor "))
+		if len(parts) == 0 && len(query.Where(figures, query.Figure.NearZero)) < len(figures) {
+			text += " (elsewhere the run cannot tell)"
+		}
+		parts = append(parts, text)
+	}
+	if last := len(parts) - 1; last > 0 {
+		parts[last] = "and " + parts[last]
+	}
+	return strings.Join(parts, ", ")
+}
+
+// miss says where an estimator errs in one direction, and by how much. The figures are positive.
+func (s *study) miss(verb string, figures []query.Figure) string {
+	if len(figures) == 0 {
+		return ""
+	}
+	text := phrase.Join(" ", verb, s.where(query.Rows(figures))) + " by "
+	least, most := query.Ends(figures)
+	switch {
+	case len(figures) == 1:
+		return text + cell.Estimate(most.Row).String()
+	case least.Below(most):
+		return text + cell.Value(least.Row).String() + s.at(least.Row) + " to " + cell.Value(most.Row).String() +
+			s.at(most.Row)
+	}
+	return text + "up to " + cell.Estimate(most.Row).String() + s.at(most.Row)
+}
+
+func negated(figures []query.Figure) []query.Figure {
+	for i := range figures {
+		f := &figures[i]
+		f.Value = -f.Value
+		f.Low, f.High = -f.High, -f.Low
+	}
+	return figures
+}
