@@ -53,18 +53,26 @@ type Data struct {
 	// is then solved directly.
 	Model *model.Formula
 	Start []float64
+	// Lower and Upper are both empty, or hold bounds on the Model's coefficients,
+	// which may be infinite. Only the least-squares estimators take them.
+	Lower, Upper []float64
 
 	// Weights, if there are any, make an observation's variance β over its weight.
 	// They must be above 0, and only the least-squares estimators take them.
 	Weights []float64
+	// KnownVariance takes β to be 1, so that classical standard errors are not
+	// scaled by the residuals, and intervals are z intervals.
+	KnownVariance bool
 	// Clusters holds the cluster of each observation, for cluster errors.
 	Clusters []float64
 }
 
 // needsSearch reports whether the fit is found by a search from Start.
-func (d *Data) needsSearch() bool { return d.Model != nil && (len(d.Start) > 0 || !d.Model.IsLinear()) }
+func (d *Data) needsSearch() bool {
+	return d.Model != nil && (len(d.Start) > 0 || len(d.Lower) > 0 || !d.Model.IsLinear())
+}
 
-var errWeighted = errors.New("only the least-squares estimators take weights")
+var errWeighted = errors.New("only the least-squares estimators take weights or bounds")
 
 // An Estimate is what an Estimator found. Only W is required.
 type Estimate struct {

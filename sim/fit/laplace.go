@@ -68,7 +68,7 @@ type absoluteSolver struct {
 
 // solve also leaves the least-squares fit in s.linear or s.curve.
 func (s *absoluteSolver) solve(d Data) (absoluteSolution, error) {
-	if len(d.Weights) > 0 {
+	if len(d.Weights) > 0 || len(d.Lower) > 0 {
 		return absoluteSolution{}, errWeighted
 	}
 	if d.needsSearch() {

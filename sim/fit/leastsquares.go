@@ -23,6 +23,8 @@ type leastSquares struct {
 
 	se           []float64
 	beta, logLik float64
+	// sd is what the classical standard errors are scaled by.
+	sd float64
 }
 
 func newLeastSquares(rule divisor.Rule) func(string) (Estimator, error) {
@@ -43,6 +45,11 @@ func (e *leastSquares) Fit(d Data) (Estimate, error) {
 		e.searched = s.w
 	}
 	estimate := e.estimate(s, len(d.Y))
+	if d.KnownVariance {
+		e.sd, e.logLik = 1, knownLogLik(s.rss, len(d.Y))
+		e.se = standardErrors(e.se, e.sd, s.variance)
+		estimate.SE, estimate.DF = e.se, 0
+	}
 	e.logLik += halfLogProduct(d.Weights)
 	return estimate, nil
 }
@@ -75,7 +82,7 @@ func (e *leastSquares) CombinedSE(factors []float64) float64 {
 	if err != nil {
 		return math.NaN()
 	}
-	return math.Sqrt(e.beta) * floats.Norm(e.combination.of(tangent, factors), 2)
+	return e.sd * floats.Norm(e.combination.of(tangent, factors), 2)
 }
 
 // A combination is one of a fit's coordinates in an orthonormal basis.
@@ -100,7 +107,8 @@ func (e *leastSquares) estimate(s solution, n int) Estimate {
 		return est
 	}
 	e.beta = s.rss / by
-	e.se = standardErrors(e.se, math.Sqrt(e.beta), s.variance)
+	e.sd = math.Sqrt(e.beta)
+	e.se = standardErrors(e.se, e.sd, s.variance)
 	est.Beta, est.SE, est.DF = &e.beta, e.se, df
 	return est
 }
@@ -109,6 +117,9 @@ func (e *leastSquares) estimate(s solution, n int) Estimate {
 func normalLogLik(rss float64, n int) float64 {
 	return -float64(n) / 2 * (math.Log(2*math.Pi*rss/float64(n)) + 1)
 }
+
+// knownLogLik is the same where β is known to be 1.
+func knownLogLik(rss float64, n int) float64 { return -(rss + float64(n)*math.Log(2*math.Pi)) / 2 }
 
 // standardErrors returns sd·√variance, in the memory of dst.
 func standardErrors(dst []float64, sd float64, variance []float64) []float64 {

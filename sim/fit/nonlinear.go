@@ -78,7 +78,7 @@ func (s *curveSolver) minimise(d Data) ([]float64, trust.Status, error) {
 	if err := s.check(d); err != nil {
 		return nil, 0, err
 	}
-	s.problem = trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y}
+	s.problem = trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y, Lower: d.Lower, Upper: d.Upper}
 	if len(d.Weights) > 0 {
 		if err := s.weigh(d); err != nil {
 			return nil, 0, err
@@ -131,15 +131,41 @@ func (s *curveSolver) resize(d Data) error {
 
 func (s *curveSolver) check(d Data) error {
 	if p := len(s.variance); len(d.Start) != p {
-		return fmt.Errorf("the formula needs one starting value for each coefficient: %d, not %d", p, len(d.Start))
+		return errStartCount(p, len(d.Start))
 	}
 	if j := basis.FirstNonFinite(d.Start); j >= 0 {
-		return fmt.Errorf("the starting value of w%d is %v; it must be finite", j, d.Start[j])
+		return fmt.Errorf("the starting value of %s is %v; it must be finite", d.Model.Coefficient(j), d.Start[j])
+	}
+	if err := checkBounds(d); err != nil {
+		return err
 	}
 	if err := checkVariables(s.x, s.n); err != nil {
 		return err
 	}
 	return checkColumn("y", d.Y, s.n)
+}
+
+func errStartCount(p, given int) error {
+	return fmt.Errorf("the formula needs one starting value for each coefficient: %d, not %d", p, given)
+}
+
+// checkBounds lets a start pass that is NaN.
+func checkBounds(d Data) error {
+	if p := d.Model.NumCoefficients(); len(d.Lower) != len(d.Upper) || len(d.Lower) != 0 && len(d.Lower) != p {
+		return fmt.Errorf("there are %d lower and %d upper bounds for %d coefficients; give one of each for each",
+			len(d.Lower), len(d.Upper), p)
+	}
+	for j, lower := range d.Lower {
+		switch upper := d.Upper[j]; {
+		case !(lower < upper):
+			return fmt.Errorf("%s is bounded by %v below and %v above, which leaves it no room; "+
+				"to hold it fixed, write the number in the formula", d.Model.Coefficient(j), lower, upper)
+		case j < len(d.Start) && (d.Start[j] < lower || d.Start[j] > upper):
+			return fmt.Errorf("the starting value of %s is %v, outside its bounds of %v and %v; change one of them",
+				d.Model.Coefficient(j), d.Start[j], lower, upper)
+		}
+	}
+	return nil
 }
 
 func checkVariables(columns [][]float64, n int) error {

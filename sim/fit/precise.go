@@ -19,7 +19,7 @@ type Analysis struct {
 	// SE holds the standard errors of W. One that is undefined is NaN: all are
 	// when DF is 0, or for HC2 and HC3 when an observation has leverage 1.
 	SE []float64
-	// Residuals holds y less the fit, and RSS their sum of squares.
+	// Residuals holds y less the fit, times the root of any weight, and RSS their sum of squares.
 	Residuals []float64
 	RSS       float64
 	// DF is n less the number of coefficients that the data can tell apart.
@@ -33,7 +33,12 @@ type Analysis struct {
 	// known. It is +Inf where other values of W[j] fit just as well.
 	Inflation []float64
 
+	// Clusters counts them, for standard errors of type Clustered.
+	Clusters int
+
 	design design
+	// unitToUser maps coordinates in the orthonormal basis to W.
+	unitToUser *mat.Dense
 	// toUnit turns the design's rows into those of an orthonormal basis, in
 	// which the fit has the covariance spread, or nil if that is undefined.
 	toUnit *mat.Dense
@@ -57,11 +62,11 @@ type design interface {
 // fitted as the named estimators do it, except that coefficients which can stand
 // in for each other are no error: Inflation marks them, and they have no SE.
 func Analyze(d Data, se SEType) (*Analysis, error) {
-	if err := se.check(); err != nil {
+	if err := se.check(d); err != nil {
 		return nil, err
 	}
-	if len(d.Weights) > 0 {
-		return nil, errors.New("an analysis takes no weights: fit them with a least-squares estimator")
+	if len(d.Lower) > 0 && d.Model == nil {
+		return nil, errors.New("bounds are for a formula; write the curve as one")
 	}
 	if err := checkResponse(d); err != nil {
 		return nil, err
@@ -80,7 +85,12 @@ func Analyze(d Data, se SEType) (*Analysis, error) {
 	}
 	a.RSS, a.DF = rss.Hi, len(d.Y)-f.rank()
 	a.LogLik = normalLogLik(a.RSS, len(d.Y))
+	if d.KnownVariance {
+		a.LogLik = knownLogLik(a.RSS, len(d.Y))
+	}
+	a.LogLik += halfLogProduct(d.Weights)
 	a.design, a.toUnit = f.design, f.inverse.Round()
+	a.unitToUser = f.unitToUser
 	a.Condition, a.Inflation = f.diagnose(d.Model == nil && !d.NoIntercept)
 	a.spread = a.covariance(d, se)
 	a.SE = make([]float64, len(a.W))
@@ -109,10 +119,23 @@ func checkResponse(d Data) error {
 	if size := floats.Norm(d.Y, math.Inf(1)); size > 1e140 || size != 0 && size < 1e-130 {
 		return fmt.Errorf("y is of size %.1g, so its squares are beyond the range of float64; rescale it", size)
 	}
+	if len(d.Weights) > 0 {
+		if _, err := rootsOf(nil, d); err != nil {
+			return err
+		}
+	}
 	return checkColumn("x", d.X, len(d.Y))
 }
 
-// eachRow visits the design at every observation.
+// root returns that of an observation's weight.
+func (d *Data) root(i int) float64 {
+	if len(d.Weights) == 0 {
+		return 1
+	}
+	return math.Sqrt(d.Weights[i])
+}
+
+// eachRow visits the design at every observation, times the root of its weight.
 func eachRow(d Data, des design, p int, visit func(i int, row []dd.Number, point []float64)) {
 	row, point := make([]dd.Number, p), make([]float64, 1+len(d.MoreX))
 	for i, x := range d.X {
@@ -121,6 +144,11 @@ func eachRow(d Data, des design, p int, visit func(i int, row []dd.Number, point
 			point[1+k] = column[i]
 		}
 		des.row(row, point)
+		if root := d.root(i); root != 1 {
+			for j, v := range row {
+				row[j] = v.Mul(dd.Of(root))
+			}
+		}
 		visit(i, row, point)
 	}
 }

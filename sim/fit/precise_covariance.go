@@ -23,9 +23,15 @@ const (
 	HC1       SEType = "hc1"       // r²·n/(n−p)
 	HC2       SEType = "hc2"       // r²/(1−h)
 	HC3       SEType = "hc3"       // r²/(1−h)²
+	// Clustered also takes the covariances within each of Data.Clusters from the
+	// residuals (Liang and Zeger, 1986), and is scaled as CR1.
+	Clustered SEType = "cluster"
 )
 
-func (t SEType) check() error {
+func (t SEType) check(d Data) error {
+	if t == Clustered && len(d.Clusters) > 0 {
+		return checkColumn("the cluster", d.Clusters, len(d.Y))
+	}
 	names := []string{string(Classical), string(HC0), string(HC1), string(HC2), string(HC3)}
 	if !slices.Contains(names, string(t)) {
 		return suggest.Unknown("type of standard error", string(t), names)
@@ -50,29 +56,86 @@ func (t SEType) weight(leverage float64, n, df int) float64 {
 
 // covariance returns that of the fit in the orthonormal basis, or nil.
 func (a *Analysis) covariance(d Data, t SEType) *mat.SymDense {
-	if a.DF == 0 {
+	p, known := len(a.W), d.KnownVariance && t == Classical
+	if a.DF == 0 && !known {
 		return nil
 	}
-	p := len(a.W)
 	c := mat.NewSymDense(p, nil)
 	if t == Classical {
+		beta := 1.0
+		if !known {
+			beta = a.RSS / float64(a.DF)
+		}
 		for j := range p {
-			c.SetSym(j, j, a.RSS/float64(a.DF))
+			c.SetSym(j, j, beta)
 		}
 		return c
 	}
-	unit, cells := make([]float64, p), c.RawSymmetric().Data
-	eachRow(d, a.design, p, func(i int, row []dd.Number, _ []float64) {
-		a.orthonormal(unit, row)
-		variance := a.Residuals[i] * a.Residuals[i] * t.weight(floats.Dot(unit, unit), len(d.Y), a.DF)
-		for j, u := range unit {
-			floats.AddScaled(cells[j*p+j:(j+1)*p], variance*u, unit[j:])
+	cells := c.RawSymmetric().Data
+	addOuter := func(variance float64, v []float64) {
+		for j, u := range v {
+			floats.AddScaled(cells[j*p+j:(j+1)*p], variance*u, v[j:])
 		}
-	})
-	if floats.HasNaN(cells) {
+	}
+	if t == Clustered {
+		sums := a.sumByCluster(d)
+		a.Clusters = len(sums)
+		for _, sum := range sums {
+			addOuter(clusterCorrection(len(sums), len(d.Y), a.DF), sum)
+		}
+	} else {
+		unit := make([]float64, p)
+		eachRow(d, a.design, p, func(i int, row []dd.Number, _ []float64) {
+			a.orthonormal(unit, row)
+			addOuter(a.Residuals[i]*a.Residuals[i]*t.weight(floats.Dot(unit, unit), len(d.Y), a.DF), unit)
+		})
+	}
+	if floats.HasNaN(cells) || a.Clusters == 1 {
 		return nil
 	}
 	return c
+}
+
+// sumByCluster adds up each cluster's rows in the orthonormal basis, times their residuals.
+func (a *Analysis) sumByCluster(d Data) (sums [][]float64) {
+	unit, numbers := make([]float64, len(a.W)), map[float64]int{}
+	eachRow(d, a.design, len(unit), func(i int, row []dd.Number, _ []float64) {
+		number, met := numbers[d.Clusters[i]]
+		if !met {
+			number = len(sums)
+			numbers[d.Clusters[i]] = number
+			sums = append(sums, make([]float64, len(unit)))
+		}
+		a.orthonormal(unit, row)
+		floats.AddScaled(sums[number], a.Residuals[i], unit)
+	})
+	return sums
+}
+
+// clusterCorrection is the factor of CR1.
+func clusterCorrection(clusters, n, df int) float64 {
+	return float64(clusters) / float64(clusters-1) * float64(n-1) / float64(df)
+}
+
+// CombinedSE returns the standard error of Σ factors[j]·W[j], as the delta method needs.
+// It is NaN if a coefficient that takes part has none.
+func (a *Analysis) CombinedSE(factors []float64) float64 {
+	combination := make([]float64, len(a.W))
+	for j, factor := range factors {
+		if factor != 0 && math.IsNaN(a.SE[j]) {
+			return math.NaN()
+		}
+		floats.AddScaled(combination, factor, a.unitToUser.RawRowView(j))
+	}
+	return a.deviation(combination)
+}
+
+// Covariance returns that of W[j] and W[k], or NaN if either has no standard error.
+func (a *Analysis) Covariance(j, k int) float64 {
+	if math.IsNaN(a.SE[j] + a.SE[k]) {
+		return math.NaN()
+	}
+	return mat.Inner(a.unitToUser.RowView(min(j, k)), a.spread, a.unitToUser.RowView(max(j, k)))
 }
 
 // orthonormal writes a row of the design in the orthonormal basis.

@@ -18,6 +18,8 @@ import (
 type formulaDesign struct {
 	evaluator *model.Evaluator
 	w, scales []float64
+	// steep marks a coefficient on a bound where its slope is not finite. Its column is left out.
+	steep []bool
 	// x, jac and value hold one point.
 	x, jac [][]float64
 	value  [1]float64
@@ -30,6 +32,9 @@ func (f *formulaDesign) row(dst []dd.Number, point []float64) {
 	f.evaluator.Jacobian(f.value[:], f.jac, f.x, f.w)
 	for j, scale := range f.scales {
 		dst[j] = dd.Of(f.jac[j][0] * scale)
+		if f.steep[j] {
+			dst[j] = dd.Number{}
+		}
 	}
 }
 
@@ -53,16 +58,19 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	case status == trust.Undefined:
 		return nil, nil, s.explainUndefined(d)
 	case status != trust.Converged && status != trust.Redundant:
-		return nil, nil, explainFailure(status, w)
+		return nil, nil, explainFailure(status, d.Model, w)
 	}
 	if status == trust.Redundant {
 		if err := checkCentred(s.x); err != nil {
 			return nil, nil, err
 		}
 	}
-	des := &formulaDesign{evaluator: s.evaluator, w: slices.Clone(w), x: trust.Matrix(1, len(s.x)), jac: trust.Matrix(1, len(w))}
+	des := &formulaDesign{
+		evaluator: s.evaluator, w: slices.Clone(w), x: trust.Matrix(1, len(s.x)), jac: trust.Matrix(1, len(w)),
+	}
 	for _, length := range s.search.Lengths() {
 		des.scales = append(des.scales, unitScale(length))
+		des.steep = append(des.steep, !(length <= math.MaxFloat64))
 	}
 	f, err := factor(d, des)
 	if err != nil {
@@ -70,11 +78,13 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	}
 	if status == trust.Redundant && f.rank() == len(w) {
 		// The search gave up on a direction that is all but lost, though not quite.
-		return nil, nil, explainFailure(status, w)
+		return nil, nil, explainFailure(status, d.Model, w)
 	}
 	a := &Analysis{W: slices.Clone(w), Residuals: make([]float64, len(d.Y))}
 	s.evaluator.Values(a.Residuals, s.x, w)
-	floats.SubTo(a.Residuals, d.Y, a.Residuals)
+	for i, y := range d.Y {
+		a.Residuals[i] = (y - a.Residuals[i]) * d.root(i)
+	}
 	return a, f, nil
 }
 
@@ -89,10 +99,10 @@ func checkCentred(columns [][]float64) error {
 	return nil
 }
 
-func explainFailure(status trust.Status, w []float64) error {
+func explainFailure(status trust.Status, formula *model.Formula, w []float64) error {
 	values := make([]string, len(w))
 	for j, v := range w {
-		values[j] = fmt.Sprintf("w%d = %.4g", j, v)
+		values[j] = fmt.Sprintf("%s = %.4g", formula.Coefficient(j), v)
 	}
 	return fmt.Errorf("%w (%s); try other starting values, or a formula with fewer coefficients", searchErrors[status], strings.Join(values, ", "))
 }
@@ -108,7 +118,7 @@ func (s *curveSolver) explainUndefined(d Data) error {
 		}
 		what := "the formula"
 		if k > 0 {
-			what = fmt.Sprintf("the formula's slope in w%d", k-1)
+			what = "the formula's slope in " + d.Model.Coefficient(k-1)
 		}
 		return fmt.Errorf("with the starting values, %s is %v at observation %d, where x is %v; change them or the formula", what, column[i], i+1, d.X[i])
 	}

@@ -119,6 +119,9 @@ func analyzeLinear(d Data) (*Analysis, *factored, error) {
 	}
 	a := &Analysis{Residuals: make([]float64, len(d.Y))}
 	noise := negligible * floats.Norm(d.Y, 2)
+	if len(d.Weights) > 0 {
+		noise *= math.Sqrt(floats.Min(d.Weights))
+	}
 	l.refine(d, f, a.Residuals, noise)
 	// An exact fit is to show zeros, not the rounding errors of the 32nd digit.
 	for i, r := range a.Residuals {
@@ -158,7 +161,7 @@ func (l *linearDesign) refine(d Data, f *factored, residuals []float64, noise fl
 	for range maxPasses {
 		slope := make([]dd.Number, len(f.r))
 		eachRow(d, l, len(slope), func(i int, row []dd.Number, _ []float64) {
-			r := dd.Of(d.Y[i]).Sub(dd.Dot(l.coefficients, row))
+			r := dd.Of(d.Y[i]).Mul(dd.Of(d.root(i))).Sub(dd.Dot(l.coefficients, row))
 			residuals[i] = r.Hi
 			dd.AddScaled(slope, r, row)
 		})

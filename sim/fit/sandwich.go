@@ -98,8 +98,8 @@ func (e *sandwich) scaleByCluster(clusters []float64) error {
 		e.cluster[i] = number
 	}
 	e.sums = basis.Sized(e.sums, len(e.numbers))
-	n, groups := float64(e.tangent.N), float64(len(e.sums))
-	floats.Scale(math.Sqrt(groups/(groups-1)*(n-1)/(n-float64(e.tangent.P))), e.scaled)
+	n := e.tangent.N
+	floats.Scale(math.Sqrt(clusterCorrection(len(e.sums), n, n-e.tangent.P)), e.scaled)
 	return nil
 }
 

@@ -74,6 +74,9 @@ func (f *Formula) Variables() []string { return slices.Clone(f.variables) }
 // Uses reports whether the formula mentions its k-th variable.
 func (f *Formula) Uses(k int) bool { return f.program.Reads(tape.Variable, k) }
 
+// Program returns the steps of the formula, for this module's own packages.
+func (f *Formula) Program() tape.Program { return f.program }
+
 // String returns the formula as it was written.
 func (f *Formula) String() string { return f.text }
 

@@ -69,6 +69,12 @@ func (m *Machine) Run(values []float64, jac, x [][]float64, w []float64) {
 	}
 }
 
+// Chunk is the most points for which Step can give every value.
+const Chunk = chunk
+
+// Step returns the values of the k-th step after a Run on n points, up to Chunk.
+func (m *Machine) Step(k, n int) []float64 { return m.cells[k].value[:n] }
+
 func (m *Machine) forward(c *cell, n int) {
 	v, a, b := c.value[:n], m.cells[c.A].value[:n], m.cells[c.B].value[:n]
 	switch c.Op {

@@ -65,14 +65,19 @@ func (p Program) Reads(op Op, index int) bool {
 
 // IsLinear reports whether the program is a sum of coefficients, each times
 // something that holds none, and a rest that holds none.
-func (p Program) IsLinear() bool {
+func (p Program) IsLinear() bool { return p.IsLinearIn(func(int) bool { return true }) }
+
+// IsLinearIn is IsLinear for the chosen coefficients, with the others taken as numbers.
+func (p Program) IsLinearIn(chosen func(index int) bool) bool {
 	const nonlinear = 2
 	degrees := make([]int, len(p))
 	for k, s := range p {
 		a, b, c := degrees[s.A], degrees[s.B], degrees[s.C]
 		switch s.Op {
 		case Coefficient:
-			degrees[k] = 1
+			if chosen(s.Index) {
+				degrees[k] = 1
+			}
 		case Negate:
 			degrees[k] = a
 		case Square, Call:
@@ -91,4 +96,17 @@ func (p Program) IsLinear() bool {
 		degrees[k] = min(degrees[k], nonlinear)
 	}
 	return degrees[len(p)-1] < nonlinear
+}
+
+// Operands returns the positions of the step's operands.
+func (s Step) Operands() []int {
+	switch {
+	case s.Op < Negate:
+		return nil
+	case s.Op < Add:
+		return []int{s.A}
+	case s.Op < Select:
+		return []int{s.A, s.B}
+	}
+	return []int{s.A, s.B, s.C}
 }

@@ -33,8 +33,8 @@ func addScaled(dst []float64, factor float64, v []float64) {
 	}
 }
 
-// norm is the Euclidean length, safe from overflow and underflow.
-func norm(v []float64) float64 {
+// Norm is the Euclidean length, safe from overflow and underflow.
+func Norm(v []float64) float64 {
 	if sum := dot(v, v); sum > 1e-280 && sum < 1e280 {
 		return math.Sqrt(sum)
 	}

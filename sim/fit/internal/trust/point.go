@@ -63,14 +63,19 @@ func (s *Solver) linearise(p *point) bool {
 	if !finite(dot(s.residuals, s.residuals)) {
 		return false
 	}
-	size := norm(s.values)
+	size := Norm(s.values)
 	for j, column := range s.jac {
+		if s.held[j] {
+			s.heldLengths[j] = normalise(column)
+			s.pull[j] = dot(column, s.residuals)
+			clear(column)
+		}
 		if p.lengths[j] = normalise(column); !finite(p.lengths[j]) {
 			return false
 		}
 		size += math.Abs(p.w[j]) * p.lengths[j]
 	}
-	p.misfit, p.noise = norm(s.residuals), epsilon*size
+	p.misfit, p.noise = Norm(s.residuals), epsilon*size
 
 	copy(s.rotated, s.residuals)
 	triangulate(s.jac, s.rotated)
@@ -101,7 +106,7 @@ func (s *Solver) fall(w []float64) float64 {
 // normalise scales v to unit length, or to 0 if it is too short for that, and
 // returns the length it had.
 func normalise(v []float64) float64 {
-	length := norm(v)
+	length := Norm(v)
 	if length < 1e-300 {
 		length = 0
 	}

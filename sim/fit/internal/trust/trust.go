@@ -4,7 +4,6 @@ package trust
 
 import (
 	"math"
-	"slices"
 
 	"github.com/mlesim/mlesim/sim/internal/basis"
 )
@@ -28,6 +27,8 @@ type Problem struct {
 	Curve Curve
 	X     [][]float64
 	Y     []float64
+	// Lower and Upper are both nil, or hold bounds on w, which may be infinite.
+	Lower, Upper []float64
 }
 
 // A Status says how a search ended.
@@ -65,14 +66,20 @@ type Solver struct {
 	topRank int
 	// best and lengths describe the end of the better attempt.
 	best, lengths []float64
+	// held marks the coefficients that are kept on a bound. Their columns of the
+	// Jacobian have heldLengths, and pull is the part of the residuals along each.
+	held              []bool
+	heldLengths, pull []float64
 }
 
 // NewSolver returns a solver for n observations and p coefficients.
 func NewSolver(n, p int) *Solver {
-	long, short := Matrix(n, 3), Matrix(p, 4)
+	long, short := Matrix(n, 3), Matrix(p, 6)
 	return &Solver{
 		at: newPoint(p), next: newPoint(p), jac: Matrix(n, p), unit: newSpectrum(p), scaled: newSpectrum(p),
-		values: long[0], residuals: long[1], rotated: long[2], scale: short[0], step: short[1], best: short[2], lengths: short[3],
+		values: long[0], residuals: long[1], rotated: long[2],
+		scale: short[0], step: short[1], best: short[2], lengths: short[3],
+		held: make([]bool, p), heldLengths: short[4], pull: short[5],
 	}
 }
 
@@ -93,10 +100,13 @@ type attempt struct {
 	relative bool
 	// nudge moves the start by up to this fraction, off any line of symmetry.
 	nudge float64
+	// steps is the most to take. rough ends them near a minimum, and leaves out the polish.
+	steps int
+	rough bool
 }
 
 // The second attempt is made only if the first fails.
-var byEffect, bySize = attempt{}, attempt{relative: true, nudge: 0.05}
+var byEffect, bySize = attempt{steps: maxSteps}, attempt{relative: true, nudge: 0.05, steps: maxSteps}
 
 // Solve searches from start, and returns where it ended. The slice is reused.
 func (s *Solver) Solve(problem Problem, start []float64) ([]float64, Status) {
@@ -118,9 +128,25 @@ func (s *Solver) Solve(problem Problem, start []float64) ([]float64, Status) {
 	return s.best, status
 }
 
+// Descend goes towards a minimum for at most so many steps. It returns where it
+// ended, in a slice that is reused, and the length of the residuals there. That
+// is +Inf if the curve or a derivative is not finite at the start.
+func (s *Solver) Descend(problem Problem, start []float64, steps int) (w []float64, misfit float64) {
+	s.problem = problem
+	if s.try(attempt{steps: steps, rough: true}, start) == Undefined {
+		return s.at.w, math.Inf(1)
+	}
+	return s.at.w, s.at.misfit
+}
+
 func (s *Solver) keep() {
 	copy(s.best, s.at.w)
-	copy(s.lengths, s.at.lengths)
+	for j, length := range s.at.lengths {
+		s.lengths[j] = length
+		if s.held[j] {
+			s.lengths[j] = s.heldLengths[j]
+		}
+	}
 }
 
 func (s *Solver) try(a attempt, start []float64) Status {
@@ -128,21 +154,38 @@ func (s *Solver) try(a attempt, start []float64) Status {
 		if w == 0 {
 			w = a.nudge
 		}
-		s.at.w[j] = w * (1 + a.nudge*math.Sin(float64(j+1)))
+		s.at.w[j] = s.within(j, w*(1+a.nudge*math.Sin(float64(j+1))))
 	}
-	if !s.linearise(&s.at) {
+	if !s.begin() {
 		return Undefined
 	}
-	if !s.descend(a.relative) {
+	// Each round ends lower than the last, so only rounding could use them all up.
+	for range 10 * (1 + len(start)) {
+		if status := s.settle(a); !s.release() {
+			return status
+		}
+	}
+	return Exhausted
+}
+
+// settle finds a minimum in the coefficients that are not held.
+func (s *Solver) settle(a attempt) Status {
+	if !s.descend(a) || a.rough {
 		return Exhausted
 	}
-	steady := s.polish()
+	steady, free := s.polish(), 0
+	for j, length := range s.at.lengths {
+		if !s.held[j] {
+			steady = steady && length != 0
+			free++
+		}
+	}
 	switch {
 	case !s.at.stationary():
 		return Stalled
-	case !steady || slices.Contains(s.at.lengths, 0):
+	case !steady:
 		return Flat
-	case s.at.rank < len(start):
+	case s.at.rank < free:
 		return Redundant
 	}
 	return Converged
@@ -150,19 +193,22 @@ func (s *Solver) try(a attempt, start []float64) Status {
 
 // descend takes trust-region steps until the sum of squares can no longer tell
 // better from worse. It reports false if it runs out of steps first.
-func (s *Solver) descend(relative bool) bool {
+func (s *Solver) descend(a attempt) bool {
 	clear(s.scale)
-	for k := range maxSteps {
+	for k := range a.steps {
+		if a.rough && s.at.offset < 1e-4*s.at.misfit {
+			return true
+		}
 		s.topRank = max(s.topRank, s.at.rank)
 		for j, length := range s.at.lengths {
-			if relative {
+			if a.relative && !s.held[j] {
 				s.scale[j] = 1 / max(math.Abs(s.at.w[j]), divide(0.1, s.scale[j]))
 			} else {
 				s.scale[j] = max(s.scale[j], length)
 			}
 		}
 		if k == 0 {
-			s.radius = s.firstRadius(relative)
+			s.radius = s.firstRadius(a.relative)
 		}
 		if !s.advance() {
 			return true
@@ -195,17 +241,31 @@ func (s *Solver) advance() bool {
 		if !(predicted > s.at.resolution() && finite(length)) {
 			return false
 		}
-		ratio := s.fall(s.moved(s.step)) / predicted
-		if ratio > 1e-4 {
-			if s.linearise(&s.next) {
-				s.at, s.next = s.next, s.at
-				s.resize(ratio, length)
-				return true
-			}
-			s.linearise(&s.at)
+		share, blocked := s.cutAtBound()
+		predicted *= share
+		ratio := s.fall(s.next.w) / predicted
+		if blocked >= 0 && predicted <= s.at.resolution() {
+			ratio = 0.5 // it is on the bound already, to rounding
+		}
+		if ratio > 1e-4 && s.accept(blocked) {
+			s.resize(ratio, length)
+			return true
 		}
 		s.radius = min(s.radius, length) / 4
 	}
+}
+
+// accept moves to the next point and holds a coefficient there, unless that is −1.
+// It reports false, and stays, if a derivative is not finite.
+func (s *Solver) accept(blocked int) bool {
+	s.hold(blocked, true)
+	if s.linearise(&s.next) {
+		s.at, s.next = s.next, s.at
+		return true
+	}
+	s.hold(blocked, false)
+	s.linearise(&s.at)
+	return false
 }
 
 // dampedStep sets step to the best one on the edge of the region, and returns
@@ -260,7 +320,7 @@ func (s *Solver) polish() (steady bool) {
 // moved sets next.w to the current w plus a step, and returns it.
 func (s *Solver) moved(step []float64) []float64 {
 	for j, w := range s.at.w {
-		s.next.w[j] = w + step[j]
+		s.next.w[j] = s.within(j, w+step[j])
 	}
 	return s.next.w
 }
@@ -274,16 +334,20 @@ func (s *Solver) scaledLength(v []float64) float64 {
 }
 
 // Summarise returns the sum of squares at the w where Solve converged, and sets
-// variance to the diagonal of (JᵀJ)⁻¹.
+// variance to the diagonal of (JᵀJ)⁻¹, which takes no account of bounds.
 func (s *Solver) Summarise(variance []float64) (rss float64) {
 	// The factors may be those of a last step that polish turned down.
-	s.linearise(&s.at)
+	clear(s.held)
+	smooth := s.linearise(&s.at)
 	for j, length := range s.at.lengths {
 		sum := 0.0
 		for k, square := range s.unit.square {
 			sum += s.unit.v[k][j] * s.unit.v[k][j] / square
 		}
 		variance[j] = sum / length / length
+		if !smooth {
+			variance[j] = math.NaN()
+		}
 	}
 	return s.at.misfit * s.at.misfit
 }
