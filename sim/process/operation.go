@@ -160,8 +160,7 @@ func (noisy) bind(b binding) func(from, to int) error {
 	mean, unit := b.in[0], b.in[1]
 	sigma := math.Sqrt(b.scenario.Beta)
 	return filling(func(from, to int) {
-		copy(b.out[from:to], mean[from:])
-		vec.AddScaled(b.out[from:to], sigma, unit[from:])
+		vec.ScaleAdd(b.out[from:to], sigma, unit[from:], mean[from:])
 	})
 }
 

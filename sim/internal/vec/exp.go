@@ -15,7 +15,9 @@ var expSeries = [...]float64{
 }
 
 // Exp sets dst[i] = exp(x[i]), to within 1 ulp.
-func Exp(dst, x []float64) {
+func Exp(dst, x []float64) { exp(dst, x[:len(dst)]) }
+
+func expGo(dst, x []float64) {
 	for i := range dst {
 		dst[i] = ExpOf(x[i])
 	}
@@ -49,7 +51,9 @@ func ExpOf(x float64) float64 {
 func powerOfTwo(k int) float64 { return math.Float64frombits(uint64(k+1023) << 52) }
 
 // Logistic sets p[i] = 1/(1 + exp(−x[i])) and q[i] = 1 − p[i], each to within 3 ulps, however small it is.
-func Logistic(p, q, x []float64) {
+func Logistic(p, q, x []float64) { logistic(p, q[:len(p)], x[:len(p)]) }
+
+func logisticGo(p, q, x []float64) {
 	for i := range p {
 		p[i], q[i] = LogisticOf(x[i])
 	}
@@ -60,7 +64,7 @@ func LogisticOf(x float64) (p, q float64) {
 	odds := ExpOf(-math.Abs(x))
 	larger := 1 / (1 + odds)
 	smaller := float64(odds * larger)
-	if math.Signbit(x) {
+	if x < 0 {
 		return smaller, larger
 	}
 	return larger, smaller

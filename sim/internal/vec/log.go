@@ -10,7 +10,9 @@ var logSeries = [...]float64{
 }
 
 // Log sets dst[i] to the natural logarithm of x[i], to within 1 ulp.
-func Log(dst, x []float64) {
+func Log(dst, x []float64) { log(dst, x[:len(dst)]) }
+
+func logGo(dst, x []float64) {
 	for i := range dst {
 		dst[i] = LogOf(x[i])
 	}

@@ -12,7 +12,9 @@ func (s *lanes) total() float64 {
 }
 
 // Sum returns Σ x[i].
-func Sum(x []float64) float64 {
+func Sum(x []float64) float64 { return sum(x) }
+
+func sumGo(x []float64) float64 {
 	var s lanes
 	for i, v := range x {
 		s[i&7] += v
@@ -21,7 +23,9 @@ func Sum(x []float64) float64 {
 }
 
 // Dot returns Σ x[i]·y[i].
-func Dot(x, y []float64) float64 {
+func Dot(x, y []float64) float64 { return dot(x, y[:len(x)]) }
+
+func dotGo(x, y []float64) float64 {
 	var s lanes
 	for i, v := range x {
 		s[i&7] = math.FMA(v, y[i], s[i&7])
@@ -31,28 +35,44 @@ func Dot(x, y []float64) float64 {
 
 // WeightedDot returns Σ (w[i]·x[i])·y[i].
 func WeightedDot(w, x, y []float64) float64 {
-	var s lanes
-	for i, v := range w {
-		s[i&7] = math.FMA(v*x[i], y[i], s[i&7])
+	var out [1]float64
+	weightedDots(out[:], w, x[:len(w)], [][]float64{y[:len(w)]})
+	return out[0]
+}
+
+func weightedDotsGo(out, w, x []float64, columns [][]float64) {
+	for j, y := range columns {
+		var s lanes
+		for i, v := range w {
+			s[i&7] = math.FMA(v*x[i], y[i], s[i&7])
+		}
+		out[j] = s.total()
 	}
-	return s.total()
 }
 
 // Dots sets out[j] = Dot(x, columns[j]), faster than one call for each.
 func Dots(out, x []float64, columns [][]float64) {
+	checkRoom(columns, len(x))
+	dots(out[:len(columns)], x, columns)
+}
+
+func dotsGo(out, x []float64, columns [][]float64) {
 	for j, column := range columns {
-		out[j] = Dot(x, column)
+		out[j] = dotGo(x, column)
 	}
 }
 
 // Gram sets out[j·p + k] and out[k·p + j] to WeightedDot(w, columns[j], columns[k]) for k ≤ j < p = len(columns),
 // faster than one call for each.
 func Gram(out, w []float64, columns [][]float64) {
+	checkRoom(columns, len(w))
 	p := len(columns)
+	for j, column := range columns {
+		weightedDots(out[j*p:j*p+j+1], w, column[:len(w)], columns[:j+1])
+	}
 	for j := range p {
-		for k := range j + 1 {
-			sum := WeightedDot(w, columns[j], columns[k])
-			out[j*p+k], out[k*p+j] = sum, sum
+		for k := range j {
+			out[k*p+j] = out[j*p+k]
 		}
 	}
 }

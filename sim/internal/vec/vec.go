@@ -1,116 +1,91 @@
 // Package vec does arithmetic on slices of float64, with the same bits on every CPU.
 //
-// The first slice of a routine sets the length. The others may be longer, and a shorter one panics. A result may be
-// written over an operand, but must not overlap it in any other way. Nothing allocates.
+// The first slice of a routine sets the length. The others may be longer, and one without the room panics. A result
+// may be written over an operand, but must not overlap it in any other way. Nothing allocates.
 //
-// The functions named ...Go define the results. Every product that feeds a sum is math.FMA or wrapped in float64(),
-// since the compiler may otherwise fuse it on one architecture and not on another, and math.Exp and math.Log, which
-// differ between CPUs, are not used. Only the payload of a NaN is left open.
+// As in package kernel, the functions named ...Go define the results, and the assembly repeats their operations.
+// Every product that feeds a sum is math.FMA or wrapped in float64(), and math.Exp and math.Log, which differ between
+// CPUs, are not used. Only the payload of a NaN is left open.
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/mlesim/mlesim/sim/internal/kernel"
+)
+
+//go:generate go run -C ../kernel/gen . -out ../../vec/loops_amd64.s -stubs ../../vec/loops_amd64.go -pkg vec
+
+// The forms of the routines. Each includes those before it.
+const (
+	portable = iota
+	avx2
+	avx512
+)
+
+// active is the form in use, which is the kernel's. Only tests change it.
+var active = slices.Index([]string{"portable", "avx2", "avx512"}, kernel.Path())
 
 // Make returns n zeros on cache lines of their own, with the capacity for a whole number of vectors. Go aligns an
 // allocation whose size is a multiple of 128 bytes at least to a line.
 func Make(n int) []float64 { return make([]float64, n, (n+15)&^15) }
 
 // Fill sets dst[i] = a.
-func Fill(dst []float64, a float64) {
-	for i := range dst {
-		dst[i] = a
-	}
-}
+func Fill(dst []float64, a float64) { fill(dst, a) }
 
 // Add sets dst[i] = x[i] + y[i].
-func Add(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] + y[i]
-	}
-}
+func Add(dst, x, y []float64) { add(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Sub sets dst[i] = x[i] − y[i].
-func Sub(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] - y[i]
-	}
-}
+func Sub(dst, x, y []float64) { sub(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Mul sets dst[i] = x[i]·y[i].
-func Mul(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] * y[i]
-	}
-}
+func Mul(dst, x, y []float64) { mul(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Div sets dst[i] = x[i]/y[i].
-func Div(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] / y[i]
-	}
-}
+func Div(dst, x, y []float64) { div(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Sqrt sets dst[i] = √x[i].
-func Sqrt(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Sqrt(x[i])
-	}
-}
+func Sqrt(dst, x []float64) { sqrt(dst, x[:len(dst)]) }
 
 // Scale sets dst[i] = a·x[i].
-func Scale(dst []float64, a float64, x []float64) {
-	for i := range dst {
-		dst[i] = a * x[i]
-	}
-}
+func Scale(dst []float64, a float64, x []float64) { scale(dst, a, x[:len(dst)]) }
 
 // Affine sets dst[i] = a·x[i] + b, rounded once.
-func Affine(dst []float64, a float64, x []float64, b float64) {
-	for i := range dst {
-		dst[i] = math.FMA(a, x[i], b)
-	}
-}
+func Affine(dst []float64, a float64, x []float64, b float64) { affine(dst, a, x[:len(dst)], b) }
+
+// ScaleAdd sets dst[i] = a·x[i] + y[i], rounded once.
+func ScaleAdd(dst []float64, a float64, x, y []float64) { scaleAdd(dst, a, x[:len(dst)], y[:len(dst)]) }
 
 // AddScaled adds a·x[i] to dst[i], rounded once.
-func AddScaled(dst []float64, a float64, x []float64) {
-	for i := range dst {
-		dst[i] = math.FMA(a, x[i], dst[i])
-	}
-}
+func AddScaled(dst []float64, a float64, x []float64) { scaleAdd(dst, a, x[:len(dst)], dst) }
 
 // MulAdd sets dst[i] = x[i]·y[i] + z[i], rounded once.
-func MulAdd(dst, x, y, z []float64) {
-	for i := range dst {
-		dst[i] = math.FMA(x[i], y[i], z[i])
-	}
-}
+func MulAdd(dst, x, y, z []float64) { mulAdd(dst, x[:len(dst)], y[:len(dst)], z[:len(dst)]) }
 
 // Combine sets dst[i] = Σ w[j]·columns[j][i], adding the terms to 0 in order. No column may be dst.
 func Combine(dst, w []float64, columns [][]float64) {
-	clear(dst)
-	for j, a := range w {
-		AddScaled(dst, a, columns[j])
+	checkRoom(columns[:len(w)], len(dst))
+	combine(dst, w, columns)
+}
+
+// checkRoom guards the assembly, which checks no bounds.
+func checkRoom(columns [][]float64, n int) {
+	for _, column := range columns {
+		_ = column[:n]
 	}
 }
 
 // Less sets dst[i] to 1 where x[i] < y[i], and otherwise to 0.
-func Less(dst, x, y []float64) {
-	for i := range dst {
-		if x[i] < y[i] {
-			dst[i] = 1
-		} else {
-			dst[i] = 0
-		}
-	}
-}
+func Less(dst, x, y []float64) { less(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Within reports whether lo ≤ x[i] ≤ hi for every i, which no NaN is.
 func Within(x []float64, lo, hi float64) bool {
-	for _, v := range x {
-		if !(v >= lo && v <= hi) {
-			return false
-		}
+	if len(x) < kernel.Lanes { // too few for the assembly
+		return withinGo(x, lo, hi)
 	}
-	return true
+	return within(x, lo, hi)
 }
 
 // Finite reports whether x holds no NaN and no infinity.

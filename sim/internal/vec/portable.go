@@ -1,0 +1,91 @@
+package vec
+
+import "math"
+
+// The twins of the routines in vec.go.
+
+func fillGo(dst []float64, a float64) {
+	for i := range dst {
+		dst[i] = a
+	}
+}
+
+func addGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = x[i] + y[i]
+	}
+}
+
+func subGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = x[i] - y[i]
+	}
+}
+
+func mulGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+func divGo(dst, x, y []float64) {
+	for i := range dst {
+		dst[i] = x[i] / y[i]
+	}
+}
+
+func sqrtGo(dst, x []float64) {
+	for i := range dst {
+		dst[i] = math.Sqrt(x[i])
+	}
+}
+
+func scaleGo(dst []float64, a float64, x []float64) {
+	for i := range dst {
+		dst[i] = a * x[i]
+	}
+}
+
+func affineGo(dst []float64, a float64, x []float64, b float64) {
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], b)
+	}
+}
+
+func scaleAddGo(dst []float64, a float64, x, y []float64) {
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], y[i])
+	}
+}
+
+func mulAddGo(dst, x, y, z []float64) {
+	for i := range dst {
+		dst[i] = math.FMA(x[i], y[i], z[i])
+	}
+}
+
+func combineGo(dst, w []float64, columns [][]float64) {
+	clear(dst)
+	for j, a := range w {
+		scaleAddGo(dst, a, columns[j], dst)
+	}
+}
+
+func lessGo(dst, x, y []float64) {
+	for i := range dst {
+		if x[i] < y[i] {
+			dst[i] = 1
+		} else {
+			dst[i] = 0
+		}
+	}
+}
+
+func withinGo(x []float64, lo, hi float64) bool {
+	for _, v := range x {
+		if !(v >= lo && v <= hi) {
+			return false
+		}
+	}
+	return true
+}
