@@ -21,6 +21,29 @@ var binomial = &Law{
 
 		}
 	},
+	Likelihood: &Likelihood{
+		Given:      1,
+		Support:    wholeCount,
+		Ceiling:    "size",
+		Let:        "q = 1 - p; rest = size - y",
+		LogDensity: "lgamma(size + 1) - lgamma(y + 1) - lgamma(rest + 1) + y*log(p) + rest*log(q)",
+		Mean:       "size*p",
+		Variance:   "size*p*q",
+		Margins:    []string{"p", "q"},
+		Separates:  true,
+		Derivatives: Derivatives{
+			Score:       []string{"y/p - rest/q"},
+			Observed:    []string{"y/p/p + rest/q/q"},
+			Information: []string{"size/(p*q + tiny)"},
+			Adjustment:  [][]string{{"0"}},
+		},
+		Link: "logistic",
+		Canonical: Derivatives{
+			Score:       []string{"y*q - rest*p"},
+			Information: []string{"size*(p*q)"},
+			Adjustment:  [][]string{{"size*(p*q)*(q - p)"}},
+		},
+	},
 }
 
 // largeSize is where inversion becomes slower than halving.

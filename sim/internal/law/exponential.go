@@ -10,4 +10,16 @@ var exponential = &Law{
 		toExponentials(v)
 		vec.Div(v, v, args[0])
 	},
+	Likelihood: &Likelihood{
+		Support:    notNegative,
+		LogDensity: "log(rate) - rate*y",
+		Mean:       "1/rate",
+		Variance:   "1/rate^2",
+		Margins:    []string{"rate"},
+		Derivatives: Derivatives{
+			Score:       []string{"1/rate - y"},
+			Information: []string{"1/rate^2"},
+			Adjustment:  [][]string{{"-2/rate^3"}},
+		},
+	},
 }

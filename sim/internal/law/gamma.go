@@ -13,4 +13,20 @@ var gamma = &Law{
 	draw: eachRow(func(args []float64, src rand.Source) float64 {
 		return distuv.Gamma{Alpha: args[0], Beta: args[1], Src: src}.Rand()
 	}),
+	Likelihood: &Likelihood{
+		Support:    positive,
+		LogDensity: "shape*log(rate) - lgamma(shape) + (shape - 1)*log(y) - rate*y",
+		Mean:       "shape/rate",
+		Variance:   "shape/rate^2",
+		// With a larger shape, the information is singular to rounding.
+		Margins: []string{"shape", "rate", "1e10 - shape"},
+		Derivatives: Derivatives{
+			Score:       []string{"log(rate) - digamma(shape) + log(y)", "shape/rate - y"},
+			Information: []string{"trigamma(shape)", "-1/rate", "shape/rate^2"},
+			Adjustment: [][]string{
+				{"tetragamma(shape)", "0", "1/rate^2"},
+				{"0", "1/rate^2", "-2*shape/rate^3"},
+			},
+		},
+	},
 }

@@ -20,6 +20,8 @@ type Law struct {
 	// Needs, if set, is a further condition on the arguments together, and Holds tests it.
 	Needs string
 	Holds func(args []float64) bool
+	// Likelihood is nil for a law that cannot be fitted.
+	Likelihood *Likelihood
 }
 
 // An Argument is a parameter of a law.

@@ -10,4 +10,19 @@ var normal = &Law{
 	draw: func(_ *Sampler, v []float64, args [][]float64) {
 		vec.MulAdd(v, v, args[1], args[0])
 	},
+	Likelihood: &Likelihood{
+		Support:    anyNumber,
+		Let:        "z = (y - mean)/sd",
+		LogDensity: "-z^2/2 - (log(sd) + log(2*pi)/2)",
+		Mean:       "mean",
+		Variance:   "sd^2",
+		// A smaller sd is the rounding of a perfect fit.
+		Margins: []string{"sd", "sd^2 - 1e-140 - 1e-28*mean^2"},
+		Derivatives: Derivatives{
+			Score:       []string{"z/sd", "(z^2 - 1)/sd"},
+			Observed:    []string{"1/sd^2", "z*(2/sd^2)", "(3*z^2 - 1)/sd^2"},
+			Information: []string{"1/sd^2", "0", "2/sd^2"},
+			Adjustment:  [][]string{{"0", "0", "0"}, {"2/sd^3", "0", "2/sd^3"}},
+		},
+	},
 }

@@ -25,6 +25,25 @@ var poisson = &Law{
 
 		}
 	},
+	Likelihood: &Likelihood{
+		Support:    wholeCount,
+		LogDensity: "y*log(mean) - mean - lgamma(y + 1)",
+		Mean:       "mean",
+		Variance:   "mean",
+		Margins:    []string{"mean"},
+		Derivatives: Derivatives{
+			Score:       []string{"y/mean - 1"},
+			Observed:    []string{"y/mean/mean"},
+			Information: []string{"1/(mean + tiny)"},
+			Adjustment:  [][]string{{"0"}},
+		},
+		Link: "exp",
+		Canonical: Derivatives{
+			Score:       []string{"y - mean"},
+			Information: []string{"mean"},
+			Adjustment:  [][]string{{"mean"}},
+		},
+	},
 }
 
 // largeMean is where distuv.Poisson takes over. It never gives 0 from a mean of 10, which from here is too rare to matter.

@@ -50,6 +50,18 @@ func Normals(v []float64, key kernel.Key, trial int64) {
 	kernel.Normals(key, trial*kernel.Lanes, wholeRows(v))
 }
 
+// VariatesFrom fills v with variates from any source.
+func (s *Sampler) VariatesFrom(v []float64, src rand.Source) {
+	random := rand.New(src)
+	for i := range v {
+		if s.law.fromNormal {
+			v[i] = random.NormFloat64()
+		} else {
+			v[i] = float64(src.Uint64()>>12) * 0x1p-52
+		}
+	}
+}
+
 func wholeRows(v []float64) []float64 {
 	return v[:(len(v)+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes]
 }

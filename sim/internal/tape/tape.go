@@ -1,5 +1,5 @@
-// Package tape evaluates an arithmetic expression over columns of data, and
-// differentiates it in reverse mode.
+// Package tape evaluates an arithmetic expression over columns of data. A Machine
+// differentiates it once, in reverse mode, and a Graph symbolically, to any order.
 package tape
 
 import (
@@ -65,11 +65,19 @@ func (p Program) Reads(op Op, index int) bool {
 
 // IsLinear reports whether the program is a sum of coefficients, each times
 // something that holds none, and a rest that holds none.
-func (p Program) IsLinear() bool { return p.IsLinearIn(func(int) bool { return true }) }
+func (p Program) IsLinear() bool { return p.IsLinearIn(every) }
+
+func every(int) bool { return true }
 
 // IsLinearIn is IsLinear for the chosen coefficients, with the others taken as numbers.
 func (p Program) IsLinearIn(chosen func(index int) bool) bool {
-	const nonlinear = 2
+	return p.degrees(chosen)[len(p)-1] < nonlinear
+}
+
+const nonlinear = 2
+
+// degrees gives each step 0 if it holds no chosen coefficient, 1 if it is linear in them, and otherwise nonlinear.
+func (p Program) degrees(chosen func(index int) bool) []int {
 	degrees := make([]int, len(p))
 	for k, s := range p {
 		a, b, c := degrees[s.A], degrees[s.B], degrees[s.C]
@@ -95,7 +103,7 @@ func (p Program) IsLinearIn(chosen func(index int) bool) bool {
 		}
 		degrees[k] = min(degrees[k], nonlinear)
 	}
-	return degrees[len(p)-1] < nonlinear
+	return degrees
 }
 
 // Operands returns the positions of the step's operands.
