@@ -146,7 +146,7 @@ func (f *fitFlags) run(ctx context.Context, con *console.Console, path string) e
 	task.Data.X, task.Data.MoreX = data.X[0], data.X[1:]
 	task.Data.Y = data.Y
 	task.XNames, task.YName = data.XNames, data.YName
-	task.Dropped = data.Dropped
+	task.Dropped, task.Origin = data.Dropped, data.Origin
 	task.Data.Level = f.study.Estimators.Level
 	task.Trials = f.study.Trials.Count
 	task.Seed, task.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha

@@ -12,6 +12,8 @@ type FitTask struct {
 	YName  string
 	// Dropped counts the rows that were left out of Data, for the report.
 	Dropped int
+	// Origin, if set, is for the report too.
+	Origin *Origin
 	// Estimator names a built-in estimator. The default is unbiased.
 	Estimator string
 	// SE may choose sandwich standard errors for least squares.
@@ -22,6 +24,21 @@ type FitTask struct {
 	Trials int64
 	Seed   uint64
 	Alpha  float64
+}
+
+// An Origin says which part of a file held a fit's data, and how its times became numbers.
+type Origin struct {
+	File string `json:"file"`
+	// FirstLine and LastLine count from 1, and take in the header.
+	FirstLine int    `json:"first_line"`
+	LastLine  int    `json:"last_line"`
+	Units     []Unit `json:"units,omitempty"`
+}
+
+// A Unit is that of a column of times or dates, such as "days since 2024-03-01".
+type Unit struct {
+	Column string `json:"column"`
+	Unit   string `json:"unit"`
 }
 
 // A CurveFit is the part of a Result that Fit fills in.
@@ -37,8 +54,9 @@ type CurveFit struct {
 	Estimator string     `json:"estimator"`
 	SEType    fit.SEType `json:"se_type"`
 
-	N       int `json:"n"`
-	Dropped int `json:"dropped"`
+	N       int     `json:"n"`
+	Dropped int     `json:"dropped"`
+	Origin  *Origin `json:"origin,omitempty"`
 	// DF is N less the number of coefficients that the data can tell apart.
 	DF int `json:"df"`
 

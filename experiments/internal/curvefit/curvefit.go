@@ -161,6 +161,7 @@ func (f *Fit) Summary() *result.CurveFit {
 		Model: f.modelText(), XNames: f.XNames, YName: f.YName, Terms: f.terms(), Start: f.Data.Start,
 		Estimator: f.Estimator, SEType: f.SE, N: n, Dropped: f.Dropped, DF: f.df, W: e.W, Level: f.Data.Level,
 		Interval: "z", RSS: f.rss, Condition: rows.Undefined, Contradicted: f.doubted, Picture: f.picture(),
+		Origin: f.Origin,
 	}
 	if f.Estimator == "unbiased" || e.DF > 0 {
 		c.Interval = "t"

@@ -8,7 +8,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile/internal/clock"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // Data is a response and its predictors, loaded whole.
@@ -20,6 +23,7 @@ type Data struct {
 	X       [][]float64 // one slice for each column
 	Y       []float64
 	Dropped int // rows left out for an empty or NA cell
+	Origin  *result.Origin
 }
 
 // ReadXY loads the named columns from a file, or from standard input for "-".
@@ -46,7 +50,7 @@ func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, 
 		return nil, err
 	}
 	y := len(at) - 1
-	return &Data{XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped}, nil
+	return &Data{XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped, Origin: t.origin}, nil
 }
 
 // chooseXY returns the places and names of the x columns, followed by y's.
@@ -203,6 +207,7 @@ func (t *Table) load(at []int) (values [][]float64, dropped int, err error) {
 
 // loadWith returns the values of the columns that are no labels, which come last, and shows each row to visit.
 func (t *Table) loadWith(columns []Column, at []int, visit func(*Row)) (values [][]float64, dropped int, err error) {
+	t.readsTimes = true
 	lines := t.source.countLines()
 	// Not every line is a row, so count those before taking memory for far too many.
 	// The margin spares a file at the limit a second pass for the sake of its header.
@@ -219,7 +224,7 @@ func (t *Table) loadWith(columns []Column, at []int, visit func(*Row)) (values [
 			values = append(values, make([]float64, 0, rows))
 		}
 	}
-	fates, err := t.scan(columns, at, func(row *Row) error {
+	s := t.newScan(columns, at, func(row *Row) error {
 		if err := t.checkRows(len(values[0]) + 1); err != nil {
 			return err
 		}
@@ -229,7 +234,14 @@ func (t *Table) loadWith(columns []Column, at []int, visit func(*Row)) (values [
 		visit(row)
 		return nil
 	})
-	return values, fates.lines[incompleteRow].count, err
+	if err := s.run(); err != nil {
+		return nil, 0, err
+	}
+	s.settleTimes(values)
+	if t.lines != allLines || s.ledger.lines[aboveTable].count+s.ledger.lines[belowTable].count+len(t.units) > 0 {
+		t.origin = &result.Origin{File: t.name, FirstLine: t.topLine(), LastLine: s.lastUsed, Units: t.units}
+	}
+	return values, s.ledger.lines[incompleteRow].count, nil
 }
 
 // find returns the place of the column with that name, or at that position from 1.
@@ -249,7 +261,19 @@ func (t *Table) find(name string) (int, error) {
 	if place > 0 {
 		return place - 1, nil
 	}
+	if t.isSeries(name) {
+		return 0, t.inRows(name)
+	}
 	return 0, fmt.Errorf("%s: there is no column %s; %s", t.name, show(name), t.describe())
+}
+
+func (l *layout) isSeries(name string) bool { return len(matches(l.series, name)) > 0 }
+
+const transpose = "transpose the table, so that each series is a column under its name"
+
+func (t *Table) inRows(name string) error {
+	return fmt.Errorf("%s: %s names a row, so its series seem to run in rows, and mlesim reads columns; %s",
+		t.name, show(name), transpose)
 }
 
 // Header returns the name of each column, or nil if the file has none.
@@ -285,7 +309,11 @@ func (t *Table) describe() string {
 		if t.width == 1 {
 			return "it has one column, and no header"
 		}
-		return fmt.Sprintf("it has no header, so its columns go by number, 1 to %d", t.width)
+		text := fmt.Sprintf("it has no header, so its columns go by number, 1 to %d", t.width)
+		if t.sideways {
+			text += " (if its series run in rows, " + transpose + ")"
+		}
+		return text
 	}
 	var names []string
 	for _, j := range t.columns {
@@ -320,4 +348,31 @@ func matches(names []string, name string) []int {
 
 func fold(name string) string {
 	return strings.Join(strings.Fields(norm.NFKC.String(name)), " ")
+}
+
+// ReadAll loads every column of numbers or times, under its name. A lone one without a name is x.
+func (o Options) ReadAll(path string) (data trial.Data, err error) {
+	t, err := open(path, nil, maxBytes, o)
+	if err != nil {
+		return data, err
+	}
+	defer t.Close()
+	var at []int
+	for _, j := range t.columns {
+		switch {
+		case !t.holdsValues(j) || j < len(t.example) && clock.WhyNot(t.example[j]) != "":
+			t.warnf("left out %s, which does not hold numbers", t.mention(j))
+		case t.names != nil && t.names[j] != "":
+			at, data.Names = append(at, j), append(data.Names, t.names[j])
+		case len(t.columns) == 1:
+			at, data.Names = append(at, j), append(data.Names, "x")
+		default:
+			return data, fmt.Errorf("%s: column %d has no name for the data lines to use; add a header", t.name, j+1)
+		}
+	}
+	if len(at) == 0 {
+		return data, fmt.Errorf("%s: no column holds numbers; %s", t.name, t.describe())
+	}
+	data.Columns, _, err = t.load(at)
+	return data, err
 }

@@ -53,7 +53,7 @@ func (s *scan) releaseAtEnd() error {
 		switch {
 		case !held.hasCells || s.workbook != nil: // a sheet has empty rows without end
 			s.ledger.enter(held.record(), blankLine)
-		case !s.emptyAmong:
+		case !s.emptyAmong || s.footer != nil:
 			s.ledger.enter(held.record(), paddingRow)
 		default:
 			if err := s.takeRow(held.record()); err != nil {

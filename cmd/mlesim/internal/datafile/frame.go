@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // A Choice names the columns that a fit needs.
@@ -28,6 +30,8 @@ type Frame struct {
 	// Lines holds each row's line in the file.
 	Lines   []int32
 	Dropped int // rows left out for an empty or NA cell
+	// Origin is for the report to state: pass it on in the FitTask.
+	Origin *result.Origin
 }
 
 // Numbers is a column. Its Name is spelled as it was asked for. A default column
@@ -137,7 +141,7 @@ func (t *Table) Load(c Choice, coefficients int) (*Frame, error) {
 	}
 	f.X, f.Y = all[:xs:xs], all[xs:ys:ys]
 	f.Aside, f.Also = all[ys:ys+len(c.Aside)], all[ys+len(c.Aside):]
-	f.Dropped = dropped
+	f.Dropped, f.Origin = dropped, t.origin
 	return f, nil
 }
 

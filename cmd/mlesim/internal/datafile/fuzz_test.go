@@ -11,7 +11,7 @@ import (
 
 // FuzzRead holds any input to finite columns of one length, or a one-line error.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{clean, "a;b\n1,5;2.000,5\n", "# x y\n1 2\n", "\"a\" \"b\"\n\"1\" 2 3\n", "t,\n,\nx,y\n-,-\n1,\"2\n\"\r3,NA", "\xff\xfe1\x00\t\x002\x00", "\x8e\x9e|y\n1|−2\n"} {
+	for _, seed := range []string{clean, certificate, "a,1\nt,y\n0:10,1\n2024-01-02T10:00Z,2\n\nEnd,3\n", "a;b\n1,5;2.000,5\n", "# x y\n1 2\n", "\"a\" \"b\"\n\"1\" 2 3\n", "t,\n,\nx,y\n-,-\n1,\"2\n\"\r3,NA", "\xff\xfe1\x00\t\x002\x00", "\x8e\x9e|y\n1|−2\n"} {
 		f.Add(seed, uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -20,20 +19,26 @@ type layout struct {
 	names     []string // one for each cell of a row; nil with no header
 	header    []string // as the file has it
 	numeric   []bool   // columns that hold mostly numbers
+	timed     []bool   // and those that hold mostly times or dates
 	columns   []int    // the columns that count: not row names, and not empty
 	width     int      // cells in a row, less the empty ones at its end
 	padded    int      // and with them
+	example   []string // the first row of data
 	usual     int      // cells in the first row of data
 	headerAt  int      // the header's line, or 0
 	unitsAt   int      // the line of a row of units, or 0
 	firstLine int      // of the data
+	ruleAt    int      // the line of a rule under the header, or 0
 	notes     []string // warnings
 	problem   error
 
-	named      bool    // the header has every wanted name
-	score      float64 // the share of numbers among the cells of rows that fit
-	regular    bool    // all sampled rows have as many cells
-	maybeComma bool    // no header, and rows like 1,5: two columns, or one number?
+	series     []string // the words that open rows of numbers, which may be series that run across
+	showsMark  [2]bool  // by markIndex, in any column
+	sideways   bool     // no header, and fewer rows than columns
+	named      bool     // the header has every wanted name
+	score      float64  // the share of numbers among the cells of rows that fit
+	regular    bool     // all sampled rows have as many cells
+	maybeComma bool     // no header, and rows like 1,5: two columns, or one number?
 }
 
 func (l *layout) beats(other *layout) bool {
@@ -99,6 +104,9 @@ var errNoRows = errors.New("it has no rows; is it the right file, and was it sav
 func findLayout(all records, separator byte, wanted []string) layout {
 	head, err := sample(all, separator)
 	l := layout{separator: separator, problem: err}
+	if separator == spaces {
+		dropHeaderLabels(head)
+	}
 	rows := slices.DeleteFunc(slices.Clone(head), sampled.isComment)
 	if len(rows) == 0 {
 		if err == nil {
@@ -106,13 +114,17 @@ func findLayout(all records, separator byte, wanted []string) layout {
 		}
 		return l
 	}
-	header, found := namedHeader(head, wanted)
+	l.series = seriesNames(rows)
+	first := l.findFirstRow(rows)
+	header, found := l.namedHeader(head, rows, first, wanted)
 	l.named = found
+	top := 0
 	if !found {
-		header, found = l.guessHeader(head, rows)
+		top = l.preambleEnd(rows, first)
+		header, found = l.guessHeader(head, rows[top:], first-top)
 	}
-	start := l.firstDataRow(rows, header, found)
-	above, rows := rows[:start], rows[start:]
+	start := top + l.firstDataRow(rows[top:], header, found)
+	above, rows := rows[:start], withoutFooter(rows[start:])
 	if found {
 		rows = l.useHeader(header, rows)
 		above = above[:len(above)-min(len(above), btoi(!header.isComment()))]
@@ -123,91 +135,6 @@ func findLayout(all records, separator byte, wanted []string) layout {
 		l.explainNoHeader(rows, wanted)
 	}
 	return l
-}
-
-// namedHeader finds the first record with every wanted name. A comment will do,
-// as NumPy writes its header in one, but only the last before the data.
-func namedHeader(head []sampled, wanted []string) (sampled, bool) {
-	hasAll := func(r sampled) bool {
-		if r.count(textCell) == 0 {
-			return false
-		}
-		names := splitLists(r.cells, wanted...)
-		// A 2 that asks for the second column is no sign that a row with a 2 is the header.
-		isName := func(name string) bool { return position(name, len(r.cells)) == 0 }
-		return r.hasAll(names) && slices.ContainsFunc(names, isName)
-	}
-	for i, r := range head {
-		if !r.isComment() && hasAll(r) {
-			return r, true
-		}
-		if r.isComment() && i+1 < len(head) && !head[i+1].isComment() && head[i+1].count(numberCell) > 0 {
-			if header := uncomment(r, head[i+1]); hasAll(header) && len(header.cells) == len(head[i+1].cells) {
-				return header, true
-			}
-		}
-	}
-	return sampled{}, false
-}
-
-// uncomment takes the # off a header, unless it is the name of a column.
-func uncomment(r, next sampled) sampled {
-	r.cells = slices.Clone(r.cells)
-	if r.cells[0] != "#" && r.cells[0] != "%" {
-		r.cells[0] = strings.TrimLeft(r.cells[0], "#% ")
-	} else if len(r.cells) > len(next.cells) {
-		r.cells, r.kinds = r.cells[1:], r.kinds[1:]
-		r.filled--
-	}
-	return r
-}
-
-// guessHeader looks for a row of words, as wide as the data, above the first row of numbers.
-func (l *layout) guessHeader(head, rows []sampled) (header sampled, found bool) {
-	l.padded = usualWidth(rows)
-	l.numeric = numericColumns(rows, l.padded)
-	first := slices.IndexFunc(rows, l.isData)
-	if first < 0 {
-		first = slices.IndexFunc(rows, func(r sampled) bool { return r.count(numberCell) > 0 })
-		return rows[0], first != 0
-	}
-	for i := first - 1; i >= 0; i-- {
-		r := rows[i]
-		switch fits := l.couldHead(r, rows[first:]); {
-		case fits && !found:
-			header, found = r, true
-		case fits && r.line == header.line-1 && r.count(textCell) >= header.count(textCell) && l.isUnits(header):
-			return r, true
-		case found:
-			return header, true
-		}
-	}
-	at := slices.IndexFunc(head, func(r sampled) bool { return r.line == rows[first].line })
-	if !found && at > 0 && head[at-1].isComment() {
-		// Prose can have as many words as there are columns, so ask for more than spaces.
-		header = uncomment(head[at-1], head[at])
-		found = (l.separator != spaces && l.padded > 1 || len(header.cells[0]) == 1) &&
-			l.couldHead(header, rows[first:])
-	}
-	return header, found
-}
-
-func (l *layout) couldHead(r sampled, rows []sampled) bool {
-	if r.count(numberCell) > 0 || r.count(textCell) == 0 || l.isMissingRow(r) {
-		return false
-	}
-	if slices.ContainsFunc(r.storage, func(s storage) bool { return s.kind == uncalculated }) {
-		return false // such a formula reads as a word, and may be a number
-	}
-	if l.hasRowNames(r, rows) {
-		return true
-	}
-	for j, numeric := range l.numeric {
-		if numeric && (j >= len(r.cells) || j > 0 && r.cells[j] == "" && r.count(textCell) < 2) {
-			return false
-		}
-	}
-	return r.filled <= l.padded || l.separator != spaces
 }
 
 // isMissingRow reports whether r has NA or the like where numbers belong, and no word there.
@@ -222,7 +149,7 @@ func (l *layout) isMissingRow(r sampled) bool {
 // hasStrayWord reports whether r has a word where numbers belong.
 func (l *layout) hasStrayWord(r sampled) bool {
 	for j, kind := range r.kinds {
-		if kind == textCell && j < len(l.numeric) && l.numeric[j] {
+		if kind == textCell && l.holdsValues(j) && (l.numeric[j] || isProse(r.cells[j])) {
 			return true
 		}
 	}
@@ -249,51 +176,6 @@ func (l *layout) firstDataRow(rows []sampled, header sampled, found bool) int {
 	return 0
 }
 
-// useHeader takes the names from header, and returns the rows of data below it.
-func (l *layout) useHeader(header sampled, rows []sampled) []sampled {
-	l.header, l.names = header.cells, header.cells[:header.filled]
-	l.headerAt = header.line
-	l.firstLine = header.lastLine + 1
-	l.padded = len(header.cells)
-	if l.hasRowNames(header, rows) {
-		l.names = append([]string{""}, l.names...)
-		l.padded++
-		if !rows[0].quoted {
-			l.notes = append(l.notes, "the header is one name short, so the first column was taken for row names")
-		}
-	}
-	l.numeric = numericColumns(rows, len(l.names))
-	if len(rows) > 1 && l.isUnits(rows[0]) {
-		l.unitsAt = rows[0].line
-		l.firstLine = rows[0].lastLine + 1
-		return rows[1:]
-	}
-	return rows
-}
-
-// hasRowNames recognises R's write.table, whose header has no cell above the row names.
-func (l *layout) hasRowNames(header sampled, rows []sampled) bool {
-	if len(rows) == 0 || l.separator == sheetGrid || header.filled < len(header.cells) {
-		return false
-	}
-	seen := map[string]bool{}
-	var quoted, counted, words int // rows whose first cell is so
-	lastUsed := false
-	for i, r := range rows {
-		if len(r.cells) != len(header.cells)+1 || seen[r.cells[0]] {
-			return false
-		}
-		seen[r.cells[0]] = true
-		quoted += btoi(r.quoted)
-		counted += btoi(r.cells[0] == strconv.Itoa(i+1))
-		words += btoi(r.kinds[0] == textCell)
-		lastUsed = lastUsed || r.filled == len(r.cells)
-	}
-	// One word above two columns is more likely a title, and 1,5 a decimal comma.
-	return lastUsed && (quoted == len(rows) && header.quoted ||
-		len(header.cells) > 1 && (words == len(rows) || counted == len(rows) && l.separator != ','))
-}
-
 // measure sets what depends on the rows of data alone.
 func (l *layout) measure(rows []sampled) {
 	l.width = len(l.names)
@@ -305,11 +187,13 @@ func (l *layout) measure(rows []sampled) {
 			}
 		}
 	}
-	l.numeric = numericColumns(rows, l.width)
+	l.findValues(rows, l.width)
+	l.showsMark = shownMarks(rows)
+	l.sideways = l.names == nil && len(rows) < l.width
 	used := make([]bool, l.width)
 	l.regular = true
 	if len(rows) > 0 {
-		l.usual = len(rows[0].cells)
+		l.example, l.usual = rows[0].cells, len(rows[0].cells)
 	}
 	for _, r := range rows {
 		l.regular = l.regular && len(r.cells) == len(rows[0].cells)
@@ -331,8 +215,8 @@ func (l *layout) measure(rows []sampled) {
 func (l *layout) refuseDataAbove(above []sampled) {
 	isRow := func(r sampled) bool { return r.filled == l.width && l.isData(r) }
 	if l.problem == nil && slices.ContainsFunc(above, isRow) {
-		l.problem = fmt.Errorf("there are rows of numbers both above and below the header, which is on line %d; %s",
-			l.headerAt, chooseLines)
+		l.problem = fmt.Errorf("there are rows of numbers both above and below the header, which is on line %d, "+
+			"so it may hold more than one table; %s", l.headerAt, chooseLines)
 	}
 }
 
@@ -366,6 +250,55 @@ func usualWidth(rows []sampled) int {
 		}
 	}
 	return best
+}
+
+func (l *layout) findValues(rows []sampled, width int) {
+	l.numeric, l.timed = numericColumns(rows, width), timedColumns(rows, width)
+}
+
+// findFirstRow returns the place of the first row that is plainly data, or -1.
+// What such a row looks like is judged by those of the usual width, and not by a preamble.
+func (l *layout) findFirstRow(rows []sampled) int {
+	l.padded = usualWidth(rows)
+	l.findValues(slices.DeleteFunc(slices.Clone(rows), func(r sampled) bool {
+		return len(r.cells) != l.padded && l.separator != sheetGrid
+	}), l.padded)
+	return slices.IndexFunc(rows, l.isData)
+}
+
+// preambleEnd returns the place of the first line that may belong to the table, whose
+// first plain row is at first. As with a footer, a preamble's last line opens with a
+// word, and either has no number and too few cells, or is set apart by a blank line.
+func (l *layout) preambleEnd(rows []sampled, first int) int {
+	for i := first - 1; i >= 0; i-- {
+		r := rows[i]
+		if l.couldHead(r, rows[first:]) {
+			break
+		}
+		isTitle := r.count(numberCell) == 0 && r.filled != l.padded && !isRule(r) && !l.isMissingRow(r)
+		isApart := r.count(numberCell) > 0 && rows[i+1].line > r.lastLine+1
+		if r.opensWithProse() && l.hasStrayWord(r) && (isTitle || isApart) && !l.hasHeaderAbove(rows, i, first) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// hasHeaderAbove reports whether the line at i stands between the rows and what may be their
+// header at the top of the file. It is then a fault to report, and no preamble.
+func (l *layout) hasHeaderAbove(rows []sampled, i, first int) bool {
+	return i == 1 && l.couldHead(rows[0], rows[first:]) && rows[0].filled == l.padded
+}
+
+// seriesNames returns the first cells of the rows that have a word and then only numbers.
+func seriesNames(rows []sampled) (names []string) {
+	const fewest = 3
+	for _, r := range rows {
+		if r.filled > fewest && isProse(r.cells[0]) && !slices.ContainsFunc(r.cells[1:], isProse) {
+			names = append(names, r.cells[0])
+		}
+	}
+	return names
 }
 
 func numericColumns(rows []sampled, width int) []bool {

@@ -21,6 +21,8 @@ const (
 
 	// These are named in a warning, in this order.
 	aboveTable
+	belowTable
+	ruleLine
 	unitsRow
 	fenceLine
 	insideQuotes
@@ -39,13 +41,17 @@ const firstNamedFate = aboveTable
 // A ledger holds the fates of a file's lines.
 type ledger struct {
 	lines [fateCount]lineList
-	title string // the first line above the table
+	// title and footer are the first lines above and below the table.
+	title, footer string
 }
 
 // enter gives a record's first line its fate. Any further ones are part of a cell.
 func (l *ledger) enter(r *record, f fate) {
 	if f == aboveTable && l.lines[f].count == 0 {
-		l.title = strings.Join(r.cells[:filled(r.cells)], " ")
+		l.title = r.text()
+	}
+	if f == belowTable && l.lines[f].count == 0 {
+		l.footer = r.text()
 	}
 	l.lines[f].add(r.line)
 	for line := r.line + 1; line <= r.lastLine; line++ {
@@ -88,6 +94,10 @@ func (l *ledger) describe(f fate) string {
 	switch f {
 	case aboveTable:
 		return fmt.Sprintf("skipped %s above the table, from %s (%v)", lines, show(l.title), list)
+	case belowTable:
+		return fmt.Sprintf("skipped %s below the table, from %s (%v)", lines, show(l.footer), list)
+	case ruleLine:
+		return fmt.Sprintf("skipped the rule under the header (%v)", list)
 	case unitsRow:
 		return fmt.Sprintf("skipped %v, which has no numbers, as a row of units", list)
 	case fenceLine:

@@ -78,6 +78,9 @@ func (s *scan) checkMarks() error {
 				s.warnf("%s: %s was read with a decimal %s, but beside %s on line %d it %s",
 					s.place(seen.line, i), show(seen.text), markNames[m],
 					show(column.small.text), column.small.line, s.ambiguous(seen.text, m))
+			} else if seen.line > 0 && !anywhere[m] && !column.ungrouped && s.leavesMarkOpen(m) {
+				s.warnf("%s: %s was read with a decimal %s, but no number shows that mark to be one, so it %s",
+					s.place(seen.line, i), show(seen.text), markNames[m], s.ambiguous(seen.text, m))
 			}
 		}
 		if point, comma := column.certain[0], column.certain[1]; point.line > 0 && comma.line > 0 {
@@ -89,6 +92,24 @@ func (s *scan) checkMarks() error {
 		}
 	}
 	return nil
+}
+
+// leavesMarkOpen reports whether the rest of the table is silent on a mark too. Commas
+// between cells speak for decimal points: whoever groups thousands by points separates by others.
+func (l *layout) leavesMarkOpen(m int) bool {
+	return !l.showsMark[m] && (l.separator != ',' || l.width == 1)
+}
+
+// shownMarks finds the marks that some number in the rows shows to be decimal.
+func shownMarks(rows []sampled) (shown [2]bool) {
+	for _, r := range rows {
+		for _, cell := range r.cells {
+			if n, ok := parsePlain(cell); ok && n.mark != 0 && !n.open {
+				shown[markIndex(n.mark)] = true
+			}
+		}
+	}
+	return shown
 }
 
 func (s *scan) ambiguous(text string, m int) string {

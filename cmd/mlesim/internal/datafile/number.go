@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile/internal/clock"
 )
 
 type cellKind uint8
@@ -173,8 +175,12 @@ func whyNotNumber(text string) string {
 		return "is a limit, not a value; write a number, or NA if there is no value"
 	case numberWithout("$€£¥ \u00a0"):
 		return "has a currency sign; write it as a plain number"
+	case clock.WhyNot(text) != "":
+		return clock.WhyNot(text)
+	case isTime(text):
+		return "is a date or a time, where a number is needed; check the choice of column"
 	case strings.Trim(text, "0123456789-/.:TZ+ ") == "" && strings.ContainsAny(text[1:], "-/:") && text[0] != '-':
-		return "is not a number; write a date, a time or a fraction as a plain number"
+		return "is not a number; write a date as 2024-03-31, a time as 9:05:00, and a fraction with decimals"
 	}
 	return "is not a number; correct it, or write NA if there is no value"
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/datafile/internal/clock"
 )
 
 // Kind is what a column holds.
@@ -64,6 +66,13 @@ type scan struct {
 	held         []heldLine
 	emptyAmong   bool // a row of empty cells was followed by data
 
+	hasRows       bool
+	lastUsed      int // line
+	afterBlank    bool
+	footer        *record // its first line
+	footerIsApart bool
+
+	scales []scale
 	marks  []marks
 	census []census
 	totals totals
@@ -72,42 +81,57 @@ type scan struct {
 }
 
 func (t *Table) scan(columns []Column, at []int, visit func(*Row) error) (ledger, error) {
+	s := t.newScan(columns, at, visit)
+	err := s.run()
+	return s.ledger, err
+}
+
+func (t *Table) newScan(columns []Column, at []int, visit func(*Row) error) *scan {
 	n := len(columns)
 	s := &scan{Table: t, want: columns, at: at, visit: visit, marks: make([]marks, n), census: make([]census, n)}
+	s.scales = make([]scale, n)
 	s.row = Row{Numbers: make([]float64, n), Labels: make([]string, n)}
 	s.keepsMissing = slices.ContainsFunc(columns, func(c Column) bool { return c.Optional })
 	s.totals = s.newTotals()
+	return s
+}
+
+func (s *scan) run() error {
 	var stopped error
 	linesRead := 0
-	err := t.records(func(r *record) error {
+	err := s.records(func(r *record) error {
 		linesRead = r.lastLine
 		stopped = s.take(r)
+		s.afterBlank = r.kind == emptyRecord || s.afterBlank && r.kind == commentRecord
 		return stopped
 	})
 	if stopped != nil {
-		return ledger{}, stopped
+		return stopped
 	}
 	if err != nil {
-		return ledger{}, fmt.Errorf("%s: %w", t.name, err)
+		return fmt.Errorf("%s: %w", s.name, err)
 	}
 	if err := s.releaseAtEnd(); err != nil {
-		return ledger{}, err
+		return err
 	}
 	if err := s.ledger.balance(linesRead); err != nil {
-		return ledger{}, fmt.Errorf("%s: %w", t.name, err)
+		return fmt.Errorf("%s: %w", s.name, err)
 	}
-	return s.ledger, s.report()
+	return s.report()
 }
 
 // take settles the fate of r, at once or when the next row shows it.
 func (s *scan) take(r *record) error {
-	if s.mayBeMissingRow(r) {
+	if s.footer == nil && s.mayBeMissingRow(r) {
 		s.held = append(s.held, heldLine{r.line, s.hasEmptyCells(r)})
 		return nil
 	}
 	if f := s.fateByPlace(r); f != undecided {
 		s.ledger.enter(r, f)
 		return nil
+	}
+	if s.footer != nil || s.startsFooter(r) {
+		return s.takeFooter(r)
 	}
 	if err := s.release(); err != nil {
 		return err
@@ -129,10 +153,14 @@ func (s *scan) fateByPlace(r *record) fate {
 		return fenceLine
 	case r.line == s.headerAt:
 		return headerLine
+	case r.line == s.ruleAt:
+		return ruleLine
 	case r.line == s.unitsAt:
 		return unitsRow
 	case r.kind == commentRecord && r.line < s.firstLine:
 		return leadingComment
+	case r.kind == commentRecord && s.footer != nil:
+		return belowTable
 	case r.kind == commentRecord:
 		return commentAmongData
 	case r.line < s.firstLine:
@@ -146,6 +174,7 @@ func (s *scan) fateByPlace(r *record) fate {
 // takeRow hands on a row of data, unless it lacks a value that is needed.
 func (s *scan) takeRow(r *record) error {
 	s.row.Line = r.line
+	s.hasRows = true
 	complete, err := s.readCells(r)
 	switch {
 	case err != nil:
@@ -158,6 +187,7 @@ func (s *scan) takeRow(r *record) error {
 	default:
 		s.ledger.enter(r, usedRow)
 		s.watchTotals(r)
+		s.lastUsed = r.lastLine
 	}
 	if r.hidden {
 		s.hidden.add(r.line)
@@ -227,7 +257,17 @@ func (s *scan) checkWidth(r *record) error {
 
 // number reads a cell of wanted column i. A missing value is NaN.
 func (s *scan) number(i int, cell string, stored storedKind) (float64, error) {
+	if s.readsTimes && (s.scales[i].form != clock.None || s.scales[i].first.line == 0) {
+		if value, form := clock.Parse(cell); form != clock.None {
+			return value, s.takeTime(i, value, form, cell)
+		}
+	}
 	n, ok := parseNumeral(cell, s.separator != oneColumn)
+	if ok {
+		if err := s.keepScale(i, clock.None, cell); err != nil {
+			return 0, err
+		}
+	}
 	switch {
 	case ok && math.IsInf(n.value, 0):
 		return 0, s.cellError(s.row.Line, i, cell, "is too large for a 64-bit number; rescale the column")
@@ -242,6 +282,12 @@ func (s *scan) number(i int, cell string, stored storedKind) (float64, error) {
 			return math.Inf(-1), nil
 		}
 		return math.Inf(1), nil
+	}
+	if _, form := clock.Parse(cell); form != clock.None && s.readsTimes {
+		return 0, s.keepScale(i, form, cell)
+	}
+	if s.at[i] == 0 && s.row.Line == s.firstLine && s.isSeries(cell) && s.names != nil && s.isSeries(s.names[0]) {
+		return 0, s.inRows(s.names[0])
 	}
 	why := whyNotNumber(cell)
 	if first, _ := utf8.DecodeRuneInString(cell); s.row.Line == s.firstLine || unicode.IsLetter(first) {
@@ -276,8 +322,14 @@ func (s *scan) report() error {
 	for _, warning := range s.ledger.warnings() {
 		s.warnf("%s", warning)
 	}
+	if s.ledger.kept() == 0 && s.names != nil && s.isSeries(s.names[0]) {
+		return s.inRows(s.names[0])
+	}
 	if s.ledger.kept() == 0 {
 		return fmt.Errorf("%s: it has a header but no rows of data; %s", s.name, s.whyNoRows())
+	}
+	if s.ledger.lines[aboveTable].count+s.ledger.lines[belowTable].count > 0 {
+		s.warnf("read the table on lines %d to %d", s.topLine(), s.lastUsed)
 	}
 	if s.hidden.count > 0 {
 		s.warnf("used %s that the sheet hides or filters out (%v); to leave such rows out, delete them",

@@ -38,6 +38,7 @@ type totals struct {
 	// The rows that bear no sign: all of them, and those since the last that did.
 	all, group []runningSum
 
+	runs       runs
 	labels     []*totalLabel
 	unlabelled lineList
 	lastMean   int // the last line that is the mean of all above it, as a row may well be by chance
@@ -88,6 +89,10 @@ func (s *scan) newTotals() totals {
 			t.watched = append(t.watched, watchedColumn{at: j, numbered: s.numeric[j] && (j == 0 || i >= 0)})
 		}
 	}
+	t.runs = runs{at: -1, sums: make([]runningSum, len(s.at)), byWord: map[string]*totalLabel{}}
+	if k := slices.IndexFunc(t.watched, func(c watchedColumn) bool { return !s.holdsValues(c.at) }); k >= 0 {
+		t.runs.at = t.watched[k].at
+	}
 	for i, column := range s.want {
 		if column.Kind != Label {
 			t.numbers = append(t.numbers, i)
@@ -104,7 +109,7 @@ func (s *scan) watchTotals(r *record) {
 	switch {
 	case word != "":
 		label := t.label(word, sighting{r.line, cell})
-		agreeing, numbers := s.countSummaries(r)
+		agreeing, numbers := s.countSummaries(r, t.group)
 		label.count++
 		label.agreeing += btoi(agreeing > 0 && agreeing == numbers)
 		label.partly += btoi(agreeing > 0)
@@ -113,10 +118,13 @@ func (s *scan) watchTotals(r *record) {
 			t.lastPlain = sighting{r.line, cell}
 		}
 		clear(t.group)
+		clear(t.runs.sums)
 	case s.equals(r, t.group, runningSum.total) || s.equals(r, t.all, runningSum.total):
 		t.unlabelled.add(r.line)
 		clear(t.group)
+		clear(t.runs.sums)
 	default:
+		s.watchRuns(r)
 		if s.equals(r, t.all, runningSum.mean) {
 			t.lastMean = r.line
 		}
@@ -125,6 +133,53 @@ func (s *scan) watchTotals(r *record) {
 			t.group[i].add(s.row.Numbers[i])
 		}
 	}
+}
+
+// runs follows the first column of names. A word of any language is suspect if every
+// row that bears it ends a run of rows with another name, and is their sum or mean.
+type runs struct {
+	at      int // or -1
+	current *totalLabel
+	sums    []runningSum // of the current run
+	byWord  map[string]*totalLabel
+	words   []*totalLabel
+}
+
+// watchRuns looks at a row that bears no other sign.
+func (s *scan) watchRuns(r *record) {
+	const mostWords = 1000 // past that, the column names rows and not groups
+	runs := &s.totals.runs
+	if runs.at < 0 || len(runs.words) > mostWords {
+		return
+	}
+	if word := r.cell(runs.at); word != "" && (runs.current == nil || word != runs.current.word) {
+		runs.current = runs.byWord[word]
+		if runs.current == nil {
+			runs.current = &totalLabel{word: word, first: sighting{r.line, word}}
+			runs.byWord[word] = runs.current
+			runs.words = append(runs.words, runs.current)
+		}
+		if runs.current.agreeing == runs.current.count && s.sumsUpRun(r) {
+			runs.current.agreeing++
+		}
+		clear(runs.sums)
+	}
+	if runs.current != nil {
+		runs.current.count++
+	}
+	for _, i := range s.totals.numbers {
+		runs.sums[i].add(s.row.Numbers[i])
+	}
+}
+
+func (s *scan) sumsUpRun(r *record) bool {
+	sums := s.totals.runs.sums
+	differs := func(i int) bool { return sums[i].count > 1 && math.Abs(s.row.Numbers[i]) != sums[i].largest }
+	if !slices.ContainsFunc(s.totals.numbers, differs) {
+		return false
+	}
+	agreeing, numbers := s.countSummaries(r, sums)
+	return agreeing > 0 && agreeing == numbers
 }
 
 // anyWord stands for a word among the numbers of the rows, in whatever language.
@@ -177,7 +232,7 @@ func (t *totals) label(word string, seen sighting) *totalLabel {
 }
 
 // countSummaries counts the numbers of r, and those that are the sum or the mean of rows above.
-func (s *scan) countSummaries(r *record) (agreeing, numbers int) {
+func (s *scan) countSummaries(r *record, group []runningSum) (agreeing, numbers int) {
 	for _, i := range s.totals.numbers {
 		value := s.row.Numbers[i]
 		if math.IsNaN(value) {
@@ -188,7 +243,7 @@ func (s *scan) countSummaries(r *record) (agreeing, numbers int) {
 			return above.count > 1 && (roundsTo(above.sum, value, cell) || roundsTo(above.mean(), value, cell))
 		}
 		numbers++
-		agreeing += btoi(sumsUp(s.totals.group[i]) || sumsUp(s.totals.all[i]))
+		agreeing += btoi(sumsUp(group[i]) || sumsUp(s.totals.all[i]))
 	}
 	return agreeing, numbers
 }
@@ -256,6 +311,12 @@ func (s *scan) checkTotals() error {
 		if 2*label.count < kept && !isCategory {
 			s.warnf("line %d is marked %s%s, and was read as data; %s",
 				label.first.line, show(label.first.text), andMore(label.count-1), fix)
+		}
+	}
+	for _, label := range t.runs.words {
+		if label.agreeing == label.count && (label.first.line != t.lastLine || t.lastMean != t.lastLine) {
+			s.warnf("line %d is marked %s%s, equals the sum or mean of the group above it, and was read as data; %s",
+				label.first.line, show(label.word), andMore(label.count-1), fix)
 		}
 	}
 	if t.lastMean > 0 && t.lastMean == t.lastLine {

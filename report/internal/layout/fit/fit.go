@@ -53,6 +53,12 @@ func observationsText(c *result.CurveFit) string {
 	if c.Dropped > 0 {
 		text += "; " + phrase.Count(c.Dropped, "incomplete row") + " left out"
 	}
+	if o := c.Origin; o != nil {
+		text += fmt.Sprintf("; from lines %d to %d of %s", o.FirstLine, o.LastLine, o.File)
+		for _, u := range o.Units {
+			text += "; " + u.Column + " is in " + u.Unit
+		}
+	}
 	return text
 }
 
