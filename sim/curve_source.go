@@ -54,6 +54,16 @@ func (j *job) usesKernel() bool {
 		slices.ContainsFunc(j.Estimators, Estimator.isLeastSquares)
 }
 
+// width returns the number of trials that are drawn, and fitted by the kernels, at once.
+func (j *job) width() int {
+	s := j.Scenario
+	// A redrawn formula can fail, and a wider batch would try it further past the last trial.
+	if !j.usesKernel() || s.Design == model.Uniform && s.Truth != "" {
+		return lanes
+	}
+	return min(kernel.Width(s.N), int(blockSize(int64(s.N), int64(s.P()))))
+}
+
 // visitsTrials reports whether anything looks at the trials one by one.
 func (j *job) visitsTrials() bool {
 	return !j.usesKernel() || j.watched() ||
@@ -121,7 +131,7 @@ func newCurveSource(j *job) (*curveSource, error) {
 func (c *curveSource) Estimands() []trial.Estimand { return c.curveEstimands() }
 
 func (c *curveSource) NewDrawer() trial.Drawer {
-	return &curveDrawer{source: c, sampler: c.population.newSampler()}
+	return &curveDrawer{source: c, sampler: c.population.newSampler(c.width())}
 }
 
 // A curveDrawer draws from the scenario's own frozen streams.

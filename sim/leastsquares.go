@@ -53,7 +53,7 @@ func newLeastSquares(c *curveSource, sampler *Sampler) *leastSquares {
 	switch {
 	case c.fixed != nil:
 	case c.usesKernel():
-		ls.redrawn = kernel.NewRedrawn(n, p, s.XRange[0], s.XRange[1])
+		ls.redrawn = kernel.NewRedrawn(n, p, sampler.width, s.XRange[0], s.XRange[1])
 	case c.Engine == Reference && s.Model == "":
 		ls.single, ls.errs = qrSolver{}, make([]error, block)
 	default:
@@ -70,10 +70,10 @@ func newLeastSquares(c *curveSource, sampler *Sampler) *leastSquares {
 	return ls
 }
 
-// fitGroup draws and fits the group of trials that starts at first, into place
+// fitBatch draws and fits the batch of trials that starts at first, into place
 // at of the columns, if the kernels do the work. They overwrite their input, so
 // with keep they get a copy.
-func (ls *leastSquares) fitGroup(first int64, at int, keep bool) error {
+func (ls *leastSquares) fitBatch(first int64, at int, keep bool) error {
 	if ls.single != nil {
 		return nil
 	}

@@ -72,8 +72,8 @@ func (j *job) planTallies(plan *schedule.Plan, estimands []trial.Estimand) {
 }
 
 // samplerBytes returns the memory of a Sampler of a resolved scenario, without its population.
-func (s Scenario) samplerBytes(engine Engine, visits bool) int64 {
-	columns := int64(lanes)
+func (s Scenario) samplerBytes(engine Engine, width int, visits bool) int64 {
+	columns := int64(width)
 	if engine == Reference || s.Noise != "normal" {
 		columns++
 	}
@@ -83,7 +83,7 @@ func (s Scenario) samplerBytes(engine Engine, visits bool) int64 {
 	if s.Design == model.Uniform {
 		columns *= 2
 		if s.Model != "" || s.Truth != "" {
-			columns += lanes
+			columns += int64(width)
 		}
 	}
 	return 8 * int64(s.N) * columns
@@ -104,18 +104,18 @@ func (s Scenario) populationBytes() int64 {
 func (j *job) curveBytes() (scratch, shared int64) {
 	s := j.Scenario
 	n, p := int64(s.N), int64(s.P())
-	scratch, shared = s.samplerBytes(j.Engine, j.visitsTrials()), s.populationBytes()
+	scratch, shared = s.samplerBytes(j.Engine, j.width(), j.visitsTrials()), s.populationBytes()
 	var copied int64 // of the lanes, which the kernels overwrite
 	switch {
 	case j.usesKernel() && s.Design == model.Uniform:
-		scratch += kernel.RedrawnScratch(int(n), int(p))
+		scratch += kernel.RedrawnScratch(int(n), int(p), j.width())
 		copied = 2
 	case j.usesKernel():
 		shared += 8 * n * p
 		copied = 1
 	}
 	if j.visitsTrials() {
-		scratch += copied * 8 * lanes * n
+		scratch += copied * 8 * int64(j.width()) * n
 	}
 	hasSolver := j.usesKernel()
 	for _, e := range j.Estimators {

@@ -65,12 +65,14 @@ func (p *population) redrawn() bool { return p.Design == model.Uniform }
 // depends only on the seed, n, the noise law, the engine and the trial's number.
 type Sampler struct {
 	of           *population
+	width        int // the trials that are drawn at once
+	streams      kernel.Streams
 	stream       stream
 	row          []float64 // one trial's draws through distuv; nil if the kernels draw
 	evaluator    *model.Evaluator
 	first, count int64
 
-	// One group of trials, interleaved as the kernels want them. With x fixed,
+	// One batch of trials, interleaved as the kernels want them. With x fixed,
 	// z holds the unit noise; with x redrawn, it holds y.
 	z, laneX, laneMean []float64
 	laneColumns        [][]float64
@@ -86,7 +88,7 @@ func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
 		return nil, err
 	}
 	need := memory.Need{
-		Bytes: s.populationBytes() + s.samplerBytes(engine, true), What: "drawing the data", Fix: "use fewer observations",
+		Bytes: s.populationBytes() + s.samplerBytes(engine, lanes, true), What: "drawing the data", Fix: "use fewer observations",
 	}
 	if err := need.Reserve(); err != nil {
 		return nil, err
@@ -95,21 +97,21 @@ func NewSampler(s Scenario, seed uint64, engine Engine) (*Sampler, error) {
 	if err = cmp.Or(err, s.probeRange()); err != nil {
 		return nil, err
 	}
-	return p.newSampler(), nil
+	return p.newSampler(lanes), nil
 }
 
-func (p *population) newSampler() *Sampler {
-	s := &Sampler{of: p, z: make([]float64, p.N*lanes)}
+func (p *population) newSampler(width int) *Sampler {
+	s := &Sampler{of: p, width: width, streams: kernel.NewStreams(width), z: make([]float64, p.N*width)}
 	if p.engine == Reference || !p.noise.IsNormal() {
 		s.row = make([]float64, p.N)
 	}
 	if !p.redrawn() {
 		return s
 	}
-	s.laneX = make([]float64, p.N*lanes)
+	s.laneX = make([]float64, p.N*width)
 	if p.curve != nil {
 		s.evaluator = p.curve.NewEvaluator()
-		s.laneMean, s.laneColumns = make([]float64, p.N*lanes), [][]float64{s.laneX}
+		s.laneMean, s.laneColumns = make([]float64, p.N*width), [][]float64{s.laneX}
 	}
 	return s
 }
@@ -121,18 +123,18 @@ func (s *Sampler) Trial(trial int64) (fit.Data, error) {
 		return fit.Data{}, fmt.Errorf("there is no trial %d: count them from 0", trial)
 	}
 	if trial < s.first || trial >= s.first+s.count {
-		if err := s.draw(trial - trial%lanes); err != nil {
+		if err := s.draw(trial - trial%int64(s.width)); err != nil {
 			return fit.Data{}, err
 		}
 	}
 	return s.lane(int(trial - s.first)), nil
 }
 
-// draw fills the lanes with the group of trials that starts at first.
+// draw fills the lanes with the batch of trials that starts at first.
 func (s *Sampler) draw(first int64) error {
-	s.first, s.count = first, lanes
+	s.first, s.count = first, int64(s.width)
 	if s.row == nil {
-		kernel.Normals(s.of.noiseKey, first, s.z)
+		s.streams.Normals(s.of.noiseKey, first, s.z)
 	} else {
 		s.fill(s.z, s.of.noiseKey, s.of.noise.Draw)
 	}
@@ -140,7 +142,7 @@ func (s *Sampler) draw(first int64) error {
 		return nil
 	}
 	if s.of.engine != Reference {
-		kernel.Uniforms(s.of.xKey, first, s.of.XRange[0], s.of.XRange[1], s.laneX)
+		s.streams.Uniforms(s.of.xKey, first, s.of.XRange[0], s.of.XRange[1], s.laneX)
 	} else {
 		s.fill(s.laneX, s.of.xKey, s.of.drawX)
 	}
@@ -161,10 +163,10 @@ func (s *Sampler) draw(first int64) error {
 
 // fill draws each lane from its own trial's stream.
 func (s *Sampler) fill(dst []float64, key kernel.Key, draw func([]float64, rand.Source)) {
-	for lane := range lanes {
+	for lane := range s.width {
 		draw(s.row, s.stream.start(key, s.first+int64(lane)))
 		for i, v := range s.row {
-			dst[i*lanes+lane] = v
+			dst[i*s.width+lane] = v
 		}
 	}
 }
@@ -176,7 +178,7 @@ func (p *population) drawX(dst []float64, src rand.Source) {
 	}
 }
 
-// lane gathers one trial of the group that was drawn last.
+// lane gathers one trial of the batch that was drawn last.
 func (s *Sampler) lane(lane int) fit.Data {
 	if s.trialY == nil {
 		s.trialX, s.trialY = s.of.x, make([]float64, s.of.N)
@@ -185,7 +187,7 @@ func (s *Sampler) lane(lane int) fit.Data {
 		}
 	}
 	for i := range s.trialY {
-		if at := i*lanes + lane; s.laneX != nil {
+		if at := i*s.width + lane; s.laneX != nil {
 			s.trialX[i], s.trialY[i] = s.laneX[at], s.z[at]
 		} else {
 			s.trialY[i] = math.FMA(s.of.sigma, s.z[at], s.of.mean[i])

@@ -193,13 +193,17 @@ func (w *worker) fitBlock(ctx context.Context, count int) error {
 	for _, m := range w.members {
 		w.openAccounts(m)
 	}
-	for group := 0; group < count; group += lanes {
+	width := count
+	if w.fast != nil {
+		width = w.fast.sampler.width
+	}
+	for batch := 0; batch < count; batch += width {
 		if w.fast != nil {
-			if err := w.fast.fitGroup(w.first+int64(group), group, w.visits); err != nil {
+			if err := w.fast.fitBatch(w.first+int64(batch), batch, w.visits); err != nil {
 				return err
 			}
 		}
-		for at := group; w.visits && at < min(group+lanes, count); at++ {
+		for at := batch; w.visits && at < min(batch+width, count); at++ {
 			if err := ctx.Err(); err != nil {
 				return err
 			}

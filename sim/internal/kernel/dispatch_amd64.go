@@ -6,36 +6,47 @@ package kernel
 
 const hasAssembly = true
 
-func start(a, b, c uint64, s *[25]uint64) {
+func start(a, b, c uint64, width int, s []uint64) {
 	switch active {
 	case avx512:
-		startAVX512(a, b, c, s)
+		startAVX512(a, b, c, width, s)
 	case avx2:
-		startAVX2(a, b, c, s)
+		startAVX2(a, b, c, width, s)
 	default:
-		startGo(a, b, c, s)
+		startGo(a, b, c, width, s)
 	}
 }
 
-func normals(s *[25]uint64, z []float64, pending *[256]byte) {
+func rawWords(s []uint64, counter, width int, x []float64) {
 	switch active {
 	case avx512:
-		normalsAVX512(s, z, pending)
+		rawWordsAVX512(s, counter, width, x)
 	case avx2:
-		normalsAVX2(s, z, pending)
+		rawWordsAVX2(s, counter, width, x)
 	default:
-		normalsGo(s, z, pending)
+		rawWordsGo(s, counter, width, x)
 	}
 }
 
-func uniforms(s *[25]uint64, lo, width float64, x []float64) {
+func ziggurat(z []float64, pending *[256]byte) {
 	switch active {
 	case avx512:
-		uniformsAVX512(s, lo, width, x)
+		zigguratAVX512(z, pending)
 	case avx2:
-		uniformsAVX2(s, lo, width, x)
+		zigguratAVX2(z, pending)
 	default:
-		uniformsGo(s, lo, width, x)
+		zigguratGo(z, pending)
+	}
+}
+
+func uniforms(s []uint64, counter, width int, lo, span float64, x []float64) {
+	switch active {
+	case avx512:
+		uniformsAVX512(s, counter, width, lo, span, x)
+	case avx2:
+		uniformsAVX2(s, counter, width, lo, span, x)
+	default:
+		uniformsGo(s, counter, width, lo, span, x)
 	}
 }
 
@@ -50,80 +61,80 @@ func polynomial(w []float64, sigma float64, x, z []float64) {
 	}
 }
 
-func project(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
+func project(q [][]float64, mean []float64, sigma float64, from, to, width int, z, c []float64) {
 	switch active {
 	case avx512:
-		projectAVX512(q, mean, sigma, from, z, c)
+		projectAVX512(q, mean, sigma, from, to, width, z, c)
 	case avx2:
-		projectAVX2(q, mean, sigma, from, z, c)
+		projectAVX2(q, mean, sigma, from, to, width, z, c)
 	default:
-		projectGo(q, mean, sigma, from, z, c)
+		projectGo(q, mean, sigma, from, to, width, z, c)
 	}
 }
 
-func residuals(q [][]float64, from int, y, c []float64, rss *[8]float64) {
+func residuals(q [][]float64, from, to, width int, y, c, rss []float64) {
 	switch active {
 	case avx512:
-		residualsAVX512(q, from, y, c, rss)
+		residualsAVX512(q, from, to, width, y, c, rss)
 	case avx2:
-		residualsAVX2(q, from, y, c, rss)
+		residualsAVX2(q, from, to, width, y, c, rss)
 	default:
-		residualsGo(q, from, y, c, rss)
+		residualsGo(q, from, to, width, y, c, rss)
 	}
 }
 
-func transform(t [][]float64, c []float64, w [][]float64, at int) {
+func transform(t [][]float64, width int, c []float64, w [][]float64, at int) {
 	switch active {
 	case avx512:
-		transformAVX512(t, c, w, at)
+		transformAVX512(t, width, c, w, at)
 	case avx2:
-		transformAVX2(t, c, w, at)
+		transformAVX2(t, width, c, w, at)
 	default:
-		transformGo(t, c, w, at)
+		transformGo(t, width, c, w, at)
 	}
 }
 
-func firstTerm(x, y, next []float64, centre, scale, floor float64, terms *[2][8][8]float64) {
+func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64) {
 	switch active {
 	case avx512:
-		firstTermAVX512(x, y, next, centre, scale, floor, terms)
+		firstTermAVX512(width, x, y, next, centre, scale, floor, terms)
 	case avx2:
-		firstTermAVX2(x, y, next, centre, scale, floor, terms)
+		firstTermAVX2(width, x, y, next, centre, scale, floor, terms)
 	default:
-		firstTermGo(x, y, next, centre, scale, floor, terms)
+		firstTermGo(width, x, y, next, centre, scale, floor, terms)
 	}
 }
 
-func nextTerm(t, y, older, last, next []float64, floor float64, terms *[2][8][8]float64) {
+func nextTerm(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64) {
 	switch active {
 	case avx512:
-		nextTermAVX512(t, y, older, last, next, floor, terms)
+		nextTermAVX512(width, t, y, older, last, next, floor, terms)
 	case avx2:
-		nextTermAVX2(t, y, older, last, next, floor, terms)
+		nextTermAVX2(width, t, y, older, last, next, floor, terms)
 	default:
-		nextTermGo(t, y, older, last, next, floor, terms)
+		nextTermGo(width, t, y, older, last, next, floor, terms)
 	}
 }
 
-func lastResiduals(y, last []float64, c, rss *[8]float64) {
+func lastResiduals(width int, y, last, c, rss []float64) {
 	switch active {
 	case avx512:
-		lastResidualsAVX512(y, last, c, rss)
+		lastResidualsAVX512(width, y, last, c, rss)
 	case avx2:
-		lastResidualsAVX2(y, last, c, rss)
+		lastResidualsAVX2(width, y, last, c, rss)
 	default:
-		lastResidualsGo(y, last, c, rss)
+		lastResidualsGo(width, y, last, c, rss)
 	}
 }
 
-func expand(terms [][8][8]float64, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+func expand(width int, terms [][7][64]float64, shift, scale float64, work []float64, w, variance [][]float64, at int) {
 	switch active {
 	case avx512:
-		expandAVX512(terms, shift, scale, work, w, variance, at)
+		expandAVX512(width, terms, shift, scale, work, w, variance, at)
 	case avx2:
-		expandAVX2(terms, shift, scale, work, w, variance, at)
+		expandAVX2(width, terms, shift, scale, work, w, variance, at)
 	default:
-		expandGo(terms, shift, scale, work, w, variance, at)
+		expandGo(width, terms, shift, scale, work, w, variance, at)
 	}
 }
 

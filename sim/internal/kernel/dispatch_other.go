@@ -6,48 +6,52 @@ package kernel
 
 const hasAssembly = false
 
-func start(a, b, c uint64, s *[25]uint64) {
-	startGo(a, b, c, s)
+func start(a, b, c uint64, width int, s []uint64) {
+	startGo(a, b, c, width, s)
 }
 
-func normals(s *[25]uint64, z []float64, pending *[256]byte) {
-	normalsGo(s, z, pending)
+func rawWords(s []uint64, counter, width int, x []float64) {
+	rawWordsGo(s, counter, width, x)
 }
 
-func uniforms(s *[25]uint64, lo, width float64, x []float64) {
-	uniformsGo(s, lo, width, x)
+func ziggurat(z []float64, pending *[256]byte) {
+	zigguratGo(z, pending)
+}
+
+func uniforms(s []uint64, counter, width int, lo, span float64, x []float64) {
+	uniformsGo(s, counter, width, lo, span, x)
 }
 
 func polynomial(w []float64, sigma float64, x, z []float64) {
 	polynomialGo(w, sigma, x, z)
 }
 
-func project(q [][]float64, mean []float64, sigma float64, from int, z, c []float64) {
-	projectGo(q, mean, sigma, from, z, c)
+func project(q [][]float64, mean []float64, sigma float64, from, to, width int, z, c []float64) {
+	projectGo(q, mean, sigma, from, to, width, z, c)
 }
 
-func residuals(q [][]float64, from int, y, c []float64, rss *[8]float64) {
-	residualsGo(q, from, y, c, rss)
+func residuals(q [][]float64, from, to, width int, y, c, rss []float64) {
+	residualsGo(q, from, to, width, y, c, rss)
 }
 
-func transform(t [][]float64, c []float64, w [][]float64, at int) {
-	transformGo(t, c, w, at)
+func transform(t [][]float64, width int, c []float64, w [][]float64, at int) {
+	transformGo(t, width, c, w, at)
 }
 
-func firstTerm(x, y, next []float64, centre, scale, floor float64, terms *[2][8][8]float64) {
-	firstTermGo(x, y, next, centre, scale, floor, terms)
+func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64) {
+	firstTermGo(width, x, y, next, centre, scale, floor, terms)
 }
 
-func nextTerm(t, y, older, last, next []float64, floor float64, terms *[2][8][8]float64) {
-	nextTermGo(t, y, older, last, next, floor, terms)
+func nextTerm(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64) {
+	nextTermGo(width, t, y, older, last, next, floor, terms)
 }
 
-func lastResiduals(y, last []float64, c, rss *[8]float64) {
-	lastResidualsGo(y, last, c, rss)
+func lastResiduals(width int, y, last, c, rss []float64) {
+	lastResidualsGo(width, y, last, c, rss)
 }
 
-func expand(terms [][8][8]float64, shift, scale float64, work []float64, w, variance [][]float64, at int) {
-	expandGo(terms, shift, scale, work, w, variance, at)
+func expand(width int, terms [][7][64]float64, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+	expandGo(width, terms, shift, scale, work, w, variance, at)
 }
 
 func addOffsets(v []float64, origin float64, sums *[8]float64) {

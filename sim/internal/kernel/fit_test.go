@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -179,7 +180,7 @@ func TestRedrawnMatchesExactFit(t *testing.T) {
 		for i := range y {
 			y[i] += c.curve(x[i])
 		}
-		NewRedrawn(c.n, c.p, c.lo, c.hi).Fit(slices.Clone(x), slices.Clone(y), out, Lanes)
+		NewRedrawn(c.n, c.p, Lanes, c.lo, c.hi).Fit(slices.Clone(x), slices.Clone(y), out, Lanes)
 		for _, l := range []int{0, 3, 7} {
 			x, y := lane(x, l), lane(y, l)
 			want, tolerance := fitExactly(x, y, c.p), 20*epsilon*c.condition(x)
@@ -216,7 +217,7 @@ func TestRedrawnKeepsSingularTrialsApart(t *testing.T) {
 		for i := range n {
 			x[i*Lanes+singular] = 0.1 + 0.6*float64(i%2)
 		}
-		NewRedrawn(n, p, 0, 1).Fit(x, y, out, 0)
+		NewRedrawn(n, p, Lanes, 0, 1).Fit(x, y, out, 0)
 		for l := range Lanes {
 			for _, v := range []float64{out.RSS[l], out.W[0][l], out.W[p-1][l], out.Var[0][l]} {
 				if math.IsNaN(v) != (l == singular) {
@@ -230,7 +231,7 @@ func TestRedrawnKeepsSingularTrialsApart(t *testing.T) {
 // At degree 30 and n = p + 1, some designs are beyond float64. Those trials must fail rather than be wrong.
 func TestRedrawnIsRightOrNaNAtTheHighestDegree(t *testing.T) {
 	const n, p, trials = 32, 31, 50 * Lanes
-	r, out, failed := NewRedrawn(n, p, 0, 1), newColumns(p, Lanes), 0
+	r, out, failed := NewRedrawn(n, p, Lanes, 0, 1), newColumns(p, Lanes), 0
 	for first := int64(0); first < trials; first += Lanes {
 		x, y := uniformsOf(1, n, first, 0, 1), normalsOf(1, n, first)
 		r.Fit(slices.Clone(x), slices.Clone(y), out, 0)
@@ -275,7 +276,7 @@ func TestPolynomial(t *testing.T) {
 func TestNothingIsAllocatedPerTrial(t *testing.T) {
 	const n, p = 300, 4
 	key, x, y, out := NewKey(1, n, "normal"), make([]float64, n*Lanes), make([]float64, n*Lanes), newColumns(p, Lanes)
-	f, r := NewFixed(newBasis(t, evenPoints(n, 0, 1), p), make([]float64, n), 1), NewRedrawn(n, p, 0, 1)
+	f, r := NewFixed(newBasis(t, evenPoints(n, 0, 1), p), make([]float64, n), 1), NewRedrawn(n, p, Lanes, 0, 1)
 	var s Scratch
 	allocations := testing.AllocsPerRun(3, func() {
 		Uniforms(key, 0, 0, 1, x)
@@ -290,16 +291,16 @@ func TestNothingIsAllocatedPerTrial(t *testing.T) {
 }
 
 func TestRedrawnScratchCountsWhatIsHeld(t *testing.T) {
-	r := NewRedrawn(1000, 13, 0, 1)
-	held := 8 * int64(len(r.values[0])+len(r.values[1])+len(r.terms)*len(r.terms[0])*Lanes+len(r.work))
-	if got := RedrawnScratch(1000, 13); got != held {
+	r := NewRedrawn(1000, 13, Lanes, 0, 1)
+	held := 8 * int64(len(r.values[0])+len(r.values[1])+len(r.terms)*len(r.terms[0])*maxWidth+len(r.work))
+	if got := RedrawnScratch(1000, 13, Lanes); got != held {
 		t.Errorf("RedrawnScratch = %d; %d bytes are held", got, held)
 	}
 }
 
 func TestShortSlicesNeverReachTheAssembly(t *testing.T) {
 	const n, p = 5, 2
-	f, r := NewFixed(newBasis(t, evenPoints(n, 0, 1), p), make([]float64, n), 1), NewRedrawn(n, p, 0, 1)
+	f, r := NewFixed(newBasis(t, evenPoints(n, 0, 1), p), make([]float64, n), 1), NewRedrawn(n, p, Lanes, 0, 1)
 	v := make([]float64, n*Lanes)
 	for name, call := range map[string]func(){
 		"Normals":      func() { Normals(Key{}, 0, v[1:]) },
@@ -319,5 +320,32 @@ func TestShortSlicesNeverReachTheAssembly(t *testing.T) {
 			}()
 			call()
 		})
+	}
+}
+
+// simulate draws and fits maxWidth trials, with x fixed and with x redrawn, in batches of the given width.
+func simulate(t *testing.T, n, p, width int) (fixed, redrawn *Columns) {
+	fixed, redrawn = newColumns(p, maxWidth), newColumns(p, maxWidth)
+	f := NewFixed(newBasis(t, evenPoints(n, 0, 1), p), evenPoints(n, 1, 2), 0.3)
+	s, r := NewStreams(width), NewRedrawn(n, p, width, 0, 1)
+	x, z := make([]float64, n*width), make([]float64, n*width)
+	for at := 0; at < maxWidth; at += width {
+		s.Uniforms(NewKey(1, n, "x"), int64(at), 0, 1, x)
+		s.Normals(NewKey(1, n, "normal"), int64(at), z)
+		f.Fit(z, new(Scratch), fixed, at)
+		r.Fit(x, z, redrawn, at)
+	}
+	return fixed, redrawn
+}
+
+func TestWidthChangesNoBits(t *testing.T) {
+	for _, n := range []int{7, 20, 300, 700} {
+		wantFixed, wantRedrawn := simulate(t, n, 7, Lanes)
+		for width := 2 * Lanes; width <= maxWidth; width *= 2 {
+			fixed, redrawn := simulate(t, n, 7, width)
+			if !reflect.DeepEqual(fixed, wantFixed) || !reflect.DeepEqual(redrawn, wantRedrawn) {
+				t.Errorf("n = %d: batches of %d differ from batches of %d", n, width, Lanes)
+			}
+		}
 	}
 }

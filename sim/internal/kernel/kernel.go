@@ -1,7 +1,7 @@
 // Package kernel holds the inner loops of the fast engine: random draws, least-squares fits and sums over trials.
 //
-// Trials are handled Lanes at a time, side by side: element i of trial first+l is v[i*Lanes+l], where first is a
-// multiple of Lanes. A "row" is the Lanes values that share one i.
+// Trials are handled in batches, side by side: element i of trial first+l is v[i*width+l], where width is a multiple
+// of Lanes. A "row" is the values that share one i. The width changes the speed, and never a trial's bits.
 //
 // Each loop exists as portable Go (the functions named ...Go), and as AVX2 and AVX-512 assembly, which the program in gen
 // writes along with the function that chooses among them. All three give the same bits. For that, every product that
@@ -14,24 +14,40 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -C gen . -out ../loops_amd64.s -stubs ../loops_amd64.go -pkg kernel
 
-// Lanes is the number of trials that are drawn and fitted together.
-const Lanes = 8
+const (
+	// Lanes is the width of the narrowest batch.
+	Lanes = 8
+	// maxWidth is that of the widest.
+	maxWidth = 64
+)
+
+// Width returns the quickest width for trials of n values, a power of two. Short trials go many at a time, to spread
+// the cost of a call, so long as they fit in the first-level cache. AVX-512 wants 16 while the second level holds them.
+func Width(n int) int {
+	width := Lanes
+	if active == avx512 && n <= 4096 {
+		width = 2 * Lanes
+	}
+	for width < maxWidth && 2*width*n <= pieceRows*Lanes {
+		width *= 2
+	}
+	return width
+}
+
+func requireWidth(width int) {
+	require(width > 0 && width <= maxWidth && width%Lanes == 0, "the width must be a multiple of Lanes up to 64")
+}
 
 // A row holds one value for each lane.
 type row = [Lanes]float64
 
-// pieceRows is the most rows that one call of an inner loop takes: 16 kB, which stays in the first-level cache.
+// pieceRows is the most rows that one call of an inner loop takes: 16 kB of Lanes, which stay in the first-level cache.
 // Sums restart in each piece, which also keeps their rounding error small at large n.
 const pieceRows = 256
 
 // piece returns the part of v that starts at element from and fits in one call of an inner loop.
 func piece(v []float64, from int) []float64 {
 	return v[from:min(from+pieceRows*Lanes, len(v))]
-}
-
-// rowAt returns row i of v.
-func rowAt(v []float64, i int) *row {
-	return (*row)(v[i*Lanes : i*Lanes+Lanes])
 }
 
 // Columns receives the fits of a run of trials.
@@ -75,10 +91,10 @@ func require(ok bool, what string) {
 	}
 }
 
-// hasRoom reports whether each of the first p columns has Lanes elements from at on.
-func hasRoom(columns [][]float64, p, at int) bool {
+// hasRoom reports whether each of the first p columns has width elements from at on.
+func hasRoom(columns [][]float64, p, at, width int) bool {
 	for _, column := range columns[:p] {
-		if at < 0 || at > len(column)-Lanes {
+		if at < 0 || at > len(column)-width {
 			return false
 		}
 	}

@@ -5,37 +5,40 @@
 package kernel
 
 //go:noescape
-func startAVX2(a uint64, b uint64, c uint64, s *[25]uint64)
+func startAVX2(a uint64, b uint64, c uint64, width int, s []uint64)
 
 //go:noescape
-func normalsAVX2(s *[25]uint64, z []float64, pending *[256]byte)
+func rawWordsAVX2(s []uint64, counter int, width int, x []float64)
 
 //go:noescape
-func uniformsAVX2(s *[25]uint64, lo float64, width float64, x []float64)
+func zigguratAVX2(z []float64, pending *[256]byte)
+
+//go:noescape
+func uniformsAVX2(s []uint64, counter int, width int, lo float64, span float64, x []float64)
 
 //go:noescape
 func polynomialAVX2(w []float64, sigma float64, x []float64, z []float64)
 
 //go:noescape
-func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
+func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, to int, width int, z []float64, c []float64)
 
 //go:noescape
-func residualsAVX2(q [][]float64, from int, y []float64, c []float64, rss *[8]float64)
+func residualsAVX2(q [][]float64, from int, to int, width int, y []float64, c []float64, rss []float64)
 
 //go:noescape
-func transformAVX2(t [][]float64, c []float64, w [][]float64, at int)
+func transformAVX2(t [][]float64, width int, c []float64, w [][]float64, at int)
 
 //go:noescape
-func firstTermAVX2(x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][8][8]float64)
+func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
 
 //go:noescape
-func nextTermAVX2(t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][8][8]float64)
+func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
 
 //go:noescape
-func lastResidualsAVX2(y []float64, last []float64, c *[8]float64, rss *[8]float64)
+func lastResidualsAVX2(width int, y []float64, last []float64, c []float64, rss []float64)
 
 //go:noescape
-func expandAVX2(terms [][8][8]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
+func expandAVX2(width int, terms [][7][64]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
 
 //go:noescape
 func addOffsetsAVX2(v []float64, origin float64, sums *[8]float64)
@@ -50,37 +53,40 @@ func countCoveredAVX2(w []float64, truth float64, factor float64, rss []float64,
 func countBetweenAVX2(v []float64, lo float64, hi float64) int
 
 //go:noescape
-func startAVX512(a uint64, b uint64, c uint64, s *[25]uint64)
+func startAVX512(a uint64, b uint64, c uint64, width int, s []uint64)
 
 //go:noescape
-func normalsAVX512(s *[25]uint64, z []float64, pending *[256]byte)
+func rawWordsAVX512(s []uint64, counter int, width int, x []float64)
 
 //go:noescape
-func uniformsAVX512(s *[25]uint64, lo float64, width float64, x []float64)
+func zigguratAVX512(z []float64, pending *[256]byte)
+
+//go:noescape
+func uniformsAVX512(s []uint64, counter int, width int, lo float64, span float64, x []float64)
 
 //go:noescape
 func polynomialAVX512(w []float64, sigma float64, x []float64, z []float64)
 
 //go:noescape
-func projectAVX512(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
+func projectAVX512(q [][]float64, mean []float64, sigma float64, from int, to int, width int, z []float64, c []float64)
 
 //go:noescape
-func residualsAVX512(q [][]float64, from int, y []float64, c []float64, rss *[8]float64)
+func residualsAVX512(q [][]float64, from int, to int, width int, y []float64, c []float64, rss []float64)
 
 //go:noescape
-func transformAVX512(t [][]float64, c []float64, w [][]float64, at int)
+func transformAVX512(t [][]float64, width int, c []float64, w [][]float64, at int)
 
 //go:noescape
-func firstTermAVX512(x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][8][8]float64)
+func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
 
 //go:noescape
-func nextTermAVX512(t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][8][8]float64)
+func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
 
 //go:noescape
-func lastResidualsAVX512(y []float64, last []float64, c *[8]float64, rss *[8]float64)
+func lastResidualsAVX512(width int, y []float64, last []float64, c []float64, rss []float64)
 
 //go:noescape
-func expandAVX512(terms [][8][8]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
+func expandAVX512(width int, terms [][7][64]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
 
 //go:noescape
 func addOffsetsAVX512(v []float64, origin float64, sums *[8]float64)

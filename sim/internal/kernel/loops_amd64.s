@@ -4,150 +4,102 @@
 
 #include "textflag.h"
 
-// func startAVX2(a uint64, b uint64, c uint64, s *[25]uint64)
+// func startAVX2(a uint64, b uint64, c uint64, width int, s []uint64)
 // Requires: AVX, AVX2
-TEXT ·startAVX2(SB), NOSPLIT, $0-32
-	MOVQ         s+24(FP), AX
-	VPBROADCASTQ a+0(FP), Y7
-	VPADDQ       steps<>+0(SB), Y7, Y0
-	VPADDQ       steps<>+32(SB), Y7, Y1
-	VPBROADCASTQ b+8(FP), Y7
-	VPADDQ       steps<>+0(SB), Y7, Y2
-	VPADDQ       steps<>+32(SB), Y7, Y3
-	VPBROADCASTQ c+16(FP), Y7
-	VPADDQ       steps<>+0(SB), Y7, Y4
-	VPADDQ       steps<>+32(SB), Y7, Y5
-	VPSRLQ       $0x1e, Y0, Y7
-	VPXOR        Y7, Y0, Y0
-	VPSRLQ       $0x1e, Y1, Y7
-	VPXOR        Y7, Y1, Y1
-	VPSRLQ       $0x1e, Y2, Y7
-	VPXOR        Y7, Y2, Y2
-	VPSRLQ       $0x1e, Y3, Y7
-	VPXOR        Y7, Y3, Y3
-	VPSRLQ       $0x1e, Y4, Y7
-	VPXOR        Y7, Y4, Y4
-	VPSRLQ       $0x1e, Y5, Y7
-	VPXOR        Y7, Y5, Y5
+TEXT ·startAVX2(SB), NOSPLIT, $0-56
+	VPBROADCASTQ a+0(FP), Y0
+	VPADDQ       steps<>+0(SB), Y0, Y0
+	VPBROADCASTQ b+8(FP), Y1
+	VPADDQ       steps<>+0(SB), Y1, Y1
+	VPBROADCASTQ c+16(FP), Y2
+	VPADDQ       steps<>+0(SB), Y2, Y2
+	VMOVUPD      stepAVX2<>+0(SB), Y6
 	VMOVUPD      firstLow<>+0(SB), Y8
 	VMOVUPD      firstHigh<>+0(SB), Y9
-	VPSRLQ       $0x20, Y0, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y0, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y0, Y0
-	VPADDQ       Y6, Y0, Y0
-	VPSRLQ       $0x20, Y1, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y1, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y1, Y1
-	VPADDQ       Y6, Y1, Y1
-	VPSRLQ       $0x20, Y2, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y2, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y2, Y2
-	VPADDQ       Y6, Y2, Y2
-	VPSRLQ       $0x20, Y3, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y3, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y3, Y3
-	VPADDQ       Y6, Y3, Y3
-	VPSRLQ       $0x20, Y4, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y4, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y4, Y4
-	VPADDQ       Y6, Y4, Y4
-	VPSRLQ       $0x20, Y5, Y6
-	VPMULUDQ     Y8, Y6, Y6
-	VPMULUDQ     Y9, Y5, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y8, Y5, Y5
-	VPADDQ       Y6, Y5, Y5
-	VPSRLQ       $0x1b, Y0, Y7
-	VPXOR        Y7, Y0, Y0
-	VPSRLQ       $0x1b, Y1, Y7
-	VPXOR        Y7, Y1, Y1
-	VPSRLQ       $0x1b, Y2, Y7
-	VPXOR        Y7, Y2, Y2
-	VPSRLQ       $0x1b, Y3, Y7
-	VPXOR        Y7, Y3, Y3
-	VPSRLQ       $0x1b, Y4, Y7
-	VPXOR        Y7, Y4, Y4
-	VPSRLQ       $0x1b, Y5, Y7
-	VPXOR        Y7, Y5, Y5
-	VMOVUPD      secondLow<>+0(SB), Y10
-	VMOVUPD      secondHigh<>+0(SB), Y11
-	VPSRLQ       $0x20, Y0, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y0, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y0, Y0
-	VPADDQ       Y6, Y0, Y0
-	VPSRLQ       $0x20, Y1, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y1, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y1, Y1
-	VPADDQ       Y6, Y1, Y1
-	VPSRLQ       $0x20, Y2, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y2, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y2, Y2
-	VPADDQ       Y6, Y2, Y2
-	VPSRLQ       $0x20, Y3, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y3, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y3, Y3
-	VPADDQ       Y6, Y3, Y3
-	VPSRLQ       $0x20, Y4, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y4, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y4, Y4
-	VPADDQ       Y6, Y4, Y4
-	VPSRLQ       $0x20, Y5, Y6
-	VPMULUDQ     Y10, Y6, Y6
-	VPMULUDQ     Y11, Y5, Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y6
-	VPMULUDQ     Y10, Y5, Y5
-	VPADDQ       Y6, Y5, Y5
-	VPSRLQ       $0x1f, Y0, Y7
-	VPXOR        Y7, Y0, Y0
-	VPSRLQ       $0x1f, Y1, Y7
-	VPXOR        Y7, Y1, Y1
-	VPSRLQ       $0x1f, Y2, Y7
-	VPXOR        Y7, Y2, Y2
-	VPSRLQ       $0x1f, Y3, Y7
-	VPXOR        Y7, Y3, Y3
-	VPSRLQ       $0x1f, Y4, Y7
-	VPXOR        Y7, Y4, Y4
-	VPSRLQ       $0x1f, Y5, Y7
-	VPXOR        Y7, Y5, Y5
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      Y2, 64(AX)
-	VMOVUPD      Y3, 96(AX)
-	VMOVUPD      Y4, 128(AX)
-	VMOVUPD      Y5, 160(AX)
-	MOVQ         $0x00000001, 192(AX)
+	VMOVUPD      secondLow<>+0(SB), Y11
+	VMOVUPD      secondHigh<>+0(SB), Y12
+	XORL         AX, AX
+	MOVQ         width+24(FP), CX
+	MOVQ         s_base+32(FP), DX
+	CMPQ         AX, CX
+	JGE          done2
+
+loop1:
+	LEAQ     (DX)(AX*8), BX
+	VPSRLQ   $0x1e, Y0, Y7
+	VPXOR    Y7, Y0, Y3
+	VPSRLQ   $0x20, Y3, Y10
+	VPMULUDQ Y8, Y10, Y10
+	VPMULUDQ Y9, Y3, Y7
+	VPADDQ   Y7, Y10, Y10
+	VPSLLQ   $0x20, Y10, Y10
+	VPMULUDQ Y8, Y3, Y3
+	VPADDQ   Y10, Y3, Y3
+	VPSRLQ   $0x1b, Y3, Y7
+	VPXOR    Y7, Y3, Y3
+	VPSRLQ   $0x20, Y3, Y13
+	VPMULUDQ Y11, Y13, Y13
+	VPMULUDQ Y12, Y3, Y7
+	VPADDQ   Y7, Y13, Y13
+	VPSLLQ   $0x20, Y13, Y13
+	VPMULUDQ Y11, Y3, Y3
+	VPADDQ   Y13, Y3, Y3
+	VPSRLQ   $0x1f, Y3, Y7
+	VPXOR    Y7, Y3, Y3
+	VMOVUPD  Y3, (BX)
+	VPADDQ   Y6, Y0, Y0
+	LEAQ     (BX)(CX*8), BX
+	VPSRLQ   $0x1e, Y1, Y7
+	VPXOR    Y7, Y1, Y4
+	VPSRLQ   $0x20, Y4, Y10
+	VPMULUDQ Y8, Y10, Y10
+	VPMULUDQ Y9, Y4, Y7
+	VPADDQ   Y7, Y10, Y10
+	VPSLLQ   $0x20, Y10, Y10
+	VPMULUDQ Y8, Y4, Y4
+	VPADDQ   Y10, Y4, Y4
+	VPSRLQ   $0x1b, Y4, Y7
+	VPXOR    Y7, Y4, Y4
+	VPSRLQ   $0x20, Y4, Y13
+	VPMULUDQ Y11, Y13, Y13
+	VPMULUDQ Y12, Y4, Y7
+	VPADDQ   Y7, Y13, Y13
+	VPSLLQ   $0x20, Y13, Y13
+	VPMULUDQ Y11, Y4, Y4
+	VPADDQ   Y13, Y4, Y4
+	VPSRLQ   $0x1f, Y4, Y7
+	VPXOR    Y7, Y4, Y4
+	VMOVUPD  Y4, (BX)
+	VPADDQ   Y6, Y1, Y1
+	LEAQ     (BX)(CX*8), BX
+	VPSRLQ   $0x1e, Y2, Y7
+	VPXOR    Y7, Y2, Y5
+	VPSRLQ   $0x20, Y5, Y10
+	VPMULUDQ Y8, Y10, Y10
+	VPMULUDQ Y9, Y5, Y7
+	VPADDQ   Y7, Y10, Y10
+	VPSLLQ   $0x20, Y10, Y10
+	VPMULUDQ Y8, Y5, Y5
+	VPADDQ   Y10, Y5, Y5
+	VPSRLQ   $0x1b, Y5, Y7
+	VPXOR    Y7, Y5, Y5
+	VPSRLQ   $0x20, Y5, Y13
+	VPMULUDQ Y11, Y13, Y13
+	VPMULUDQ Y12, Y5, Y7
+	VPADDQ   Y7, Y13, Y13
+	VPSLLQ   $0x20, Y13, Y13
+	VPMULUDQ Y11, Y5, Y5
+	VPADDQ   Y13, Y5, Y5
+	VPSRLQ   $0x1f, Y5, Y7
+	VPXOR    Y7, Y5, Y5
+	VMOVUPD  Y5, (BX)
+	VPADDQ   Y6, Y2, Y2
+	LEAQ     (BX)(CX*8), BX
+	ADDQ     $0x04, AX
+	CMPQ     AX, CX
+	JL       loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -160,6 +112,16 @@ DATA steps<>+40(SB)/8, $0x1715609f7c746c69
 DATA steps<>+48(SB)/8, $0xb54cda58fbbee87e
 DATA steps<>+56(SB)/8, $0x538454127b096493
 GLOBL steps<>(SB), RODATA|NOPTR, $64
+
+DATA stepAVX2<>+0(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+8(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+16(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+24(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+32(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+40(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+48(SB)/8, $0x78dde6e5fd29f054
+DATA stepAVX2<>+56(SB)/8, $0x78dde6e5fd29f054
+GLOBL stepAVX2<>(SB), RODATA|NOPTR, $64
 
 DATA firstLow<>+0(SB)/8, $0x000000001ce4e5b9
 DATA firstLow<>+8(SB)/8, $0x000000001ce4e5b9
@@ -201,208 +163,84 @@ DATA secondHigh<>+48(SB)/8, $0x0000000094d049bb
 DATA secondHigh<>+56(SB)/8, $0x0000000094d049bb
 GLOBL secondHigh<>(SB), RODATA|NOPTR, $64
 
-// func normalsAVX2(s *[25]uint64, z []float64, pending *[256]byte)
-// Requires: AVX, AVX2, CMOV
-TEXT ·normalsAVX2(SB), NOSPLIT, $0-40
-	MOVQ         s+0(FP), AX
-	VMOVUPD      (AX), Y0
-	VMOVUPD      32(AX), Y1
-	VMOVUPD      64(AX), Y2
-	VMOVUPD      96(AX), Y3
-	VMOVUPD      128(AX), Y4
-	VMOVUPD      160(AX), Y5
-	VPBROADCASTQ 192(AX), Y6
-	VMOVUPD      rotate24<>+0(SB), Y7
-	VMOVUPD      exponent<>+0(SB), Y10
-	VMOVUPD      three<>+0(SB), Y11
-	LEAQ         ·edges+0(SB), CX
-	MOVQ         pending+32(FP), DX
-	MOVQ         z_base+8(FP), BX
-	MOVQ         z_len+16(FP), SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         BX, DI
-	LEAQ         256(BX), R8
-	CMPQ         R8, SI
-	CMOVQGT      SI, R8
-	CMPQ         BX, R8
-	JGE          done2
+// func rawWordsAVX2(s []uint64, counter int, width int, x []float64)
+// Requires: AVX, AVX2
+TEXT ·rawWordsAVX2(SB), NOSPLIT, $0-64
+	MOVQ x_base+40(FP), AX
+	MOVQ width+32(FP), CX
+	XORL DX, DX
 
-loop1:
-	VPADDQ  Y6, Y0, Y8
-	VPADDQ  Y2, Y8, Y8
+strip1:
+	VMOVUPD      increment<>+0(SB), Y7
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Y0
+	VMOVUPD      32(BX), Y1
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Y2
+	VMOVUPD      32(BX), Y3
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Y4
+	VMOVUPD      32(BX), Y5
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Y6
+	VMOVUPD      rotate24<>+0(SB), Y8
+	MOVQ         DX, BX
+	MOVQ         x_len+48(FP), SI
+	CMPQ         BX, SI
+	JGE          done5
+
+loop4:
+	VPADDQ  Y6, Y0, Y9
+	VPADDQ  Y2, Y9, Y9
 	VPSRLQ  $0x0b, Y2, Y0
 	VPXOR   Y2, Y0, Y0
 	VPSLLQ  $0x03, Y4, Y2
 	VPADDQ  Y4, Y2, Y2
-	VPSHUFB Y7, Y4, Y4
-	VPADDQ  Y8, Y4, Y4
-	VPADDQ  Y6, Y1, Y9
-	VPADDQ  Y3, Y9, Y9
+	VPSHUFB Y8, Y4, Y4
+	VPADDQ  Y9, Y4, Y4
+	VPADDQ  Y6, Y1, Y10
+	VPADDQ  Y3, Y10, Y10
 	VPSRLQ  $0x0b, Y3, Y1
 	VPXOR   Y3, Y1, Y1
 	VPSLLQ  $0x03, Y5, Y3
 	VPADDQ  Y5, Y3, Y3
-	VPSHUFB Y7, Y5, Y5
-	VPADDQ  Y9, Y5, Y5
-	VPADDQ  increment<>+0(SB), Y6, Y6
-	VMOVUPD Y8, (BX)
-	VMOVUPD Y9, 32(BX)
-	ADDQ    $0x40, BX
-	CMPQ    BX, R8
-	JL      loop1
+	VPSHUFB Y8, Y5, Y5
+	VPADDQ  Y10, Y5, Y5
+	VPADDQ  Y7, Y6, Y6
+	VMOVUPD Y9, (AX)(BX*8)
+	VMOVUPD Y10, 32(AX)(BX*8)
+	ADDQ    CX, BX
+	CMPQ    BX, SI
+	JL      loop4
 
-done2:
-	CMPQ BX, SI
-	JGE  done4
-
-loop3:
-	VPADDQ      Y6, Y0, Y8
-	VPADDQ      Y2, Y8, Y8
-	VPSRLQ      $0x0b, Y2, Y0
-	VPXOR       Y2, Y0, Y0
-	VPSLLQ      $0x03, Y4, Y2
-	VPADDQ      Y4, Y2, Y2
-	VPSHUFB     Y7, Y4, Y4
-	VPADDQ      Y8, Y4, Y4
-	VPADDQ      Y6, Y1, Y9
-	VPADDQ      Y3, Y9, Y9
-	VPSRLQ      $0x0b, Y3, Y1
-	VPXOR       Y3, Y1, Y1
-	VPSLLQ      $0x03, Y5, Y3
-	VPADDQ      Y5, Y3, Y3
-	VPSHUFB     Y7, Y5, Y5
-	VPADDQ      Y9, Y5, Y5
-	VPADDQ      increment<>+0(SB), Y6, Y6
-	VMOVUPD     Y8, (BX)
-	VMOVUPD     Y9, 32(BX)
-	MOVL        (DI), R8
-	ANDL        $0x000003ff, R8
-	VMOVUPD     (CX)(R8*8), X14
-	MOVL        16(DI), R8
-	ANDL        $0x000003ff, R8
-	VINSERTF128 $0x01, (CX)(R8*8), Y14, Y14
-	MOVL        8(DI), R8
-	ANDL        $0x000003ff, R8
-	VMOVUPD     (CX)(R8*8), X15
-	MOVL        24(DI), R8
-	ANDL        $0x000003ff, R8
-	VINSERTF128 $0x01, (CX)(R8*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y13
-	VUNPCKHPD   Y15, Y14, Y14
-	VMOVUPD     (DI), Y12
-	VPSRLQ      $0x0c, Y12, Y15
-	VPOR        Y10, Y15, Y15
-	VSUBPD      Y11, Y15, Y15
-	VMULPD      Y13, Y15, Y15
-	VANDPD      magnitude<>+0(SB), Y15, Y13
-	VCMPPD      $0x15, Y14, Y13, Y13
-	VBLENDVPD   Y13, Y12, Y15, Y15
-	VMOVUPD     Y15, (DI)
-	VMOVMSKPD   Y13, R8
-	MOVL        32(DI), R9
-	ANDL        $0x000003ff, R9
-	VMOVUPD     (CX)(R9*8), X14
-	MOVL        48(DI), R9
-	ANDL        $0x000003ff, R9
-	VINSERTF128 $0x01, (CX)(R9*8), Y14, Y14
-	MOVL        40(DI), R9
-	ANDL        $0x000003ff, R9
-	VMOVUPD     (CX)(R9*8), X15
-	MOVL        56(DI), R9
-	ANDL        $0x000003ff, R9
-	VINSERTF128 $0x01, (CX)(R9*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y13
-	VUNPCKHPD   Y15, Y14, Y14
-	VMOVUPD     32(DI), Y12
-	VPSRLQ      $0x0c, Y12, Y15
-	VPOR        Y10, Y15, Y15
-	VSUBPD      Y11, Y15, Y15
-	VMULPD      Y13, Y15, Y15
-	VANDPD      magnitude<>+0(SB), Y15, Y13
-	VCMPPD      $0x15, Y14, Y13, Y13
-	VBLENDVPD   Y13, Y12, Y15, Y15
-	VMOVUPD     Y15, 32(DI)
-	VMOVMSKPD   Y13, R9
-	SHLL        $0x04, R9
-	ORL         R9, R8
-	MOVB        R8, (DX)
-	INCQ        DX
-	ADDQ        $0x40, DI
-	ADDQ        $0x40, BX
-	CMPQ        BX, SI
-	JL          loop3
-
-done4:
-	CMPQ DI, SI
-	JGE  done6
-
-loop5:
-	MOVL        (DI), BX
-	ANDL        $0x000003ff, BX
-	VMOVUPD     (CX)(BX*8), X14
-	MOVL        16(DI), BX
-	ANDL        $0x000003ff, BX
-	VINSERTF128 $0x01, (CX)(BX*8), Y14, Y14
-	MOVL        8(DI), BX
-	ANDL        $0x000003ff, BX
-	VMOVUPD     (CX)(BX*8), X15
-	MOVL        24(DI), BX
-	ANDL        $0x000003ff, BX
-	VINSERTF128 $0x01, (CX)(BX*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y13
-	VUNPCKHPD   Y15, Y14, Y14
-	VMOVUPD     (DI), Y12
-	VPSRLQ      $0x0c, Y12, Y15
-	VPOR        Y10, Y15, Y15
-	VSUBPD      Y11, Y15, Y15
-	VMULPD      Y13, Y15, Y15
-	VANDPD      magnitude<>+0(SB), Y15, Y13
-	VCMPPD      $0x15, Y14, Y13, Y13
-	VBLENDVPD   Y13, Y12, Y15, Y15
-	VMOVUPD     Y15, (DI)
-	VMOVMSKPD   Y13, BX
-	MOVL        32(DI), R8
-	ANDL        $0x000003ff, R8
-	VMOVUPD     (CX)(R8*8), X14
-	MOVL        48(DI), R8
-	ANDL        $0x000003ff, R8
-	VINSERTF128 $0x01, (CX)(R8*8), Y14, Y14
-	MOVL        40(DI), R8
-	ANDL        $0x000003ff, R8
-	VMOVUPD     (CX)(R8*8), X15
-	MOVL        56(DI), R8
-	ANDL        $0x000003ff, R8
-	VINSERTF128 $0x01, (CX)(R8*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y13
-	VUNPCKHPD   Y15, Y14, Y14
-	VMOVUPD     32(DI), Y12
-	VPSRLQ      $0x0c, Y12, Y15
-	VPOR        Y10, Y15, Y15
-	VSUBPD      Y11, Y15, Y15
-	VMULPD      Y13, Y15, Y15
-	VANDPD      magnitude<>+0(SB), Y15, Y13
-	VCMPPD      $0x15, Y14, Y13, Y13
-	VBLENDVPD   Y13, Y12, Y15, Y15
-	VMOVUPD     Y15, 32(DI)
-	VMOVMSKPD   Y13, R8
-	SHLL        $0x04, R8
-	ORL         R8, BX
-	MOVB        BL, (DX)
-	INCQ        DX
-	ADDQ        $0x40, DI
-	CMPQ        DI, SI
-	JL          loop5
-
-done6:
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	VMOVUPD Y2, 64(AX)
-	VMOVUPD Y3, 96(AX)
-	VMOVUPD Y4, 128(AX)
-	VMOVUPD Y5, 160(AX)
-	VMOVQ   X6, 192(AX)
+done5:
+	MOVQ    s_base+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Y2, (BX)
+	VMOVUPD Y3, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Y4, (BX)
+	VMOVUPD Y5, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	ADDQ    $0x08, DX
+	CMPQ    DX, CX
+	JL      strip1
 	VZEROUPPER
 	RET
+
+DATA increment<>+0(SB)/8, $0x0000000000000001
+DATA increment<>+8(SB)/8, $0x0000000000000001
+DATA increment<>+16(SB)/8, $0x0000000000000001
+DATA increment<>+24(SB)/8, $0x0000000000000001
+DATA increment<>+32(SB)/8, $0x0000000000000001
+DATA increment<>+40(SB)/8, $0x0000000000000001
+DATA increment<>+48(SB)/8, $0x0000000000000001
+DATA increment<>+56(SB)/8, $0x0000000000000001
+GLOBL increment<>(SB), RODATA|NOPTR, $64
 
 DATA rotate24<>+0(SB)/8, $0x0403020100070605
 DATA rotate24<>+8(SB)/8, $0x0c0b0a09080f0e0d
@@ -413,6 +251,82 @@ DATA rotate24<>+40(SB)/8, $0x0c0b0a09080f0e0d
 DATA rotate24<>+48(SB)/8, $0x0403020100070605
 DATA rotate24<>+56(SB)/8, $0x0c0b0a09080f0e0d
 GLOBL rotate24<>(SB), RODATA|NOPTR, $64
+
+// func zigguratAVX2(z []float64, pending *[256]byte)
+// Requires: AVX, AVX2
+TEXT ·zigguratAVX2(SB), NOSPLIT, $0-32
+	VMOVUPD exponent<>+0(SB), Y0
+	VMOVUPD three<>+0(SB), Y1
+	VMOVUPD magnitude<>+0(SB), Y2
+	LEAQ    ·edges+0(SB), AX
+	MOVQ    pending+24(FP), CX
+	MOVL    $0x000003ff, DX
+	MOVQ    z_base+0(FP), BX
+	MOVQ    z_len+8(FP), SI
+	LEAQ    (BX)(SI*8), SI
+	CMPQ    BX, SI
+	JGE     done2
+
+loop1:
+	MOVL        (BX), DI
+	ANDL        DX, DI
+	VMOVUPD     (AX)(DI*8), X5
+	MOVL        16(BX), DI
+	ANDL        DX, DI
+	VINSERTF128 $0x01, (AX)(DI*8), Y5, Y5
+	MOVL        8(BX), DI
+	ANDL        DX, DI
+	VMOVUPD     (AX)(DI*8), X6
+	MOVL        24(BX), DI
+	ANDL        DX, DI
+	VINSERTF128 $0x01, (AX)(DI*8), Y6, Y6
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VMOVUPD     (BX), Y3
+	VPSRLQ      $0x0c, Y3, Y6
+	VPOR        Y0, Y6, Y6
+	VSUBPD      Y1, Y6, Y6
+	VMULPD      Y4, Y6, Y6
+	VANDPD      Y2, Y6, Y4
+	VCMPPD      $0x15, Y5, Y4, Y7
+	VBLENDVPD   Y7, Y3, Y6, Y6
+	VMOVUPD     Y6, (BX)
+	VMOVMSKPD   Y7, DI
+	MOVL        32(BX), R8
+	ANDL        DX, R8
+	VMOVUPD     (AX)(R8*8), X5
+	MOVL        48(BX), R8
+	ANDL        DX, R8
+	VINSERTF128 $0x01, (AX)(R8*8), Y5, Y5
+	MOVL        40(BX), R8
+	ANDL        DX, R8
+	VMOVUPD     (AX)(R8*8), X6
+	MOVL        56(BX), R8
+	ANDL        DX, R8
+	VINSERTF128 $0x01, (AX)(R8*8), Y6, Y6
+	VUNPCKLPD   Y6, Y5, Y4
+	VUNPCKHPD   Y6, Y5, Y5
+	VMOVUPD     32(BX), Y3
+	VPSRLQ      $0x0c, Y3, Y6
+	VPOR        Y0, Y6, Y6
+	VSUBPD      Y1, Y6, Y6
+	VMULPD      Y4, Y6, Y6
+	VANDPD      Y2, Y6, Y4
+	VCMPPD      $0x15, Y5, Y4, Y7
+	VBLENDVPD   Y7, Y3, Y6, Y6
+	VMOVUPD     Y6, 32(BX)
+	VMOVMSKPD   Y7, R8
+	SHLL        $0x04, R8
+	ORL         R8, DI
+	MOVB        DI, (CX)
+	INCQ        CX
+	ADDQ        $0x40, BX
+	CMPQ        BX, SI
+	JL          loop1
+
+done2:
+	VZEROUPPER
+	RET
 
 DATA exponent<>+0(SB)/8, $0x4000000000000001
 DATA exponent<>+8(SB)/8, $0x4000000000000001
@@ -434,16 +348,6 @@ DATA three<>+48(SB)/8, $0x4008000000000000
 DATA three<>+56(SB)/8, $0x4008000000000000
 GLOBL three<>(SB), RODATA|NOPTR, $64
 
-DATA increment<>+0(SB)/8, $0x0000000000000001
-DATA increment<>+8(SB)/8, $0x0000000000000001
-DATA increment<>+16(SB)/8, $0x0000000000000001
-DATA increment<>+24(SB)/8, $0x0000000000000001
-DATA increment<>+32(SB)/8, $0x0000000000000001
-DATA increment<>+40(SB)/8, $0x0000000000000001
-DATA increment<>+48(SB)/8, $0x0000000000000001
-DATA increment<>+56(SB)/8, $0x0000000000000001
-GLOBL increment<>(SB), RODATA|NOPTR, $64
-
 DATA magnitude<>+0(SB)/8, $0x7fffffffffffffff
 DATA magnitude<>+8(SB)/8, $0x7fffffffffffffff
 DATA magnitude<>+16(SB)/8, $0x7fffffffffffffff
@@ -454,67 +358,83 @@ DATA magnitude<>+48(SB)/8, $0x7fffffffffffffff
 DATA magnitude<>+56(SB)/8, $0x7fffffffffffffff
 GLOBL magnitude<>(SB), RODATA|NOPTR, $64
 
-// func uniformsAVX2(s *[25]uint64, lo float64, width float64, x []float64)
+// func uniformsAVX2(s []uint64, counter int, width int, lo float64, span float64, x []float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·uniformsAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSD lo+8(FP), Y0
-	VBROADCASTSD width+16(FP), Y1
+TEXT ·uniformsAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSD lo+40(FP), Y0
+	VBROADCASTSD span+48(FP), Y1
 	VMOVUPD      ones<>+0(SB), Y2
-	MOVQ         s+0(FP), AX
-	VMOVUPD      (AX), Y3
-	VMOVUPD      32(AX), Y4
-	VMOVUPD      64(AX), Y5
-	VMOVUPD      96(AX), Y6
-	VMOVUPD      128(AX), Y7
-	VMOVUPD      160(AX), Y8
-	VPBROADCASTQ 192(AX), Y9
-	VMOVUPD      rotate24<>+0(SB), Y10
-	MOVQ         x_base+24(FP), CX
-	MOVQ         x_len+32(FP), DX
-	LEAQ         (CX)(DX*8), DX
-	CMPQ         CX, DX
-	JGE          done2
+	MOVQ         x_base+56(FP), AX
+	MOVQ         width+32(FP), CX
+	XORL         DX, DX
 
-loop1:
-	VPADDQ      Y9, Y3, Y11
-	VPADDQ      Y5, Y11, Y11
+strip1:
+	VMOVUPD      increment<>+0(SB), Y10
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Y3
+	VMOVUPD      32(BX), Y4
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Y5
+	VMOVUPD      32(BX), Y6
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Y7
+	VMOVUPD      32(BX), Y8
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Y9
+	VMOVUPD      rotate24<>+0(SB), Y11
+	MOVQ         DX, BX
+	MOVQ         x_len+64(FP), SI
+	CMPQ         BX, SI
+	JGE          done5
+
+loop4:
+	VPADDQ      Y9, Y3, Y12
+	VPADDQ      Y5, Y12, Y12
 	VPSRLQ      $0x0b, Y5, Y3
 	VPXOR       Y5, Y3, Y3
 	VPSLLQ      $0x03, Y7, Y5
 	VPADDQ      Y7, Y5, Y5
-	VPSHUFB     Y10, Y7, Y7
-	VPADDQ      Y11, Y7, Y7
-	VPADDQ      Y9, Y4, Y12
-	VPADDQ      Y6, Y12, Y12
+	VPSHUFB     Y11, Y7, Y7
+	VPADDQ      Y12, Y7, Y7
+	VPADDQ      Y9, Y4, Y13
+	VPADDQ      Y6, Y13, Y13
 	VPSRLQ      $0x0b, Y6, Y4
 	VPXOR       Y6, Y4, Y4
 	VPSLLQ      $0x03, Y8, Y6
 	VPADDQ      Y8, Y6, Y6
-	VPSHUFB     Y10, Y8, Y8
-	VPADDQ      Y12, Y8, Y8
-	VPADDQ      increment<>+0(SB), Y9, Y9
-	VPSRLQ      $0x0c, Y11, Y11
-	VPOR        Y2, Y11, Y11
-	VSUBPD      Y2, Y11, Y11
-	VFMADD213PD Y0, Y1, Y11
+	VPSHUFB     Y11, Y8, Y8
+	VPADDQ      Y13, Y8, Y8
+	VPADDQ      Y10, Y9, Y9
 	VPSRLQ      $0x0c, Y12, Y12
 	VPOR        Y2, Y12, Y12
 	VSUBPD      Y2, Y12, Y12
 	VFMADD213PD Y0, Y1, Y12
-	VMOVUPD     Y11, (CX)
-	VMOVUPD     Y12, 32(CX)
-	ADDQ        $0x40, CX
-	CMPQ        CX, DX
-	JL          loop1
+	VPSRLQ      $0x0c, Y13, Y13
+	VPOR        Y2, Y13, Y13
+	VSUBPD      Y2, Y13, Y13
+	VFMADD213PD Y0, Y1, Y13
+	VMOVUPD     Y12, (AX)(BX*8)
+	VMOVUPD     Y13, 32(AX)(BX*8)
+	ADDQ        CX, BX
+	CMPQ        BX, SI
+	JL          loop4
 
-done2:
-	VMOVUPD Y3, (AX)
-	VMOVUPD Y4, 32(AX)
-	VMOVUPD Y5, 64(AX)
-	VMOVUPD Y6, 96(AX)
-	VMOVUPD Y7, 128(AX)
-	VMOVUPD Y8, 160(AX)
-	VMOVQ   X9, 192(AX)
+done5:
+	MOVQ    s_base+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	VMOVUPD Y3, (BX)
+	VMOVUPD Y4, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Y5, (BX)
+	VMOVUPD Y6, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Y7, (BX)
+	VMOVUPD Y8, 32(BX)
+	LEAQ    (BX)(CX*8), BX
+	ADDQ    $0x08, DX
+	CMPQ    DX, CX
+	JL      strip1
 	VZEROUPPER
 	RET
 
@@ -668,17 +588,14 @@ done2:
 	VZEROUPPER
 	RET
 
-// func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
+// func projectAVX2(q [][]float64, mean []float64, sigma float64, from int, to int, width int, z []float64, c []float64)
 // Requires: AVX, FMA3
-TEXT ·projectAVX2(SB), NOSPLIT, $0-112
+TEXT ·projectAVX2(SB), NOSPLIT, $0-128
 	VBROADCASTSD sigma+48(FP), Y0
 	MOVQ         q_base+0(FP), AX
 	MOVQ         q_len+8(FP), CX
-	MOVQ         c_base+88(FP), DX
-	MOVQ         mean_base+24(FP), BX
-	MOVQ         z_base+64(FP), SI
-	MOVQ         z_len+72(FP), DI
-	LEAQ         (SI)(DI*8), SI
+	MOVQ         c_base+104(FP), DX
+	MOVQ         width+72(FP), BX
 	CMPQ         CX, $0x0b
 	JGE          group7
 	CMPQ         CX, $0x01
@@ -703,6 +620,15 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-112
 	JE           group6
 
 group7:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	MOVQ 120(AX), R11
+	XORL R12, R12
+
+strip8:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -715,78 +641,93 @@ group7:
 	VXORPD Y13, Y13, Y13
 	VXORPD Y14, Y14, Y14
 	VXORPD Y15, Y15, Y15
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   96(AX), R11
-	MOVQ   120(AX), R12
-	MOVQ   z_base+64(FP), R13
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
 	MOVQ   from+56(FP), R14
-	CMPQ   R13, SI
-	JGE    done9
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done12
 
-loop8:
-	VBROADCASTSD (BX)(R14*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R13), Y0, Y1
-	VFMADD231PD  32(R13), Y0, Y2
-	VMOVUPD      Y1, (R13)
-	VMOVUPD      Y2, 32(R13)
-	VBROADCASTSD (DI)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (R8)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R9)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R10)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	VBROADCASTSD (R11)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y12
-	VFMADD231PD  Y2, Y3, Y13
-	VBROADCASTSD (R12)(R14*8), Y3
-	VFMADD231PD  Y1, Y3, Y14
-	VFMADD231PD  Y2, Y3, Y15
-	INCQ         R14
-	ADDQ         $0x40, R13
-	CMPQ         R13, SI
-	JL           loop8
+loop11:
+	VBROADCASTSD (R15)(R14*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R13), Y0, Y2
+	VFMADD231PD  32(R13), Y0, Y3
+	VMOVUPD      Y2, (R13)
+	VMOVUPD      Y3, 32(R13)
+	VBROADCASTSD (SI)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	VBROADCASTSD (R10)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y12
+	VFMADD231PD  Y3, Y1, Y13
+	VBROADCASTSD (R11)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y14
+	VFMADD231PD  Y3, Y1, Y15
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
+	JL           loop11
 
-done9:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
-	VADDPD  256(DX), Y12, Y12
-	VADDPD  288(DX), Y13, Y13
-	VMOVUPD Y12, 256(DX)
-	VMOVUPD Y13, 288(DX)
-	VADDPD  320(DX), Y14, Y14
-	VADDPD  352(DX), Y15, Y15
-	VMOVUPD Y14, 320(DX)
-	VMOVUPD Y15, 352(DX)
+done12:
+	LEAQ    (DX)(R12*8), R13
+	VADDPD  (R13), Y4, Y4
+	VADDPD  32(R13), Y5, Y5
+	VMOVUPD Y4, (R13)
+	VMOVUPD Y5, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y6, Y6
+	VADDPD  32(R13), Y7, Y7
+	VMOVUPD Y6, (R13)
+	VMOVUPD Y7, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y8, Y8
+	VADDPD  32(R13), Y9, Y9
+	VMOVUPD Y8, (R13)
+	VMOVUPD Y9, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y10, Y10
+	VADDPD  32(R13), Y11, Y11
+	VMOVUPD Y10, (R13)
+	VMOVUPD Y11, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y12, Y12
+	VADDPD  32(R13), Y13, Y13
+	VMOVUPD Y12, (R13)
+	VMOVUPD Y13, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y14, Y14
+	VADDPD  32(R13), Y15, Y15
+	VMOVUPD Y14, (R13)
+	VMOVUPD Y15, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	ADDQ    $0x08, R12
+	CMPQ    R12, BX
+	JL      strip8
 	ADDQ    $0x00000090, AX
-	ADDQ    $0x00000180, DX
+	IMUL3Q  $0x06, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x06, CX
 	JMP     done1
 
 group6:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	XORL R11, R11
+
+strip13:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -797,70 +738,84 @@ group6:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   96(AX), R11
-	MOVQ   z_base+64(FP), R12
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
 	MOVQ   from+56(FP), R13
-	CMPQ   R12, SI
-	JGE    done11
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done17
 
-loop10:
-	VBROADCASTSD (BX)(R13*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R12), Y0, Y1
-	VFMADD231PD  32(R12), Y0, Y2
-	VMOVUPD      Y1, (R12)
-	VMOVUPD      Y2, 32(R12)
-	VBROADCASTSD (DI)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (R8)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R9)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R10)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	VBROADCASTSD (R11)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y12
-	VFMADD231PD  Y2, Y3, Y13
-	INCQ         R13
-	ADDQ         $0x40, R12
-	CMPQ         R12, SI
-	JL           loop10
+loop16:
+	VBROADCASTSD (R14)(R13*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R12), Y0, Y2
+	VFMADD231PD  32(R12), Y0, Y3
+	VMOVUPD      Y2, (R12)
+	VMOVUPD      Y3, 32(R12)
+	VBROADCASTSD (SI)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	VBROADCASTSD (R10)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y12
+	VFMADD231PD  Y3, Y1, Y13
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop16
 
-done11:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
-	VADDPD  256(DX), Y12, Y12
-	VADDPD  288(DX), Y13, Y13
-	VMOVUPD Y12, 256(DX)
-	VMOVUPD Y13, 288(DX)
+done17:
+	LEAQ    (DX)(R11*8), R12
+	VADDPD  (R12), Y4, Y4
+	VADDPD  32(R12), Y5, Y5
+	VMOVUPD Y4, (R12)
+	VMOVUPD Y5, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y6, Y6
+	VADDPD  32(R12), Y7, Y7
+	VMOVUPD Y6, (R12)
+	VMOVUPD Y7, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y8, Y8
+	VADDPD  32(R12), Y9, Y9
+	VMOVUPD Y8, (R12)
+	VMOVUPD Y9, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y10, Y10
+	VADDPD  32(R12), Y11, Y11
+	VMOVUPD Y10, (R12)
+	VMOVUPD Y11, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y12, Y12
+	VADDPD  32(R12), Y13, Y13
+	VMOVUPD Y12, (R12)
+	VMOVUPD Y13, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	ADDQ    $0x08, R11
+	CMPQ    R11, BX
+	JL      strip13
 	ADDQ    $0x00000078, AX
-	ADDQ    $0x00000140, DX
+	IMUL3Q  $0x05, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x05, CX
 	JMP     done1
 
 group5:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	XORL R10, R10
+
+strip18:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -869,220 +824,272 @@ group5:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   z_base+64(FP), R11
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
 	MOVQ   from+56(FP), R12
-	CMPQ   R11, SI
-	JGE    done13
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done22
 
-loop12:
-	VBROADCASTSD (BX)(R12*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R11), Y0, Y1
-	VFMADD231PD  32(R11), Y0, Y2
-	VMOVUPD      Y1, (R11)
-	VMOVUPD      Y2, 32(R11)
-	VBROADCASTSD (DI)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (R8)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R9)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R10)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	INCQ         R12
-	ADDQ         $0x40, R11
-	CMPQ         R11, SI
-	JL           loop12
+loop21:
+	VBROADCASTSD (R13)(R12*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R11), Y0, Y2
+	VFMADD231PD  32(R11), Y0, Y3
+	VMOVUPD      Y2, (R11)
+	VMOVUPD      Y3, 32(R11)
+	VBROADCASTSD (SI)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop21
 
-done13:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
+done22:
+	LEAQ    (DX)(R10*8), R11
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+	VMOVUPD Y4, (R11)
+	VMOVUPD Y5, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+	VMOVUPD Y6, (R11)
+	VMOVUPD Y7, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+	VMOVUPD Y8, (R11)
+	VMOVUPD Y9, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+	VMOVUPD Y10, (R11)
+	VMOVUPD Y11, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	ADDQ    $0x08, R10
+	CMPQ    R10, BX
+	JL      strip18
 	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000100, DX
+	IMUL3Q  $0x04, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x04, CX
 	JMP     done1
 
 group4:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	XORL R9, R9
+
+strip23:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   z_base+64(FP), R10
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
 	MOVQ   from+56(FP), R11
-	CMPQ   R10, SI
-	JGE    done15
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done27
 
-loop14:
-	VBROADCASTSD (BX)(R11*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R10), Y0, Y1
-	VFMADD231PD  32(R10), Y0, Y2
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VBROADCASTSD (DI)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (R8)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R9)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	INCQ         R11
-	ADDQ         $0x40, R10
-	CMPQ         R10, SI
-	JL           loop14
+loop26:
+	VBROADCASTSD (R12)(R11*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R10), Y0, Y2
+	VFMADD231PD  32(R10), Y0, Y3
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VBROADCASTSD (SI)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop26
 
-done15:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
+done27:
+	LEAQ    (DX)(R9*8), R10
+	VADDPD  (R10), Y4, Y4
+	VADDPD  32(R10), Y5, Y5
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Y6, Y6
+	VADDPD  32(R10), Y7, Y7
+	VMOVUPD Y6, (R10)
+	VMOVUPD Y7, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Y8, Y8
+	VADDPD  32(R10), Y9, Y9
+	VMOVUPD Y8, (R10)
+	VMOVUPD Y9, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	ADDQ    $0x08, R9
+	CMPQ    R9, BX
+	JL      strip23
 	ADDQ    $0x00000048, AX
-	ADDQ    $0x000000c0, DX
+	IMUL3Q  $0x03, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x03, CX
 	JMP     done1
 
 group3:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	XORL R8, R8
+
+strip28:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   z_base+64(FP), R9
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
 	MOVQ   from+56(FP), R10
-	CMPQ   R9, SI
-	JGE    done17
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done32
 
-loop16:
-	VBROADCASTSD (BX)(R10*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R9), Y0, Y1
-	VFMADD231PD  32(R9), Y0, Y2
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VBROADCASTSD (DI)(R10*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (R8)(R10*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	INCQ         R10
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop16
+loop31:
+	VBROADCASTSD (R11)(R10*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R9), Y0, Y2
+	VFMADD231PD  32(R9), Y0, Y3
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VBROADCASTSD (SI)(R10*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R10*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop31
 
-done17:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
+done32:
+	LEAQ    (DX)(R8*8), R9
+	VADDPD  (R9), Y4, Y4
+	VADDPD  32(R9), Y5, Y5
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VADDPD  (R9), Y6, Y6
+	VADDPD  32(R9), Y7, Y7
+	VMOVUPD Y6, (R9)
+	VMOVUPD Y7, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x08, R8
+	CMPQ    R8, BX
+	JL      strip28
 	ADDQ    $0x00000030, AX
-	ADDQ    $0x00000080, DX
+	IMUL3Q  $0x02, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x02, CX
 	JMP     done1
 
 group2:
+	MOVQ (AX), SI
+	XORL DI, DI
+
+strip33:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   (AX), DI
-	MOVQ   z_base+64(FP), R8
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
 	MOVQ   from+56(FP), R9
-	CMPQ   R8, SI
-	JGE    done19
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done37
 
-loop18:
-	VBROADCASTSD (BX)(R9*8), Y1
-	VMOVAPD      Y1, Y2
-	VFMADD231PD  (R8), Y0, Y1
-	VFMADD231PD  32(R8), Y0, Y2
-	VMOVUPD      Y1, (R8)
-	VMOVUPD      Y2, 32(R8)
-	VBROADCASTSD (DI)(R9*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	INCQ         R9
-	ADDQ         $0x40, R8
-	CMPQ         R8, SI
-	JL           loop18
+loop36:
+	VBROADCASTSD (R10)(R9*8), Y2
+	VMOVAPD      Y2, Y3
+	VFMADD231PD  (R8), Y0, Y2
+	VFMADD231PD  32(R8), Y0, Y3
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	VBROADCASTSD (SI)(R9*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop36
 
-done19:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
+done37:
+	LEAQ    (DX)(DI*8), R8
+	VADDPD  (R8), Y4, Y4
+	VADDPD  32(R8), Y5, Y5
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	LEAQ    (R8)(BX*8), R8
+	ADDQ    $0x08, DI
+	CMPQ    DI, BX
+	JL      strip33
 	ADDQ    $0x00000018, AX
-	ADDQ    $0x00000040, DX
+	IMUL3Q  $0x01, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x01, CX
 
 done1:
-groups20:
+groups38:
 	TESTQ CX, CX
-	JE    done21
+	JE    done39
 	CMPQ  CX, $0x0b
-	JGE   group28
+	JGE   group46
 	CMPQ  CX, $0x01
-	JE    group23
+	JE    group41
 	CMPQ  CX, $0x02
-	JE    group24
+	JE    group42
 	CMPQ  CX, $0x03
-	JE    group25
+	JE    group43
 	CMPQ  CX, $0x04
-	JE    group26
+	JE    group44
 	CMPQ  CX, $0x05
-	JE    group27
+	JE    group45
 	CMPQ  CX, $0x06
-	JE    group28
+	JE    group46
 	CMPQ  CX, $0x07
-	JE    group26
+	JE    group44
 	CMPQ  CX, $0x08
-	JE    group26
+	JE    group44
 	CMPQ  CX, $0x09
-	JE    group27
+	JE    group45
 	CMPQ  CX, $0x0a
-	JE    group27
+	JE    group45
 
-group28:
+group46:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	MOVQ 120(AX), R11
+	XORL R12, R12
+
+strip47:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1095,74 +1102,89 @@ group28:
 	VXORPD Y13, Y13, Y13
 	VXORPD Y14, Y14, Y14
 	VXORPD Y15, Y15, Y15
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   120(AX), R11
-	MOVQ   z_base+64(FP), R12
-	MOVQ   from+56(FP), R13
-	CMPQ   R12, SI
-	JGE    done30
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
+	MOVQ   from+56(FP), R14
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done51
 
-loop29:
-	VMOVUPD      (R12), Y1
-	VMOVUPD      32(R12), Y2
-	VBROADCASTSD (BX)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (DI)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R8)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R9)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	VBROADCASTSD (R10)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y12
-	VFMADD231PD  Y2, Y3, Y13
-	VBROADCASTSD (R11)(R13*8), Y3
-	VFMADD231PD  Y1, Y3, Y14
-	VFMADD231PD  Y2, Y3, Y15
-	INCQ         R13
-	ADDQ         $0x40, R12
-	CMPQ         R12, SI
-	JL           loop29
+loop50:
+	VMOVUPD      (R13), Y2
+	VMOVUPD      32(R13), Y3
+	VBROADCASTSD (SI)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	VBROADCASTSD (R10)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y12
+	VFMADD231PD  Y3, Y1, Y13
+	VBROADCASTSD (R11)(R14*8), Y1
+	VFMADD231PD  Y2, Y1, Y14
+	VFMADD231PD  Y3, Y1, Y15
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
+	JL           loop50
 
-done30:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
-	VADDPD  256(DX), Y12, Y12
-	VADDPD  288(DX), Y13, Y13
-	VMOVUPD Y12, 256(DX)
-	VMOVUPD Y13, 288(DX)
-	VADDPD  320(DX), Y14, Y14
-	VADDPD  352(DX), Y15, Y15
-	VMOVUPD Y14, 320(DX)
-	VMOVUPD Y15, 352(DX)
+done51:
+	LEAQ    (DX)(R12*8), R13
+	VADDPD  (R13), Y4, Y4
+	VADDPD  32(R13), Y5, Y5
+	VMOVUPD Y4, (R13)
+	VMOVUPD Y5, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y6, Y6
+	VADDPD  32(R13), Y7, Y7
+	VMOVUPD Y6, (R13)
+	VMOVUPD Y7, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y8, Y8
+	VADDPD  32(R13), Y9, Y9
+	VMOVUPD Y8, (R13)
+	VMOVUPD Y9, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y10, Y10
+	VADDPD  32(R13), Y11, Y11
+	VMOVUPD Y10, (R13)
+	VMOVUPD Y11, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y12, Y12
+	VADDPD  32(R13), Y13, Y13
+	VMOVUPD Y12, (R13)
+	VMOVUPD Y13, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Y14, Y14
+	VADDPD  32(R13), Y15, Y15
+	VMOVUPD Y14, (R13)
+	VMOVUPD Y15, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	ADDQ    $0x08, R12
+	CMPQ    R12, BX
+	JL      strip47
 	ADDQ    $0x00000090, AX
-	ADDQ    $0x00000180, DX
+	IMUL3Q  $0x06, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x06, CX
-	JMP     done22
+	JMP     done40
 
-group27:
+group45:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	XORL R11, R11
+
+strip52:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1173,66 +1195,80 @@ group27:
 	VXORPD Y11, Y11, Y11
 	VXORPD Y12, Y12, Y12
 	VXORPD Y13, Y13, Y13
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   z_base+64(FP), R11
-	MOVQ   from+56(FP), R12
-	CMPQ   R11, SI
-	JGE    done32
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
+	MOVQ   from+56(FP), R13
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done56
 
-loop31:
-	VMOVUPD      (R11), Y1
-	VMOVUPD      32(R11), Y2
-	VBROADCASTSD (BX)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (DI)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R8)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R9)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	VBROADCASTSD (R10)(R12*8), Y3
-	VFMADD231PD  Y1, Y3, Y12
-	VFMADD231PD  Y2, Y3, Y13
-	INCQ         R12
-	ADDQ         $0x40, R11
-	CMPQ         R11, SI
-	JL           loop31
+loop55:
+	VMOVUPD      (R12), Y2
+	VMOVUPD      32(R12), Y3
+	VBROADCASTSD (SI)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	VBROADCASTSD (R10)(R13*8), Y1
+	VFMADD231PD  Y2, Y1, Y12
+	VFMADD231PD  Y3, Y1, Y13
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop55
 
-done32:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
-	VADDPD  256(DX), Y12, Y12
-	VADDPD  288(DX), Y13, Y13
-	VMOVUPD Y12, 256(DX)
-	VMOVUPD Y13, 288(DX)
+done56:
+	LEAQ    (DX)(R11*8), R12
+	VADDPD  (R12), Y4, Y4
+	VADDPD  32(R12), Y5, Y5
+	VMOVUPD Y4, (R12)
+	VMOVUPD Y5, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y6, Y6
+	VADDPD  32(R12), Y7, Y7
+	VMOVUPD Y6, (R12)
+	VMOVUPD Y7, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y8, Y8
+	VADDPD  32(R12), Y9, Y9
+	VMOVUPD Y8, (R12)
+	VMOVUPD Y9, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y10, Y10
+	VADDPD  32(R12), Y11, Y11
+	VMOVUPD Y10, (R12)
+	VMOVUPD Y11, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Y12, Y12
+	VADDPD  32(R12), Y13, Y13
+	VMOVUPD Y12, (R12)
+	VMOVUPD Y13, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	ADDQ    $0x08, R11
+	CMPQ    R11, BX
+	JL      strip52
 	ADDQ    $0x00000078, AX
-	ADDQ    $0x00000140, DX
+	IMUL3Q  $0x05, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x05, CX
-	JMP     done22
+	JMP     done40
 
-group26:
+group44:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	XORL R10, R10
+
+strip57:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1241,564 +1277,645 @@ group26:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   z_base+64(FP), R10
-	MOVQ   from+56(FP), R11
-	CMPQ   R10, SI
-	JGE    done34
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
+	MOVQ   from+56(FP), R12
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done61
 
-loop33:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VBROADCASTSD (BX)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (DI)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R8)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	VBROADCASTSD (R9)(R11*8), Y3
-	VFMADD231PD  Y1, Y3, Y10
-	VFMADD231PD  Y2, Y3, Y11
-	INCQ         R11
-	ADDQ         $0x40, R10
-	CMPQ         R10, SI
-	JL           loop33
+loop60:
+	VMOVUPD      (R11), Y2
+	VMOVUPD      32(R11), Y3
+	VBROADCASTSD (SI)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	VBROADCASTSD (R9)(R12*8), Y1
+	VFMADD231PD  Y2, Y1, Y10
+	VFMADD231PD  Y3, Y1, Y11
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop60
 
-done34:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
-	VADDPD  192(DX), Y10, Y10
-	VADDPD  224(DX), Y11, Y11
-	VMOVUPD Y10, 192(DX)
-	VMOVUPD Y11, 224(DX)
+done61:
+	LEAQ    (DX)(R10*8), R11
+	VADDPD  (R11), Y4, Y4
+	VADDPD  32(R11), Y5, Y5
+	VMOVUPD Y4, (R11)
+	VMOVUPD Y5, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y6, Y6
+	VADDPD  32(R11), Y7, Y7
+	VMOVUPD Y6, (R11)
+	VMOVUPD Y7, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y8, Y8
+	VADDPD  32(R11), Y9, Y9
+	VMOVUPD Y8, (R11)
+	VMOVUPD Y9, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Y10, Y10
+	VADDPD  32(R11), Y11, Y11
+	VMOVUPD Y10, (R11)
+	VMOVUPD Y11, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	ADDQ    $0x08, R10
+	CMPQ    R10, BX
+	JL      strip57
 	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000100, DX
+	IMUL3Q  $0x04, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x04, CX
-	JMP     done22
+	JMP     done40
 
-group25:
+group43:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	XORL R9, R9
+
+strip62:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   z_base+64(FP), R9
-	MOVQ   from+56(FP), R10
-	CMPQ   R9, SI
-	JGE    done36
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   from+56(FP), R11
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done66
 
-loop35:
-	VMOVUPD      (R9), Y1
-	VMOVUPD      32(R9), Y2
-	VBROADCASTSD (BX)(R10*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (DI)(R10*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	VBROADCASTSD (R8)(R10*8), Y3
-	VFMADD231PD  Y1, Y3, Y8
-	VFMADD231PD  Y2, Y3, Y9
-	INCQ         R10
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop35
+loop65:
+	VMOVUPD      (R10), Y2
+	VMOVUPD      32(R10), Y3
+	VBROADCASTSD (SI)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	VBROADCASTSD (R8)(R11*8), Y1
+	VFMADD231PD  Y2, Y1, Y8
+	VFMADD231PD  Y3, Y1, Y9
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop65
 
-done36:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
-	VADDPD  128(DX), Y8, Y8
-	VADDPD  160(DX), Y9, Y9
-	VMOVUPD Y8, 128(DX)
-	VMOVUPD Y9, 160(DX)
+done66:
+	LEAQ    (DX)(R9*8), R10
+	VADDPD  (R10), Y4, Y4
+	VADDPD  32(R10), Y5, Y5
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Y6, Y6
+	VADDPD  32(R10), Y7, Y7
+	VMOVUPD Y6, (R10)
+	VMOVUPD Y7, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Y8, Y8
+	VADDPD  32(R10), Y9, Y9
+	VMOVUPD Y8, (R10)
+	VMOVUPD Y9, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	ADDQ    $0x08, R9
+	CMPQ    R9, BX
+	JL      strip62
 	ADDQ    $0x00000048, AX
-	ADDQ    $0x000000c0, DX
+	IMUL3Q  $0x03, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x03, CX
-	JMP     done22
+	JMP     done40
 
-group24:
+group42:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	XORL R8, R8
+
+strip67:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   z_base+64(FP), R8
-	MOVQ   from+56(FP), R9
-	CMPQ   R8, SI
-	JGE    done38
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
+	MOVQ   from+56(FP), R10
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done71
 
-loop37:
-	VMOVUPD      (R8), Y1
-	VMOVUPD      32(R8), Y2
-	VBROADCASTSD (BX)(R9*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	VBROADCASTSD (DI)(R9*8), Y3
-	VFMADD231PD  Y1, Y3, Y6
-	VFMADD231PD  Y2, Y3, Y7
-	INCQ         R9
-	ADDQ         $0x40, R8
-	CMPQ         R8, SI
-	JL           loop37
+loop70:
+	VMOVUPD      (R9), Y2
+	VMOVUPD      32(R9), Y3
+	VBROADCASTSD (SI)(R10*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD (DI)(R10*8), Y1
+	VFMADD231PD  Y2, Y1, Y6
+	VFMADD231PD  Y3, Y1, Y7
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop70
 
-done38:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	VADDPD  64(DX), Y6, Y6
-	VADDPD  96(DX), Y7, Y7
-	VMOVUPD Y6, 64(DX)
-	VMOVUPD Y7, 96(DX)
+done71:
+	LEAQ    (DX)(R8*8), R9
+	VADDPD  (R9), Y4, Y4
+	VADDPD  32(R9), Y5, Y5
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VADDPD  (R9), Y6, Y6
+	VADDPD  32(R9), Y7, Y7
+	VMOVUPD Y6, (R9)
+	VMOVUPD Y7, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x08, R8
+	CMPQ    R8, BX
+	JL      strip67
 	ADDQ    $0x00000030, AX
-	ADDQ    $0x00000080, DX
+	IMUL3Q  $0x02, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x02, CX
-	JMP     done22
+	JMP     done40
 
-group23:
+group41:
+	MOVQ (AX), SI
+	XORL DI, DI
+
+strip72:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   (AX), BX
-	MOVQ   z_base+64(FP), DI
-	MOVQ   from+56(FP), R8
-	CMPQ   DI, SI
-	JGE    done40
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   from+56(FP), R9
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done76
 
-loop39:
-	VMOVUPD      (DI), Y1
-	VMOVUPD      32(DI), Y2
-	VBROADCASTSD (BX)(R8*8), Y3
-	VFMADD231PD  Y1, Y3, Y4
-	VFMADD231PD  Y2, Y3, Y5
-	INCQ         R8
-	ADDQ         $0x40, DI
-	CMPQ         DI, SI
-	JL           loop39
+loop75:
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(R9*8), Y1
+	VFMADD231PD  Y2, Y1, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop75
 
-done40:
-	VADDPD  (DX), Y4, Y4
-	VADDPD  32(DX), Y5, Y5
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
+done76:
+	LEAQ    (DX)(DI*8), R8
+	VADDPD  (R8), Y4, Y4
+	VADDPD  32(R8), Y5, Y5
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	LEAQ    (R8)(BX*8), R8
+	ADDQ    $0x08, DI
+	CMPQ    DI, BX
+	JL      strip72
 	ADDQ    $0x00000018, AX
-	ADDQ    $0x00000040, DX
+	IMUL3Q  $0x01, BX, SI
+	LEAQ    (DX)(SI*8), DX
 	SUBQ    $0x01, CX
 
-done22:
-	JMP groups20
+done40:
+	JMP groups38
 
-done21:
+done39:
 	VZEROUPPER
 	RET
 
-// func residualsAVX2(q [][]float64, from int, y []float64, c []float64, rss *[8]float64)
+// func residualsAVX2(q [][]float64, from int, to int, width int, y []float64, c []float64, rss []float64)
 // Requires: AVX, FMA3
-TEXT ·residualsAVX2(SB), NOSPLIT, $0-88
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   y_base+32(FP), AX
-	MOVQ   y_len+40(FP), CX
-	MOVQ   from+24(FP), DX
-	SHRQ   $0x03, CX
-	MOVQ   q_base+0(FP), BX
-	MOVQ   c_base+56(FP), SI
-	MOVQ   q_len+8(FP), DI
-	IMUL3Q $0x18, DI, DI
-	ADDQ   BX, DI
+TEXT ·residualsAVX2(SB), NOSPLIT, $0-120
+	MOVQ   q_base+0(FP), AX
+	MOVQ   q_len+8(FP), CX
+	IMUL3Q $0x18, CX, CX
+	ADDQ   AX, CX
+	MOVQ   width+40(FP), DX
+	XORL   BX, BX
 
-groups1:
-	TESTQ CX, CX
-	JE    done2
-	CMPQ  CX, $0x09
-	JGE   group8
-	CMPQ  CX, $0x01
-	JE    group4
-	CMPQ  CX, $0x02
-	JE    group5
-	CMPQ  CX, $0x03
-	JE    group6
-	CMPQ  CX, $0x04
-	JE    group7
-	CMPQ  CX, $0x05
-	JE    group8
-	CMPQ  CX, $0x06
-	JE    group6
-	CMPQ  CX, $0x07
-	JE    group7
-	CMPQ  CX, $0x08
-	JE    group7
-
-group8:
-	VMOVUPD (AX), Y5
-	VMOVUPD 32(AX), Y6
-	VMOVUPD 64(AX), Y7
-	VMOVUPD 96(AX), Y8
-	VMOVUPD 128(AX), Y9
-	VMOVUPD 160(AX), Y10
-	VMOVUPD 192(AX), Y11
-	VMOVUPD 224(AX), Y12
-	VMOVUPD 256(AX), Y13
-	VMOVUPD 288(AX), Y14
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done10
-
-loop9:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VFNMADD231PD Y3, Y4, Y6
-	VBROADCASTSD 8(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y7
-	VFNMADD231PD Y3, Y4, Y8
-	VBROADCASTSD 16(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y9
-	VFNMADD231PD Y3, Y4, Y10
-	VBROADCASTSD 24(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y11
-	VFNMADD231PD Y3, Y4, Y12
-	VBROADCASTSD 32(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y13
-	VFNMADD231PD Y3, Y4, Y14
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop9
-
-done10:
-	VFMADD231PD Y5, Y5, Y0
-	VFMADD231PD Y6, Y6, Y1
-	VFMADD231PD Y7, Y7, Y0
-	VFMADD231PD Y8, Y8, Y1
-	VFMADD231PD Y9, Y9, Y0
-	VFMADD231PD Y10, Y10, Y1
-	VFMADD231PD Y11, Y11, Y0
-	VFMADD231PD Y12, Y12, Y1
-	VFMADD231PD Y13, Y13, Y0
-	VFMADD231PD Y14, Y14, Y1
-	ADDQ        $0x00000140, AX
-	ADDQ        $0x05, DX
-	SUBQ        $0x05, CX
-	JMP         done3
-
-group7:
-	VMOVUPD (AX), Y5
-	VMOVUPD 32(AX), Y6
-	VMOVUPD 64(AX), Y7
-	VMOVUPD 96(AX), Y8
-	VMOVUPD 128(AX), Y9
-	VMOVUPD 160(AX), Y10
-	VMOVUPD 192(AX), Y11
-	VMOVUPD 224(AX), Y12
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done12
-
-loop11:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VFNMADD231PD Y3, Y4, Y6
-	VBROADCASTSD 8(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y7
-	VFNMADD231PD Y3, Y4, Y8
-	VBROADCASTSD 16(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y9
-	VFNMADD231PD Y3, Y4, Y10
-	VBROADCASTSD 24(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y11
-	VFNMADD231PD Y3, Y4, Y12
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop11
-
-done12:
-	VFMADD231PD Y5, Y5, Y0
-	VFMADD231PD Y6, Y6, Y1
-	VFMADD231PD Y7, Y7, Y0
-	VFMADD231PD Y8, Y8, Y1
-	VFMADD231PD Y9, Y9, Y0
-	VFMADD231PD Y10, Y10, Y1
-	VFMADD231PD Y11, Y11, Y0
-	VFMADD231PD Y12, Y12, Y1
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x04, DX
-	SUBQ        $0x04, CX
-	JMP         done3
-
-group6:
-	VMOVUPD (AX), Y5
-	VMOVUPD 32(AX), Y6
-	VMOVUPD 64(AX), Y7
-	VMOVUPD 96(AX), Y8
-	VMOVUPD 128(AX), Y9
-	VMOVUPD 160(AX), Y10
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done14
-
-loop13:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VFNMADD231PD Y3, Y4, Y6
-	VBROADCASTSD 8(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y7
-	VFNMADD231PD Y3, Y4, Y8
-	VBROADCASTSD 16(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y9
-	VFNMADD231PD Y3, Y4, Y10
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop13
-
-done14:
-	VFMADD231PD Y5, Y5, Y0
-	VFMADD231PD Y6, Y6, Y1
-	VFMADD231PD Y7, Y7, Y0
-	VFMADD231PD Y8, Y8, Y1
-	VFMADD231PD Y9, Y9, Y0
-	VFMADD231PD Y10, Y10, Y1
-	ADDQ        $0x000000c0, AX
-	ADDQ        $0x03, DX
-	SUBQ        $0x03, CX
-	JMP         done3
-
-group5:
-	VMOVUPD (AX), Y5
-	VMOVUPD 32(AX), Y6
-	VMOVUPD 64(AX), Y7
-	VMOVUPD 96(AX), Y8
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done16
-
-loop15:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VFNMADD231PD Y3, Y4, Y6
-	VBROADCASTSD 8(R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y7
-	VFNMADD231PD Y3, Y4, Y8
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop15
-
-done16:
-	VFMADD231PD Y5, Y5, Y0
-	VFMADD231PD Y6, Y6, Y1
-	VFMADD231PD Y7, Y7, Y0
-	VFMADD231PD Y8, Y8, Y1
-	ADDQ        $0x00000080, AX
-	ADDQ        $0x02, DX
-	SUBQ        $0x02, CX
-	JMP         done3
-
-group4:
-	VMOVUPD (AX), Y5
-	VMOVUPD 32(AX), Y6
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done18
-
-loop17:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R10)(DX*8), Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VFNMADD231PD Y3, Y4, Y6
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop17
-
-done18:
-	VFMADD231PD Y5, Y5, Y0
-	VFMADD231PD Y6, Y6, Y1
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x01, DX
-	SUBQ        $0x01, CX
-
-done3:
-	JMP groups1
-
-done2:
-	MOVQ    rss+80(FP), AX
-	VADDPD  (AX), Y0, Y0
-	VADDPD  32(AX), Y1, Y1
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	VZEROUPPER
-	RET
-
-// func transformAVX2(t [][]float64, c []float64, w [][]float64, at int)
-// Requires: AVX, FMA3
-TEXT ·transformAVX2(SB), NOSPLIT, $0-80
-	MOVQ t_base+0(FP), AX
-	MOVQ w_base+48(FP), CX
-	MOVQ at+72(FP), DX
-	MOVQ c_base+24(FP), BX
-	MOVQ c_len+32(FP), SI
-	LEAQ (BX)(SI*8), SI
-	XORL DI, DI
-	CMPQ BX, SI
-	JGE  done2
-
-loop1:
+strip1:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	MOVQ   (AX), R8
-	LEAQ   (R8)(DI*8), R8
-	MOVQ   BX, R9
-	CMPQ   R9, SI
-	JGE    done4
+	MOVQ   y_base+48(FP), SI
+	LEAQ   (SI)(BX*8), SI
+	MOVQ   c_base+72(FP), DI
+	LEAQ   (DI)(BX*8), DI
+	MOVQ   from+24(FP), R8
+	MOVQ   to+32(FP), R9
+	SUBQ   R8, R9
 
-loop3:
-	VBROADCASTSD (R8), Y0
-	VFMADD231PD  (R9), Y0, Y1
-	VFMADD231PD  32(R9), Y0, Y2
-	ADDQ         $0x08, R8
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop3
+groups4:
+	TESTQ R9, R9
+	JE    done5
+	CMPQ  R9, $0x09
+	JGE   group11
+	CMPQ  R9, $0x01
+	JE    group7
+	CMPQ  R9, $0x02
+	JE    group8
+	CMPQ  R9, $0x03
+	JE    group9
+	CMPQ  R9, $0x04
+	JE    group10
+	CMPQ  R9, $0x05
+	JE    group11
+	CMPQ  R9, $0x06
+	JE    group9
+	CMPQ  R9, $0x07
+	JE    group10
+	CMPQ  R9, $0x08
+	JE    group10
 
-done4:
-	MOVQ    (CX), R8
-	VMOVUPD Y1, (R8)(DX*8)
-	VMOVUPD Y2, 32(R8)(DX*8)
-	ADDQ    $0x18, AX
-	ADDQ    $0x18, CX
-	INCQ    DI
-	ADDQ    $0x40, BX
-	CMPQ    BX, SI
-	JL      loop1
+group11:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y7
+	VMOVUPD 32(SI), Y8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y9
+	VMOVUPD 32(SI), Y10
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y11
+	VMOVUPD 32(SI), Y12
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y13
+	VMOVUPD 32(SI), Y14
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done13
 
-done2:
+loop12:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VBROADCASTSD (R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y5
+	VFNMADD231PD Y4, Y0, Y6
+	VBROADCASTSD 8(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y7
+	VFNMADD231PD Y4, Y0, Y8
+	VBROADCASTSD 16(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y9
+	VFNMADD231PD Y4, Y0, Y10
+	VBROADCASTSD 24(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y11
+	VFNMADD231PD Y4, Y0, Y12
+	VBROADCASTSD 32(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y13
+	VFNMADD231PD Y4, Y0, Y14
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop12
+
+done13:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	VFMADD231PD Y7, Y7, Y1
+	VFMADD231PD Y8, Y8, Y2
+	VFMADD231PD Y9, Y9, Y1
+	VFMADD231PD Y10, Y10, Y2
+	VFMADD231PD Y11, Y11, Y1
+	VFMADD231PD Y12, Y12, Y2
+	VFMADD231PD Y13, Y13, Y1
+	VFMADD231PD Y14, Y14, Y2
+	ADDQ        $0x05, R8
+	SUBQ        $0x05, R9
+	JMP         done6
+
+group10:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y7
+	VMOVUPD 32(SI), Y8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y9
+	VMOVUPD 32(SI), Y10
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y11
+	VMOVUPD 32(SI), Y12
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done15
+
+loop14:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VBROADCASTSD (R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y5
+	VFNMADD231PD Y4, Y0, Y6
+	VBROADCASTSD 8(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y7
+	VFNMADD231PD Y4, Y0, Y8
+	VBROADCASTSD 16(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y9
+	VFNMADD231PD Y4, Y0, Y10
+	VBROADCASTSD 24(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y11
+	VFNMADD231PD Y4, Y0, Y12
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop14
+
+done15:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	VFMADD231PD Y7, Y7, Y1
+	VFMADD231PD Y8, Y8, Y2
+	VFMADD231PD Y9, Y9, Y1
+	VFMADD231PD Y10, Y10, Y2
+	VFMADD231PD Y11, Y11, Y1
+	VFMADD231PD Y12, Y12, Y2
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, R9
+	JMP         done6
+
+group9:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y7
+	VMOVUPD 32(SI), Y8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y9
+	VMOVUPD 32(SI), Y10
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done17
+
+loop16:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VBROADCASTSD (R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y5
+	VFNMADD231PD Y4, Y0, Y6
+	VBROADCASTSD 8(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y7
+	VFNMADD231PD Y4, Y0, Y8
+	VBROADCASTSD 16(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y9
+	VFNMADD231PD Y4, Y0, Y10
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop16
+
+done17:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	VFMADD231PD Y7, Y7, Y1
+	VFMADD231PD Y8, Y8, Y2
+	VFMADD231PD Y9, Y9, Y1
+	VFMADD231PD Y10, Y10, Y2
+	ADDQ        $0x03, R8
+	SUBQ        $0x03, R9
+	JMP         done6
+
+group8:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Y7
+	VMOVUPD 32(SI), Y8
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done19
+
+loop18:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VBROADCASTSD (R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y5
+	VFNMADD231PD Y4, Y0, Y6
+	VBROADCASTSD 8(R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y7
+	VFNMADD231PD Y4, Y0, Y8
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop18
+
+done19:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	VFMADD231PD Y7, Y7, Y1
+	VFMADD231PD Y8, Y8, Y2
+	ADDQ        $0x02, R8
+	SUBQ        $0x02, R9
+	JMP         done6
+
+group7:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done21
+
+loop20:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      32(R11), Y4
+	VBROADCASTSD (R12)(R8*8), Y0
+	VFNMADD231PD Y3, Y0, Y5
+	VFNMADD231PD Y4, Y0, Y6
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop20
+
+done21:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	ADDQ        $0x01, R8
+	SUBQ        $0x01, R9
+
+done6:
+	JMP groups4
+
+done5:
+	MOVQ    rss_base+96(FP), SI
+	VADDPD  (SI)(BX*8), Y1, Y1
+	VADDPD  32(SI)(BX*8), Y2, Y2
+	VMOVUPD Y1, (SI)(BX*8)
+	VMOVUPD Y2, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JL      strip1
 	VZEROUPPER
 	RET
 
-// func firstTermAVX2(x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][8][8]float64)
+// func transformAVX2(t [][]float64, width int, c []float64, w [][]float64, at int)
+// Requires: AVX, FMA3
+TEXT ·transformAVX2(SB), NOSPLIT, $0-88
+	MOVQ c_base+32(FP), AX
+	MOVQ c_len+40(FP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ width+24(FP), CX
+	XORL DX, DX
+
+strip1:
+	MOVQ t_base+0(FP), BX
+	MOVQ w_base+56(FP), SI
+	MOVQ at+80(FP), DI
+	MOVQ c_base+32(FP), R8
+	LEAQ (R8)(DX*8), R8
+	XORL R9, R9
+	ADDQ DX, DI
+	MOVQ CX, R10
+	SHLQ $0x03, R10
+	CMPQ R8, AX
+	JGE  done5
+
+loop4:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   (BX), R11
+	LEAQ   (R11)(R9*8), R11
+	MOVQ   R8, R12
+	CMPQ   R12, AX
+	JGE    done7
+
+loop6:
+	VBROADCASTSD (R11), Y0
+	VFMADD231PD  (R12), Y0, Y1
+	VFMADD231PD  32(R12), Y0, Y2
+	ADDQ         $0x08, R11
+	ADDQ         R10, R12
+	CMPQ         R12, AX
+	JL           loop6
+
+done7:
+	MOVQ    (SI), R11
+	VMOVUPD Y1, (R11)(DI*8)
+	VMOVUPD Y2, 32(R11)(DI*8)
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	INCQ    R9
+	ADDQ    R10, R8
+	CMPQ    R8, AX
+	JL      loop4
+
+done5:
+	ADDQ $0x08, DX
+	CMPQ DX, CX
+	JL   strip1
+	VZEROUPPER
+	RET
+
+// func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
 // Requires: AVX
-TEXT ·firstTermAVX2(SB), NOSPLIT, $0-104
+TEXT ·firstTermAVX2(SB), NOSPLIT, $0-112
+	MOVQ x_base+8(FP), AX
+	MOVQ y_base+32(FP), CX
+	MOVQ next_base+56(FP), DX
+	MOVQ width+0(FP), BX
+	XORL SI, SI
+
+strip1:
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
-	VBROADCASTSD centre+72(FP), Y6
-	VBROADCASTSD scale+80(FP), Y7
+	VBROADCASTSD centre+80(FP), Y6
+	VBROADCASTSD scale+88(FP), Y7
 	VMOVUPD      ones<>+0(SB), Y8
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
-	MOVQ         next_base+48(FP), DX
-	XORL         BX, BX
-	MOVQ         x_len+8(FP), SI
-	CMPQ         BX, SI
-	JGE          done2
+	MOVQ         SI, DI
+	MOVQ         x_len+16(FP), R8
+	CMPQ         DI, R8
+	JGE          done5
 
-loop1:
-	VMOVUPD (AX)(BX*8), Y9
+loop4:
+	VMOVUPD (AX)(DI*8), Y9
 	VSUBPD  Y6, Y9, Y9
 	VMULPD  Y7, Y9, Y9
-	VMOVUPD Y9, (AX)(BX*8)
-	VMOVUPD Y8, (DX)(BX*8)
+	VMOVUPD Y9, (AX)(DI*8)
+	VMOVUPD Y8, (DX)(DI*8)
 	VADDPD  Y8, Y0, Y0
 	VADDPD  Y9, Y2, Y2
-	VADDPD  (CX)(BX*8), Y4, Y4
-	VMOVUPD 32(AX)(BX*8), Y9
+	VADDPD  (CX)(DI*8), Y4, Y4
+	VMOVUPD 32(AX)(DI*8), Y9
 	VSUBPD  Y6, Y9, Y9
 	VMULPD  Y7, Y9, Y9
-	VMOVUPD Y9, 32(AX)(BX*8)
-	VMOVUPD Y8, 32(DX)(BX*8)
+	VMOVUPD Y9, 32(AX)(DI*8)
+	VMOVUPD Y8, 32(DX)(DI*8)
 	VADDPD  Y8, Y1, Y1
 	VADDPD  Y9, Y3, Y3
-	VADDPD  32(CX)(BX*8), Y5, Y5
-	ADDQ    $0x08, BX
-	CMPQ    BX, SI
-	JL      loop1
+	VADDPD  32(CX)(DI*8), Y5, Y5
+	ADDQ    BX, DI
+	CMPQ    DI, R8
+	JL      loop4
 
-done2:
-	VBROADCASTSD floor+88(FP), Y6
+done5:
+	VBROADCASTSD floor+96(FP), Y6
 	VMOVUPD      ones<>+0(SB), Y7
-	MOVQ         terms+96(FP), AX
-	VADDPD       512(AX), Y0, Y0
-	VADDPD       544(AX), Y1, Y1
-	VMOVUPD      Y0, 512(AX)
-	VMOVUPD      Y1, 544(AX)
-	VADDPD       576(AX), Y2, Y2
-	VADDPD       608(AX), Y3, Y3
-	VMOVUPD      Y2, 576(AX)
-	VMOVUPD      Y3, 608(AX)
-	VADDPD       640(AX), Y4, Y4
-	VADDPD       672(AX), Y5, Y5
-	VMOVUPD      Y4, 640(AX)
-	VMOVUPD      Y5, 672(AX)
+	MOVQ         terms+104(FP), DI
+	VADDPD       3584(DI)(SI*8), Y0, Y0
+	VADDPD       3616(DI)(SI*8), Y1, Y1
+	VMOVUPD      Y0, 3584(DI)(SI*8)
+	VMOVUPD      Y1, 3616(DI)(SI*8)
+	VADDPD       4096(DI)(SI*8), Y2, Y2
+	VADDPD       4128(DI)(SI*8), Y3, Y3
+	VMOVUPD      Y2, 4096(DI)(SI*8)
+	VMOVUPD      Y3, 4128(DI)(SI*8)
+	VADDPD       4608(DI)(SI*8), Y4, Y4
+	VADDPD       4640(DI)(SI*8), Y5, Y5
+	VMOVUPD      Y4, 4608(DI)(SI*8)
+	VMOVUPD      Y5, 4640(DI)(SI*8)
 	VDIVPD       Y0, Y7, Y8
 	VCMPPD       $0x11, Y6, Y0, Y10
 	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 704(AX)
+	VMOVUPD      Y8, 5120(DI)(SI*8)
 	VMULPD       Y2, Y8, Y9
-	VMOVUPD      Y9, 768(AX)
-	VMULPD       192(AX), Y0, Y9
-	VMOVUPD      Y9, 832(AX)
+	VMOVUPD      Y9, 5632(DI)(SI*8)
+	VMULPD       1536(DI)(SI*8), Y0, Y9
+	VMOVUPD      Y9, 6144(DI)(SI*8)
 	VMULPD       Y4, Y8, Y9
-	VMOVUPD      Y9, 896(AX)
+	VMOVUPD      Y9, 6656(DI)(SI*8)
 	VDIVPD       Y1, Y7, Y8
 	VCMPPD       $0x11, Y6, Y1, Y10
 	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 736(AX)
+	VMOVUPD      Y8, 5152(DI)(SI*8)
 	VMULPD       Y3, Y8, Y9
-	VMOVUPD      Y9, 800(AX)
-	VMULPD       224(AX), Y1, Y9
-	VMOVUPD      Y9, 864(AX)
+	VMOVUPD      Y9, 5664(DI)(SI*8)
+	VMULPD       1568(DI)(SI*8), Y1, Y9
+	VMOVUPD      Y9, 6176(DI)(SI*8)
 	VMULPD       Y5, Y8, Y9
-	VMOVUPD      Y9, 928(AX)
+	VMOVUPD      Y9, 6688(DI)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, BX
+	JL           strip1
 	VZEROUPPER
 	RET
 
@@ -1812,206 +1929,231 @@ DATA nan<>+48(SB)/8, $0x7ff8000000000001
 DATA nan<>+56(SB)/8, $0x7ff8000000000001
 GLOBL nan<>(SB), RODATA|NOPTR, $64
 
-// func nextTermAVX2(t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][8][8]float64)
+// func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
 // Requires: AVX, FMA3
-TEXT ·nextTermAVX2(SB), NOSPLIT, $0-136
+TEXT ·nextTermAVX2(SB), NOSPLIT, $0-144
+	MOVQ t_base+8(FP), AX
+	MOVQ y_base+32(FP), CX
+	MOVQ older_base+56(FP), DX
+	MOVQ last_base+80(FP), BX
+	MOVQ next_base+104(FP), SI
+	MOVQ width+0(FP), DI
+	XORL R8, R8
+
+strip1:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
-	MOVQ    terms+128(FP), AX
-	VMOVUPD 256(AX), Y6
-	VMOVUPD 288(AX), Y7
-	VMOVUPD 320(AX), Y8
-	VMOVUPD 352(AX), Y9
-	VMOVUPD 384(AX), Y10
-	VMOVUPD 416(AX), Y11
-	MOVQ    t_base+0(FP), AX
-	MOVQ    y_base+24(FP), CX
-	MOVQ    older_base+48(FP), DX
-	MOVQ    last_base+72(FP), BX
-	MOVQ    next_base+96(FP), SI
-	XORL    DI, DI
-	MOVQ    t_len+8(FP), R8
-	CMPQ    DI, R8
-	JGE     done2
+	MOVQ    terms+136(FP), R9
+	VMOVUPD 2048(R9)(R8*8), Y6
+	VMOVUPD 2080(R9)(R8*8), Y7
+	VMOVUPD 2560(R9)(R8*8), Y8
+	VMOVUPD 2592(R9)(R8*8), Y9
+	VMOVUPD 3072(R9)(R8*8), Y10
+	VMOVUPD 3104(R9)(R8*8), Y11
+	MOVQ    R8, R9
+	MOVQ    t_len+16(FP), R10
+	CMPQ    R9, R10
+	JGE     done5
 
-loop1:
-	VMOVUPD      (AX)(DI*8), Y12
-	VMOVUPD      (BX)(DI*8), Y14
+loop4:
+	VMOVUPD      (AX)(R9*8), Y12
+	VMOVUPD      (BX)(R9*8), Y14
 	VSUBPD       Y6, Y12, Y13
 	VMULPD       Y14, Y13, Y13
-	VFNMADD231PD (DX)(DI*8), Y8, Y13
-	VFNMADD213PD (CX)(DI*8), Y10, Y14
-	VMOVUPD      Y13, (SI)(DI*8)
-	VMOVUPD      Y14, (CX)(DI*8)
+	VFNMADD231PD (DX)(R9*8), Y8, Y13
+	VFNMADD213PD (CX)(R9*8), Y10, Y14
+	VMOVUPD      Y13, (SI)(R9*8)
+	VMOVUPD      Y14, (CX)(R9*8)
 	VMULPD       Y13, Y13, Y15
 	VADDPD       Y15, Y0, Y0
 	VFMADD231PD  Y12, Y15, Y2
 	VFMADD231PD  Y14, Y13, Y4
-	VMOVUPD      32(AX)(DI*8), Y12
-	VMOVUPD      32(BX)(DI*8), Y14
+	VMOVUPD      32(AX)(R9*8), Y12
+	VMOVUPD      32(BX)(R9*8), Y14
 	VSUBPD       Y7, Y12, Y13
 	VMULPD       Y14, Y13, Y13
-	VFNMADD231PD 32(DX)(DI*8), Y9, Y13
-	VFNMADD213PD 32(CX)(DI*8), Y11, Y14
-	VMOVUPD      Y13, 32(SI)(DI*8)
-	VMOVUPD      Y14, 32(CX)(DI*8)
+	VFNMADD231PD 32(DX)(R9*8), Y9, Y13
+	VFNMADD213PD 32(CX)(R9*8), Y11, Y14
+	VMOVUPD      Y13, 32(SI)(R9*8)
+	VMOVUPD      Y14, 32(CX)(R9*8)
 	VMULPD       Y13, Y13, Y15
 	VADDPD       Y15, Y1, Y1
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y14, Y13, Y5
-	ADDQ         $0x08, DI
-	CMPQ         DI, R8
-	JL           loop1
+	ADDQ         DI, R9
+	CMPQ         R9, R10
+	JL           loop4
 
-done2:
-	VBROADCASTSD floor+120(FP), Y6
+done5:
+	VBROADCASTSD floor+128(FP), Y6
 	VMOVUPD      ones<>+0(SB), Y7
-	MOVQ         terms+128(FP), AX
-	VADDPD       512(AX), Y0, Y0
-	VADDPD       544(AX), Y1, Y1
-	VMOVUPD      Y0, 512(AX)
-	VMOVUPD      Y1, 544(AX)
-	VADDPD       576(AX), Y2, Y2
-	VADDPD       608(AX), Y3, Y3
-	VMOVUPD      Y2, 576(AX)
-	VMOVUPD      Y3, 608(AX)
-	VADDPD       640(AX), Y4, Y4
-	VADDPD       672(AX), Y5, Y5
-	VMOVUPD      Y4, 640(AX)
-	VMOVUPD      Y5, 672(AX)
+	MOVQ         terms+136(FP), R9
+	VADDPD       3584(R9)(R8*8), Y0, Y0
+	VADDPD       3616(R9)(R8*8), Y1, Y1
+	VMOVUPD      Y0, 3584(R9)(R8*8)
+	VMOVUPD      Y1, 3616(R9)(R8*8)
+	VADDPD       4096(R9)(R8*8), Y2, Y2
+	VADDPD       4128(R9)(R8*8), Y3, Y3
+	VMOVUPD      Y2, 4096(R9)(R8*8)
+	VMOVUPD      Y3, 4128(R9)(R8*8)
+	VADDPD       4608(R9)(R8*8), Y4, Y4
+	VADDPD       4640(R9)(R8*8), Y5, Y5
+	VMOVUPD      Y4, 4608(R9)(R8*8)
+	VMOVUPD      Y5, 4640(R9)(R8*8)
 	VDIVPD       Y0, Y7, Y8
 	VCMPPD       $0x11, Y6, Y0, Y10
 	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 704(AX)
+	VMOVUPD      Y8, 5120(R9)(R8*8)
 	VMULPD       Y2, Y8, Y9
-	VMOVUPD      Y9, 768(AX)
-	VMULPD       192(AX), Y0, Y9
-	VMOVUPD      Y9, 832(AX)
+	VMOVUPD      Y9, 5632(R9)(R8*8)
+	VMULPD       1536(R9)(R8*8), Y0, Y9
+	VMOVUPD      Y9, 6144(R9)(R8*8)
 	VMULPD       Y4, Y8, Y9
-	VMOVUPD      Y9, 896(AX)
+	VMOVUPD      Y9, 6656(R9)(R8*8)
 	VDIVPD       Y1, Y7, Y8
 	VCMPPD       $0x11, Y6, Y1, Y10
 	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 736(AX)
+	VMOVUPD      Y8, 5152(R9)(R8*8)
 	VMULPD       Y3, Y8, Y9
-	VMOVUPD      Y9, 800(AX)
-	VMULPD       224(AX), Y1, Y9
-	VMOVUPD      Y9, 864(AX)
+	VMOVUPD      Y9, 5664(R9)(R8*8)
+	VMULPD       1568(R9)(R8*8), Y1, Y9
+	VMOVUPD      Y9, 6176(R9)(R8*8)
 	VMULPD       Y5, Y8, Y9
-	VMOVUPD      Y9, 928(AX)
+	VMOVUPD      Y9, 6688(R9)(R8*8)
+	ADDQ         $0x08, R8
+	CMPQ         R8, DI
+	JL           strip1
 	VZEROUPPER
 	RET
 
-// func lastResidualsAVX2(y []float64, last []float64, c *[8]float64, rss *[8]float64)
+// func lastResidualsAVX2(width int, y []float64, last []float64, c []float64, rss []float64)
 // Requires: AVX, FMA3
-TEXT ·lastResidualsAVX2(SB), NOSPLIT, $0-64
+TEXT ·lastResidualsAVX2(SB), NOSPLIT, $0-104
+	MOVQ y_base+8(FP), AX
+	MOVQ last_base+32(FP), CX
+	MOVQ width+0(FP), DX
+	XORL BX, BX
+
+strip1:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
-	MOVQ    c+48(FP), AX
-	VMOVUPD (AX), Y2
-	VMOVUPD 32(AX), Y3
-	MOVQ    y_base+0(FP), AX
-	MOVQ    last_base+24(FP), CX
-	XORL    DX, DX
-	MOVQ    y_len+8(FP), BX
-	CMPQ    DX, BX
-	JGE     done2
+	MOVQ    c_base+56(FP), SI
+	VMOVUPD (SI)(BX*8), Y2
+	VMOVUPD 32(SI)(BX*8), Y3
+	MOVQ    BX, SI
+	MOVQ    y_len+16(FP), DI
+	CMPQ    SI, DI
+	JGE     done5
 
-loop1:
-	VMOVUPD      (AX)(DX*8), Y4
-	VFNMADD231PD (CX)(DX*8), Y2, Y4
+loop4:
+	VMOVUPD      (AX)(SI*8), Y4
+	VFNMADD231PD (CX)(SI*8), Y2, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VMOVUPD      32(AX)(DX*8), Y4
-	VFNMADD231PD 32(CX)(DX*8), Y3, Y4
+	VMOVUPD      32(AX)(SI*8), Y4
+	VFNMADD231PD 32(CX)(SI*8), Y3, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JL           loop1
+	ADDQ         DX, SI
+	CMPQ         SI, DI
+	JL           loop4
 
-done2:
-	MOVQ    rss+56(FP), AX
-	VADDPD  (AX), Y0, Y0
-	VADDPD  32(AX), Y1, Y1
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
+done5:
+	MOVQ    rss_base+80(FP), SI
+	VADDPD  (SI)(BX*8), Y0, Y0
+	VADDPD  32(SI)(BX*8), Y1, Y1
+	VMOVUPD Y0, (SI)(BX*8)
+	VMOVUPD Y1, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JL      strip1
 	VZEROUPPER
 	RET
 
-// func expandAVX2(terms [][8][8]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
+// func expandAVX2(width int, terms [][7][64]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
 // Requires: AVX, FMA3
-TEXT ·expandAVX2(SB), NOSPLIT, $0-120
-	VBROADCASTSD shift+24(FP), Y0
-	VBROADCASTSD scale+32(FP), Y1
-	VMOVUPD      ones<>+0(SB), Y2
-	MOVQ         w_base+64(FP), AX
-	MOVQ         variance_base+88(FP), CX
-	MOVQ         at+112(FP), DX
-	MOVQ         work_base+40(FP), BX
-	MOVQ         terms_base+0(FP), SI
-	MOVQ         terms_len+8(FP), DI
-	IMUL3Q       $0x00000200, DI, DI
-	ADDQ         SI, DI
-	CMPQ         SI, DI
-	JGE          done2
+TEXT ·expandAVX2(SB), NOSPLIT, $0-128
+	VBROADCASTSD shift+32(FP), Y0
+	VBROADCASTSD scale+40(FP), Y1
+	MOVQ         terms_len+16(FP), AX
+	IMUL3Q       $0x00000e00, AX, AX
+	MOVQ         terms_base+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         width+0(FP), CX
+	XORL         DX, DX
 
-loop1:
+strip1:
+	VMOVUPD ones<>+0(SB), Y2
+	MOVQ    w_base+72(FP), BX
+	MOVQ    variance_base+96(FP), SI
+	MOVQ    at+120(FP), DI
+	MOVQ    terms_base+8(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	MOVQ    work_base+48(FP), R9
+	LEAQ    (R9)(DX*8), R9
+	ADDQ    DX, DI
+	CMPQ    R8, AX
+	JGE     done5
+
+loop4:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	VXORPD  Y12, Y12, Y12
-	VMOVAPD Y2, Y3
-	VMOVAPD Y2, Y4
-	MOVQ    SI, R8
-	MOVQ    BX, R9
-	CMPQ    R8, DI
-	JGE     done4
+	VMOVAPD Y2, Y5
+	VMOVAPD Y2, Y6
+	MOVQ    R8, R10
+	MOVQ    R9, R11
+	CMPQ    R10, AX
+	JGE     done7
 
-loop3:
-	VFMADD231PD  384(R8), Y3, Y9
-	VMULPD       192(R8), Y3, Y5
-	VFMADD231PD  Y5, Y3, Y11
-	VMULPD       (R9), Y1, Y6
-	VFNMADD231PD 320(R8), Y7, Y6
-	VMOVUPD      Y3, (R9)
-	VMOVAPD      Y3, Y7
-	VSUBPD       256(R8), Y0, Y5
-	VFMADD213PD  Y6, Y5, Y3
-	VFMADD231PD  416(R8), Y4, Y10
-	VMULPD       224(R8), Y4, Y5
-	VFMADD231PD  Y5, Y4, Y12
-	VMULPD       32(R9), Y1, Y6
-	VFNMADD231PD 352(R8), Y8, Y6
-	VMOVUPD      Y4, 32(R9)
-	VMOVAPD      Y4, Y8
-	VSUBPD       288(R8), Y0, Y5
-	VFMADD213PD  Y6, Y5, Y4
-	ADDQ         $0x40, R9
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, DI
-	JL           loop3
+loop6:
+	VFMADD231PD  3072(R10), Y5, Y9
+	VMULPD       1536(R10), Y5, Y3
+	VFMADD231PD  Y3, Y5, Y11
+	VMULPD       (R11), Y1, Y4
+	VFNMADD231PD 2560(R10), Y7, Y4
+	VMOVUPD      Y5, (R11)
+	VMOVAPD      Y5, Y7
+	VSUBPD       2048(R10), Y0, Y3
+	VFMADD213PD  Y4, Y3, Y5
+	VFMADD231PD  3104(R10), Y6, Y10
+	VMULPD       1568(R10), Y6, Y3
+	VFMADD231PD  Y3, Y6, Y12
+	VMULPD       32(R11), Y1, Y4
+	VFNMADD231PD 2592(R10), Y8, Y4
+	VMOVUPD      Y6, 32(R11)
+	VMOVAPD      Y6, Y8
+	VSUBPD       2080(R10), Y0, Y3
+	VFMADD213PD  Y4, Y3, Y6
+	LEAQ         (R11)(CX*8), R11
+	ADDQ         $0x00000e00, R10
+	CMPQ         R10, AX
+	JL           loop6
 
-done4:
-	MOVQ    (AX), R8
-	VMOVUPD Y9, (R8)(DX*8)
-	VMOVUPD Y10, 32(R8)(DX*8)
-	MOVQ    (CX), R8
-	VMOVUPD Y11, (R8)(DX*8)
-	VMOVUPD Y12, 32(R8)(DX*8)
+done7:
+	MOVQ    (BX), R10
+	VMOVUPD Y9, (R10)(DI*8)
+	VMOVUPD Y10, 32(R10)(DI*8)
+	MOVQ    (SI), R10
+	VMOVUPD Y11, (R10)(DI*8)
+	VMOVUPD Y12, 32(R10)(DI*8)
 	VMULPD  Y1, Y2, Y2
-	ADDQ    $0x18, AX
-	ADDQ    $0x18, CX
-	ADDQ    $0x40, BX
-	ADDQ    $0x00000200, SI
-	CMPQ    SI, DI
-	JL      loop1
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	LEAQ    (R9)(CX*8), R9
+	ADDQ    $0x00000e00, R8
+	CMPQ    R8, AX
+	JL      loop4
 
-done2:
+done5:
+	ADDQ $0x08, DX
+	CMPQ DX, CX
+	JL   strip1
 	VZEROUPPER
 	RET
 
@@ -2201,48 +2343,76 @@ done2:
 	VZEROUPPER
 	RET
 
-// func startAVX512(a uint64, b uint64, c uint64, s *[25]uint64)
+// func startAVX512(a uint64, b uint64, c uint64, width int, s []uint64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·startAVX512(SB), NOSPLIT, $0-32
-	MOVQ         s+24(FP), AX
-	VPBROADCASTQ a+0(FP), Z4
-	VPADDQ       steps<>+0(SB), Z4, Z0
-	VPBROADCASTQ b+8(FP), Z4
-	VPADDQ       steps<>+0(SB), Z4, Z1
-	VPBROADCASTQ c+16(FP), Z4
-	VPADDQ       steps<>+0(SB), Z4, Z2
-	VPSRLQ       $0x1e, Z0, Z4
-	VPXORQ       Z4, Z0, Z0
-	VPSRLQ       $0x1e, Z1, Z4
-	VPXORQ       Z4, Z1, Z1
-	VPSRLQ       $0x1e, Z2, Z4
-	VPXORQ       Z4, Z2, Z2
-	VMOVUPD      first<>+0(SB), Z5
-	VPMULLQ      Z5, Z0, Z0
-	VPMULLQ      Z5, Z1, Z1
-	VPMULLQ      Z5, Z2, Z2
-	VPSRLQ       $0x1b, Z0, Z4
-	VPXORQ       Z4, Z0, Z0
-	VPSRLQ       $0x1b, Z1, Z4
-	VPXORQ       Z4, Z1, Z1
-	VPSRLQ       $0x1b, Z2, Z4
-	VPXORQ       Z4, Z2, Z2
-	VMOVUPD      second<>+0(SB), Z6
-	VPMULLQ      Z6, Z0, Z0
-	VPMULLQ      Z6, Z1, Z1
-	VPMULLQ      Z6, Z2, Z2
-	VPSRLQ       $0x1f, Z0, Z4
-	VPXORQ       Z4, Z0, Z0
-	VPSRLQ       $0x1f, Z1, Z4
-	VPXORQ       Z4, Z1, Z1
-	VPSRLQ       $0x1f, Z2, Z4
-	VPXORQ       Z4, Z2, Z2
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      Z2, 128(AX)
-	MOVQ         $0x00000001, 192(AX)
+TEXT ·startAVX512(SB), NOSPLIT, $0-56
+	VPBROADCASTQ a+0(FP), Z0
+	VPADDQ       steps<>+0(SB), Z0, Z0
+	VPBROADCASTQ b+8(FP), Z1
+	VPADDQ       steps<>+0(SB), Z1, Z1
+	VPBROADCASTQ c+16(FP), Z2
+	VPADDQ       steps<>+0(SB), Z2, Z2
+	VMOVUPD      stepAVX512<>+0(SB), Z6
+	VMOVUPD      first<>+0(SB), Z8
+	VMOVUPD      second<>+0(SB), Z9
+	XORL         AX, AX
+	MOVQ         width+24(FP), CX
+	MOVQ         s_base+32(FP), DX
+	CMPQ         AX, CX
+	JGE          done2
+
+loop1:
+	LEAQ    (DX)(AX*8), BX
+	VPSRLQ  $0x1e, Z0, Z7
+	VPXORQ  Z7, Z0, Z3
+	VPMULLQ Z8, Z3, Z3
+	VPSRLQ  $0x1b, Z3, Z7
+	VPXORQ  Z7, Z3, Z3
+	VPMULLQ Z9, Z3, Z3
+	VPSRLQ  $0x1f, Z3, Z7
+	VPXORQ  Z7, Z3, Z3
+	VMOVUPD Z3, (BX)
+	VPADDQ  Z6, Z0, Z0
+	LEAQ    (BX)(CX*8), BX
+	VPSRLQ  $0x1e, Z1, Z7
+	VPXORQ  Z7, Z1, Z4
+	VPMULLQ Z8, Z4, Z4
+	VPSRLQ  $0x1b, Z4, Z7
+	VPXORQ  Z7, Z4, Z4
+	VPMULLQ Z9, Z4, Z4
+	VPSRLQ  $0x1f, Z4, Z7
+	VPXORQ  Z7, Z4, Z4
+	VMOVUPD Z4, (BX)
+	VPADDQ  Z6, Z1, Z1
+	LEAQ    (BX)(CX*8), BX
+	VPSRLQ  $0x1e, Z2, Z7
+	VPXORQ  Z7, Z2, Z5
+	VPMULLQ Z8, Z5, Z5
+	VPSRLQ  $0x1b, Z5, Z7
+	VPXORQ  Z7, Z5, Z5
+	VPMULLQ Z9, Z5, Z5
+	VPSRLQ  $0x1f, Z5, Z7
+	VPXORQ  Z7, Z5, Z5
+	VMOVUPD Z5, (BX)
+	VPADDQ  Z6, Z2, Z2
+	LEAQ    (BX)(CX*8), BX
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JL      loop1
+
+done2:
 	VZEROUPPER
 	RET
+
+DATA stepAVX512<>+0(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+8(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+16(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+24(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+32(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+40(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+48(SB)/8, $0xf1bbcdcbfa53e0a8
+DATA stepAVX512<>+56(SB)/8, $0xf1bbcdcbfa53e0a8
+GLOBL stepAVX512<>(SB), RODATA|NOPTR, $64
 
 DATA first<>+0(SB)/8, $0xbf58476d1ce4e5b9
 DATA first<>+8(SB)/8, $0xbf58476d1ce4e5b9
@@ -2264,197 +2434,314 @@ DATA second<>+48(SB)/8, $0x94d049bb133111eb
 DATA second<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL second<>(SB), RODATA|NOPTR, $64
 
-// func normalsAVX512(s *[25]uint64, z []float64, pending *[256]byte)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·normalsAVX512(SB), NOSPLIT, $0-40
-	MOVQ         s+0(FP), AX
-	VMOVUPD      (AX), Z0
-	VMOVUPD      64(AX), Z1
-	VMOVUPD      128(AX), Z2
-	VPBROADCASTQ 192(AX), Z3
-	VMOVUPD      exponent<>+0(SB), Z5
-	VMOVUPD      three<>+0(SB), Z6
-	LEAQ         ·edges+0(SB), CX
-	MOVQ         pending+32(FP), DX
-	MOVQ         z_base+8(FP), BX
-	MOVQ         z_len+16(FP), SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         BX, DI
-	LEAQ         256(BX), R8
-	CMPQ         R8, SI
-	CMOVQGT      SI, R8
-	CMPQ         BX, R8
-	JGE          done2
+// func rawWordsAVX512(s []uint64, counter int, width int, x []float64)
+// Requires: AVX, AVX512F
+TEXT ·rawWordsAVX512(SB), NOSPLIT, $0-64
+	MOVQ x_base+40(FP), AX
+	MOVQ width+32(FP), CX
+	XORL DX, DX
 
-loop1:
-	VPADDQ  Z3, Z0, Z4
-	VPADDQ  Z1, Z4, Z4
+strip1:
+	LEAQ         8(DX), BX
+	CMPQ         BX, CX
+	JE           last2
+	VMOVUPD      increment<>+0(SB), Z7
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Z0
+	VMOVUPD      64(BX), Z1
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z2
+	VMOVUPD      64(BX), Z3
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z4
+	VMOVUPD      64(BX), Z5
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Z6
+	MOVQ         DX, BX
+	MOVQ         x_len+48(FP), SI
+	CMPQ         BX, SI
+	JGE          done5
+
+loop4:
+	VPADDQ  Z6, Z0, Z8
+	VPADDQ  Z2, Z8, Z8
+	VPSRLQ  $0x0b, Z2, Z0
+	VPXORQ  Z2, Z0, Z0
+	VPSLLQ  $0x03, Z4, Z2
+	VPADDQ  Z4, Z2, Z2
+	VPROLQ  $0x18, Z4, Z4
+	VPADDQ  Z8, Z4, Z4
+	VPADDQ  Z6, Z1, Z9
+	VPADDQ  Z3, Z9, Z9
+	VPSRLQ  $0x0b, Z3, Z1
+	VPXORQ  Z3, Z1, Z1
+	VPSLLQ  $0x03, Z5, Z3
+	VPADDQ  Z5, Z3, Z3
+	VPROLQ  $0x18, Z5, Z5
+	VPADDQ  Z9, Z5, Z5
+	VPADDQ  Z7, Z6, Z6
+	VMOVUPD Z8, (AX)(BX*8)
+	VMOVUPD Z9, 64(AX)(BX*8)
+	ADDQ    CX, BX
+	CMPQ    BX, SI
+	JL      loop4
+
+done5:
+	MOVQ    s_base+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	VMOVUPD Z0, (BX)
+	VMOVUPD Z1, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Z2, (BX)
+	VMOVUPD Z3, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Z4, (BX)
+	VMOVUPD Z5, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	ADDQ    $0x10, DX
+	CMPQ    DX, CX
+	JL      strip1
+	JMP     done3
+
+last2:
+	VMOVUPD      increment<>+0(SB), Z4
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Z0
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z1
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z2
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Z3
+	MOVQ         DX, BX
+	MOVQ         x_len+48(FP), SI
+	CMPQ         BX, SI
+	JGE          done7
+
+loop6:
+	VPADDQ  Z3, Z0, Z5
+	VPADDQ  Z1, Z5, Z5
 	VPSRLQ  $0x0b, Z1, Z0
 	VPXORQ  Z1, Z0, Z0
 	VPSLLQ  $0x03, Z2, Z1
 	VPADDQ  Z2, Z1, Z1
 	VPROLQ  $0x18, Z2, Z2
-	VPADDQ  Z4, Z2, Z2
-	VPADDQ  increment<>+0(SB), Z3, Z3
-	VMOVUPD Z4, (BX)
-	ADDQ    $0x40, BX
-	CMPQ    BX, R8
-	JL      loop1
+	VPADDQ  Z5, Z2, Z2
+	VPADDQ  Z4, Z3, Z3
+	VMOVUPD Z5, (AX)(BX*8)
+	ADDQ    CX, BX
+	CMPQ    BX, SI
+	JL      loop6
 
-done2:
-	CMPQ BX, SI
-	JGE  done4
-
-loop3:
-	VPADDQ       Z3, Z0, Z4
-	VPADDQ       Z1, Z4, Z4
-	VPSRLQ       $0x0b, Z1, Z0
-	VPXORQ       Z1, Z0, Z0
-	VPSLLQ       $0x03, Z2, Z1
-	VPADDQ       Z2, Z1, Z1
-	VPROLQ       $0x18, Z2, Z2
-	VPADDQ       Z4, Z2, Z2
-	VPADDQ       increment<>+0(SB), Z3, Z3
-	VMOVUPD      Z4, (BX)
-	MOVL         (DI), R8
-	ANDL         $0x000003ff, R8
-	VMOVUPD      (CX)(R8*8), X9
-	MOVL         16(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF128  $0x01, (CX)(R8*8), Y9, Y9
-	MOVL         32(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF64X2 $0x02, (CX)(R8*8), Z9, Z9
-	MOVL         48(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF64X2 $0x03, (CX)(R8*8), Z9, Z9
-	MOVL         8(DI), R8
-	ANDL         $0x000003ff, R8
-	VMOVUPD      (CX)(R8*8), X10
-	MOVL         24(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF128  $0x01, (CX)(R8*8), Y10, Y10
-	MOVL         40(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF64X2 $0x02, (CX)(R8*8), Z10, Z10
-	MOVL         56(DI), R8
-	ANDL         $0x000003ff, R8
-	VINSERTF64X2 $0x03, (CX)(R8*8), Z10, Z10
-	VUNPCKLPD    Z10, Z9, Z8
-	VUNPCKHPD    Z10, Z9, Z9
-	VMOVUPD      (DI), Z7
-	VPSRLQ       $0x0c, Z7, Z10
-	VPORQ        Z5, Z10, Z10
-	VSUBPD       Z6, Z10, Z10
-	VMULPD       Z8, Z10, Z10
-	VANDPD       magnitude<>+0(SB), Z10, Z8
-	VCMPPD       $0x15, Z9, Z8, K1
-	VMOVUPD      Z7, K1, Z10
-	VMOVUPD      Z10, (DI)
-	KMOVB        K1, R8
-	MOVB         R8, (DX)
-	INCQ         DX
-	ADDQ         $0x40, DI
-	ADDQ         $0x40, BX
-	CMPQ         BX, SI
-	JL           loop3
-
-done4:
-	CMPQ DI, SI
-	JGE  done6
-
-loop5:
-	MOVL         (DI), BX
-	ANDL         $0x000003ff, BX
-	VMOVUPD      (CX)(BX*8), X9
-	MOVL         16(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF128  $0x01, (CX)(BX*8), Y9, Y9
-	MOVL         32(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF64X2 $0x02, (CX)(BX*8), Z9, Z9
-	MOVL         48(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF64X2 $0x03, (CX)(BX*8), Z9, Z9
-	MOVL         8(DI), BX
-	ANDL         $0x000003ff, BX
-	VMOVUPD      (CX)(BX*8), X10
-	MOVL         24(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF128  $0x01, (CX)(BX*8), Y10, Y10
-	MOVL         40(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF64X2 $0x02, (CX)(BX*8), Z10, Z10
-	MOVL         56(DI), BX
-	ANDL         $0x000003ff, BX
-	VINSERTF64X2 $0x03, (CX)(BX*8), Z10, Z10
-	VUNPCKLPD    Z10, Z9, Z8
-	VUNPCKHPD    Z10, Z9, Z9
-	VMOVUPD      (DI), Z7
-	VPSRLQ       $0x0c, Z7, Z10
-	VPORQ        Z5, Z10, Z10
-	VSUBPD       Z6, Z10, Z10
-	VMULPD       Z8, Z10, Z10
-	VANDPD       magnitude<>+0(SB), Z10, Z8
-	VCMPPD       $0x15, Z9, Z8, K1
-	VMOVUPD      Z7, K1, Z10
-	VMOVUPD      Z10, (DI)
-	KMOVB        K1, BX
-	MOVB         BL, (DX)
-	INCQ         DX
-	ADDQ         $0x40, DI
-	CMPQ         DI, SI
-	JL           loop5
-
-done6:
+done7:
+	MOVQ    s_base+0(FP), AX
+	LEAQ    (AX)(DX*8), AX
 	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, 128(AX)
-	VMOVQ   X3, 192(AX)
+	LEAQ    (AX)(CX*8), AX
+	VMOVUPD Z1, (AX)
+	LEAQ    (AX)(CX*8), AX
+	VMOVUPD Z2, (AX)
+	LEAQ    (AX)(CX*8), AX
+	ADDQ    $0x08, DX
+
+done3:
 	VZEROUPPER
 	RET
 
-// func uniformsAVX512(s *[25]uint64, lo float64, width float64, x []float64)
-// Requires: AVX, AVX512F
-TEXT ·uniformsAVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSD lo+8(FP), Z0
-	VBROADCASTSD width+16(FP), Z1
-	VMOVUPD      ones<>+0(SB), Z2
-	MOVQ         s+0(FP), AX
-	VMOVUPD      (AX), Z3
-	VMOVUPD      64(AX), Z4
-	VMOVUPD      128(AX), Z5
-	VPBROADCASTQ 192(AX), Z6
-	MOVQ         x_base+24(FP), CX
-	MOVQ         x_len+32(FP), DX
-	LEAQ         (CX)(DX*8), DX
-	CMPQ         CX, DX
-	JGE          done2
+// func zigguratAVX512(z []float64, pending *[256]byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·zigguratAVX512(SB), NOSPLIT, $0-32
+	VMOVUPD exponent<>+0(SB), Z0
+	VMOVUPD three<>+0(SB), Z1
+	VMOVUPD magnitude<>+0(SB), Z2
+	LEAQ    ·edges+0(SB), AX
+	MOVQ    pending+24(FP), CX
+	MOVL    $0x000003ff, DX
+	MOVQ    z_base+0(FP), BX
+	MOVQ    z_len+8(FP), SI
+	LEAQ    (BX)(SI*8), SI
+	CMPQ    BX, SI
+	JGE     done2
 
 loop1:
-	VPADDQ      Z6, Z3, Z7
-	VPADDQ      Z4, Z7, Z7
+	MOVL         (BX), DI
+	ANDL         DX, DI
+	VMOVUPD      (AX)(DI*8), X5
+	MOVL         16(BX), DI
+	ANDL         DX, DI
+	VINSERTF128  $0x01, (AX)(DI*8), Y5, Y5
+	MOVL         32(BX), DI
+	ANDL         DX, DI
+	VMOVUPD      (AX)(DI*8), X4
+	MOVL         48(BX), DI
+	ANDL         DX, DI
+	VINSERTF128  $0x01, (AX)(DI*8), Y4, Y4
+	VINSERTF64X4 $0x01, Y4, Z5, Z5
+	MOVL         8(BX), DI
+	ANDL         DX, DI
+	VMOVUPD      (AX)(DI*8), X6
+	MOVL         24(BX), DI
+	ANDL         DX, DI
+	VINSERTF128  $0x01, (AX)(DI*8), Y6, Y6
+	MOVL         40(BX), DI
+	ANDL         DX, DI
+	VMOVUPD      (AX)(DI*8), X4
+	MOVL         56(BX), DI
+	ANDL         DX, DI
+	VINSERTF128  $0x01, (AX)(DI*8), Y4, Y4
+	VINSERTF64X4 $0x01, Y4, Z6, Z6
+	VUNPCKLPD    Z6, Z5, Z4
+	VUNPCKHPD    Z6, Z5, Z5
+	VMOVUPD      (BX), Z3
+	VPSRLQ       $0x0c, Z3, Z6
+	VPORQ        Z0, Z6, Z6
+	VSUBPD       Z1, Z6, Z6
+	VMULPD       Z4, Z6, Z6
+	VANDPD       Z2, Z6, Z4
+	VCMPPD       $0x15, Z5, Z4, K1
+	VMOVUPD      Z3, K1, Z6
+	VMOVUPD      Z6, (BX)
+	KMOVB        K1, DI
+	MOVB         DI, (CX)
+	INCQ         CX
+	ADDQ         $0x40, BX
+	CMPQ         BX, SI
+	JL           loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func uniformsAVX512(s []uint64, counter int, width int, lo float64, span float64, x []float64)
+// Requires: AVX, AVX512F
+TEXT ·uniformsAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD lo+40(FP), Z0
+	VBROADCASTSD span+48(FP), Z1
+	VMOVUPD      ones<>+0(SB), Z2
+	MOVQ         x_base+56(FP), AX
+	MOVQ         width+32(FP), CX
+	XORL         DX, DX
+
+strip1:
+	LEAQ         8(DX), BX
+	CMPQ         BX, CX
+	JE           last2
+	VMOVUPD      increment<>+0(SB), Z10
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Z3
+	VMOVUPD      64(BX), Z4
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z5
+	VMOVUPD      64(BX), Z6
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z7
+	VMOVUPD      64(BX), Z8
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Z9
+	MOVQ         DX, BX
+	MOVQ         x_len+64(FP), SI
+	CMPQ         BX, SI
+	JGE          done5
+
+loop4:
+	VPADDQ      Z9, Z3, Z11
+	VPADDQ      Z5, Z11, Z11
+	VPSRLQ      $0x0b, Z5, Z3
+	VPXORQ      Z5, Z3, Z3
+	VPSLLQ      $0x03, Z7, Z5
+	VPADDQ      Z7, Z5, Z5
+	VPROLQ      $0x18, Z7, Z7
+	VPADDQ      Z11, Z7, Z7
+	VPADDQ      Z9, Z4, Z12
+	VPADDQ      Z6, Z12, Z12
+	VPSRLQ      $0x0b, Z6, Z4
+	VPXORQ      Z6, Z4, Z4
+	VPSLLQ      $0x03, Z8, Z6
+	VPADDQ      Z8, Z6, Z6
+	VPROLQ      $0x18, Z8, Z8
+	VPADDQ      Z12, Z8, Z8
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z11, Z11
+	VPORQ       Z2, Z11, Z11
+	VSUBPD      Z2, Z11, Z11
+	VFMADD213PD Z0, Z1, Z11
+	VPSRLQ      $0x0c, Z12, Z12
+	VPORQ       Z2, Z12, Z12
+	VSUBPD      Z2, Z12, Z12
+	VFMADD213PD Z0, Z1, Z12
+	VMOVUPD     Z11, (AX)(BX*8)
+	VMOVUPD     Z12, 64(AX)(BX*8)
+	ADDQ        CX, BX
+	CMPQ        BX, SI
+	JL          loop4
+
+done5:
+	MOVQ    s_base+0(FP), BX
+	LEAQ    (BX)(DX*8), BX
+	VMOVUPD Z3, (BX)
+	VMOVUPD Z4, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Z5, (BX)
+	VMOVUPD Z6, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	VMOVUPD Z7, (BX)
+	VMOVUPD Z8, 64(BX)
+	LEAQ    (BX)(CX*8), BX
+	ADDQ    $0x10, DX
+	CMPQ    DX, CX
+	JL      strip1
+	JMP     done3
+
+last2:
+	VMOVUPD      increment<>+0(SB), Z7
+	MOVQ         s_base+0(FP), BX
+	LEAQ         (BX)(DX*8), BX
+	VMOVUPD      (BX), Z3
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z4
+	LEAQ         (BX)(CX*8), BX
+	VMOVUPD      (BX), Z5
+	LEAQ         (BX)(CX*8), BX
+	VPBROADCASTQ counter+24(FP), Z6
+	MOVQ         DX, BX
+	MOVQ         x_len+64(FP), SI
+	CMPQ         BX, SI
+	JGE          done7
+
+loop6:
+	VPADDQ      Z6, Z3, Z8
+	VPADDQ      Z4, Z8, Z8
 	VPSRLQ      $0x0b, Z4, Z3
 	VPXORQ      Z4, Z3, Z3
 	VPSLLQ      $0x03, Z5, Z4
 	VPADDQ      Z5, Z4, Z4
 	VPROLQ      $0x18, Z5, Z5
-	VPADDQ      Z7, Z5, Z5
-	VPADDQ      increment<>+0(SB), Z6, Z6
-	VPSRLQ      $0x0c, Z7, Z7
-	VPORQ       Z2, Z7, Z7
-	VSUBPD      Z2, Z7, Z7
-	VFMADD213PD Z0, Z1, Z7
-	VMOVUPD     Z7, (CX)
-	ADDQ        $0x40, CX
-	CMPQ        CX, DX
-	JL          loop1
+	VPADDQ      Z8, Z5, Z5
+	VPADDQ      Z7, Z6, Z6
+	VPSRLQ      $0x0c, Z8, Z8
+	VPORQ       Z2, Z8, Z8
+	VSUBPD      Z2, Z8, Z8
+	VFMADD213PD Z0, Z1, Z8
+	VMOVUPD     Z8, (AX)(BX*8)
+	ADDQ        CX, BX
+	CMPQ        BX, SI
+	JL          loop6
 
-done2:
+done7:
+	MOVQ    s_base+0(FP), AX
+	LEAQ    (AX)(DX*8), AX
 	VMOVUPD Z3, (AX)
-	VMOVUPD Z4, 64(AX)
-	VMOVUPD Z5, 128(AX)
-	VMOVQ   X6, 192(AX)
+	LEAQ    (AX)(CX*8), AX
+	VMOVUPD Z4, (AX)
+	LEAQ    (AX)(CX*8), AX
+	VMOVUPD Z5, (AX)
+	LEAQ    (AX)(CX*8), AX
+	ADDQ    $0x08, DX
+
+done3:
 	VZEROUPPER
 	RET
 
@@ -2568,17 +2855,14 @@ done2:
 	VZEROUPPER
 	RET
 
-// func projectAVX512(q [][]float64, mean []float64, sigma float64, from int, z []float64, c []float64)
+// func projectAVX512(q [][]float64, mean []float64, sigma float64, from int, to int, width int, z []float64, c []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·projectAVX512(SB), NOSPLIT, $0-112
+TEXT ·projectAVX512(SB), NOSPLIT, $0-128
 	VBROADCASTSD sigma+48(FP), Z0
 	MOVQ         q_base+0(FP), AX
 	MOVQ         q_len+8(FP), CX
-	MOVQ         c_base+88(FP), DX
-	MOVQ         mean_base+24(FP), BX
-	MOVQ         z_base+64(FP), SI
-	MOVQ         z_len+72(FP), DI
-	LEAQ         (SI)(DI*8), SI
+	MOVQ         c_base+104(FP), DX
+	MOVQ         width+72(FP), BX
 	CMPQ         CX, $0x0b
 	JGE          group7
 	CMPQ         CX, $0x01
@@ -2603,974 +2887,2557 @@ TEXT ·projectAVX512(SB), NOSPLIT, $0-112
 	JE           group6
 
 group7:
-	VXORPD Z3, Z3, Z3
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	MOVQ 120(AX), R11
+	XORL R12, R12
+
+strip8:
+	LEAQ   8(R12), R13
+	CMPQ   R13, BX
+	JE     last9
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	VXORPD Z8, Z8, Z8
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   96(AX), R11
-	MOVQ   120(AX), R12
-	MOVQ   z_base+64(FP), R13
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
 	MOVQ   from+56(FP), R14
-	CMPQ   R13, SI
-	JGE    done9
-
-loop8:
-	VBROADCASTSD (BX)(R14*8), Z1
-	VFMADD231PD  (R13), Z0, Z1
-	VMOVUPD      Z1, (R13)
-	VBROADCASTSD (DI)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (R8)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R9)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R10)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	VBROADCASTSD (R11)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z7
-	VBROADCASTSD (R12)(R14*8), Z2
-	VFMADD231PD  Z1, Z2, Z8
-	INCQ         R14
-	ADDQ         $0x40, R13
-	CMPQ         R13, SI
-	JL           loop8
-
-done9:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	VADDPD  256(DX), Z7, Z7
-	VMOVUPD Z7, 256(DX)
-	VADDPD  320(DX), Z8, Z8
-	VMOVUPD Z8, 320(DX)
-	ADDQ    $0x00000090, AX
-	ADDQ    $0x00000180, DX
-	SUBQ    $0x06, CX
-	JMP     done1
-
-group6:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   96(AX), R11
-	MOVQ   z_base+64(FP), R12
-	MOVQ   from+56(FP), R13
-	CMPQ   R12, SI
-	JGE    done11
-
-loop10:
-	VBROADCASTSD (BX)(R13*8), Z1
-	VFMADD231PD  (R12), Z0, Z1
-	VMOVUPD      Z1, (R12)
-	VBROADCASTSD (DI)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (R8)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R9)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R10)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	VBROADCASTSD (R11)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z7
-	INCQ         R13
-	ADDQ         $0x40, R12
-	CMPQ         R12, SI
-	JL           loop10
-
-done11:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	VADDPD  256(DX), Z7, Z7
-	VMOVUPD Z7, 256(DX)
-	ADDQ    $0x00000078, AX
-	ADDQ    $0x00000140, DX
-	SUBQ    $0x05, CX
-	JMP     done1
-
-group5:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   72(AX), R10
-	MOVQ   z_base+64(FP), R11
-	MOVQ   from+56(FP), R12
-	CMPQ   R11, SI
-	JGE    done13
-
-loop12:
-	VBROADCASTSD (BX)(R12*8), Z1
-	VFMADD231PD  (R11), Z0, Z1
-	VMOVUPD      Z1, (R11)
-	VBROADCASTSD (DI)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (R8)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R9)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R10)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	INCQ         R12
-	ADDQ         $0x40, R11
-	CMPQ         R11, SI
-	JL           loop12
-
-done13:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000100, DX
-	SUBQ    $0x04, CX
-	JMP     done1
-
-group4:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   48(AX), R9
-	MOVQ   z_base+64(FP), R10
-	MOVQ   from+56(FP), R11
-	CMPQ   R10, SI
-	JGE    done15
-
-loop14:
-	VBROADCASTSD (BX)(R11*8), Z1
-	VFMADD231PD  (R10), Z0, Z1
-	VMOVUPD      Z1, (R10)
-	VBROADCASTSD (DI)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (R8)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R9)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	INCQ         R11
-	ADDQ         $0x40, R10
-	CMPQ         R10, SI
-	JL           loop14
-
-done15:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	ADDQ    $0x00000048, AX
-	ADDQ    $0x000000c0, DX
-	SUBQ    $0x03, CX
-	JMP     done1
-
-group3:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	MOVQ   (AX), DI
-	MOVQ   24(AX), R8
-	MOVQ   z_base+64(FP), R9
-	MOVQ   from+56(FP), R10
-	CMPQ   R9, SI
-	JGE    done17
-
-loop16:
-	VBROADCASTSD (BX)(R10*8), Z1
-	VFMADD231PD  (R9), Z0, Z1
-	VMOVUPD      Z1, (R9)
-	VBROADCASTSD (DI)(R10*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (R8)(R10*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	INCQ         R10
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop16
-
-done17:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	ADDQ    $0x00000030, AX
-	ADDQ    $0x00000080, DX
-	SUBQ    $0x02, CX
-	JMP     done1
-
-group2:
-	VXORPD Z3, Z3, Z3
-	MOVQ   (AX), DI
-	MOVQ   z_base+64(FP), R8
-	MOVQ   from+56(FP), R9
-	CMPQ   R8, SI
-	JGE    done19
-
-loop18:
-	VBROADCASTSD (BX)(R9*8), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (R8)
-	VBROADCASTSD (DI)(R9*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	INCQ         R9
-	ADDQ         $0x40, R8
-	CMPQ         R8, SI
-	JL           loop18
-
-done19:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	ADDQ    $0x00000018, AX
-	ADDQ    $0x00000040, DX
-	SUBQ    $0x01, CX
-
-done1:
-groups20:
-	TESTQ CX, CX
-	JE    done21
-	CMPQ  CX, $0x0b
-	JGE   group28
-	CMPQ  CX, $0x01
-	JE    group23
-	CMPQ  CX, $0x02
-	JE    group24
-	CMPQ  CX, $0x03
-	JE    group25
-	CMPQ  CX, $0x04
-	JE    group26
-	CMPQ  CX, $0x05
-	JE    group27
-	CMPQ  CX, $0x06
-	JE    group28
-	CMPQ  CX, $0x07
-	JE    group26
-	CMPQ  CX, $0x08
-	JE    group26
-	CMPQ  CX, $0x09
-	JE    group27
-	CMPQ  CX, $0x0a
-	JE    group27
-
-group28:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   120(AX), R11
-	MOVQ   z_base+64(FP), R12
-	MOVQ   from+56(FP), R13
-	CMPQ   R12, SI
-	JGE    done30
-
-loop29:
-	VMOVUPD      (R12), Z1
-	VBROADCASTSD (BX)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (DI)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R8)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R9)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	VBROADCASTSD (R10)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z7
-	VBROADCASTSD (R11)(R13*8), Z2
-	VFMADD231PD  Z1, Z2, Z8
-	INCQ         R13
-	ADDQ         $0x40, R12
-	CMPQ         R12, SI
-	JL           loop29
-
-done30:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	VADDPD  256(DX), Z7, Z7
-	VMOVUPD Z7, 256(DX)
-	VADDPD  320(DX), Z8, Z8
-	VMOVUPD Z8, 320(DX)
-	ADDQ    $0x00000090, AX
-	ADDQ    $0x00000180, DX
-	SUBQ    $0x06, CX
-	JMP     done22
-
-group27:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   96(AX), R10
-	MOVQ   z_base+64(FP), R11
-	MOVQ   from+56(FP), R12
-	CMPQ   R11, SI
-	JGE    done32
-
-loop31:
-	VMOVUPD      (R11), Z1
-	VBROADCASTSD (BX)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (DI)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R8)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R9)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	VBROADCASTSD (R10)(R12*8), Z2
-	VFMADD231PD  Z1, Z2, Z7
-	INCQ         R12
-	ADDQ         $0x40, R11
-	CMPQ         R11, SI
-	JL           loop31
-
-done32:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	VADDPD  256(DX), Z7, Z7
-	VMOVUPD Z7, 256(DX)
-	ADDQ    $0x00000078, AX
-	ADDQ    $0x00000140, DX
-	SUBQ    $0x05, CX
-	JMP     done22
-
-group26:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   72(AX), R9
-	MOVQ   z_base+64(FP), R10
-	MOVQ   from+56(FP), R11
-	CMPQ   R10, SI
-	JGE    done34
-
-loop33:
-	VMOVUPD      (R10), Z1
-	VBROADCASTSD (BX)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (DI)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R8)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	VBROADCASTSD (R9)(R11*8), Z2
-	VFMADD231PD  Z1, Z2, Z6
-	INCQ         R11
-	ADDQ         $0x40, R10
-	CMPQ         R10, SI
-	JL           loop33
-
-done34:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	VADDPD  192(DX), Z6, Z6
-	VMOVUPD Z6, 192(DX)
-	ADDQ    $0x00000060, AX
-	ADDQ    $0x00000100, DX
-	SUBQ    $0x04, CX
-	JMP     done22
-
-group25:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   48(AX), R8
-	MOVQ   z_base+64(FP), R9
-	MOVQ   from+56(FP), R10
-	CMPQ   R9, SI
-	JGE    done36
-
-loop35:
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (BX)(R10*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (DI)(R10*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD (R8)(R10*8), Z2
-	VFMADD231PD  Z1, Z2, Z5
-	INCQ         R10
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop35
-
-done36:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	VADDPD  128(DX), Z5, Z5
-	VMOVUPD Z5, 128(DX)
-	ADDQ    $0x00000048, AX
-	ADDQ    $0x000000c0, DX
-	SUBQ    $0x03, CX
-	JMP     done22
-
-group24:
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	MOVQ   (AX), BX
-	MOVQ   24(AX), DI
-	MOVQ   z_base+64(FP), R8
-	MOVQ   from+56(FP), R9
-	CMPQ   R8, SI
-	JGE    done38
-
-loop37:
-	VMOVUPD      (R8), Z1
-	VBROADCASTSD (BX)(R9*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD (DI)(R9*8), Z2
-	VFMADD231PD  Z1, Z2, Z4
-	INCQ         R9
-	ADDQ         $0x40, R8
-	CMPQ         R8, SI
-	JL           loop37
-
-done38:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	VADDPD  64(DX), Z4, Z4
-	VMOVUPD Z4, 64(DX)
-	ADDQ    $0x00000030, AX
-	ADDQ    $0x00000080, DX
-	SUBQ    $0x02, CX
-	JMP     done22
-
-group23:
-	VXORPD Z3, Z3, Z3
-	MOVQ   (AX), BX
-	MOVQ   z_base+64(FP), DI
-	MOVQ   from+56(FP), R8
-	CMPQ   DI, SI
-	JGE    done40
-
-loop39:
-	VMOVUPD      (DI), Z1
-	VBROADCASTSD (BX)(R8*8), Z2
-	VFMADD231PD  Z1, Z2, Z3
-	INCQ         R8
-	ADDQ         $0x40, DI
-	CMPQ         DI, SI
-	JL           loop39
-
-done40:
-	VADDPD  (DX), Z3, Z3
-	VMOVUPD Z3, (DX)
-	ADDQ    $0x00000018, AX
-	ADDQ    $0x00000040, DX
-	SUBQ    $0x01, CX
-
-done22:
-	JMP groups20
-
-done21:
-	VZEROUPPER
-	RET
-
-// func residualsAVX512(q [][]float64, from int, y []float64, c []float64, rss *[8]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·residualsAVX512(SB), NOSPLIT, $0-88
-	VXORPD Z0, Z0, Z0
-	MOVQ   y_base+32(FP), AX
-	MOVQ   y_len+40(FP), CX
-	MOVQ   from+24(FP), DX
-	SHRQ   $0x03, CX
-	MOVQ   q_base+0(FP), BX
-	MOVQ   c_base+56(FP), SI
-	MOVQ   q_len+8(FP), DI
-	IMUL3Q $0x18, DI, DI
-	ADDQ   BX, DI
-
-groups1:
-	TESTQ CX, CX
-	JE    done2
-	CMPQ  CX, $0x09
-	JGE   group8
-	CMPQ  CX, $0x01
-	JE    group4
-	CMPQ  CX, $0x02
-	JE    group5
-	CMPQ  CX, $0x03
-	JE    group6
-	CMPQ  CX, $0x04
-	JE    group7
-	CMPQ  CX, $0x05
-	JE    group8
-	CMPQ  CX, $0x06
-	JE    group6
-	CMPQ  CX, $0x07
-	JE    group7
-	CMPQ  CX, $0x08
-	JE    group7
-
-group8:
-	VMOVUPD (AX), Z3
-	VMOVUPD 64(AX), Z4
-	VMOVUPD 128(AX), Z5
-	VMOVUPD 192(AX), Z6
-	VMOVUPD 256(AX), Z7
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done10
-
-loop9:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z3
-	VBROADCASTSD 8(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z4
-	VBROADCASTSD 16(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z5
-	VBROADCASTSD 24(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z6
-	VBROADCASTSD 32(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z7
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop9
-
-done10:
-	VFMADD231PD Z3, Z3, Z0
-	VFMADD231PD Z4, Z4, Z0
-	VFMADD231PD Z5, Z5, Z0
-	VFMADD231PD Z6, Z6, Z0
-	VFMADD231PD Z7, Z7, Z0
-	ADDQ        $0x00000140, AX
-	ADDQ        $0x05, DX
-	SUBQ        $0x05, CX
-	JMP         done3
-
-group7:
-	VMOVUPD (AX), Z3
-	VMOVUPD 64(AX), Z4
-	VMOVUPD 128(AX), Z5
-	VMOVUPD 192(AX), Z6
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done12
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done12
 
 loop11:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z3
-	VBROADCASTSD 8(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z4
-	VBROADCASTSD 16(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z5
-	VBROADCASTSD 24(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z6
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
+	VBROADCASTSD (R15)(R14*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R13), Z0, Z2
+	VFMADD231PD  64(R13), Z0, Z3
+	VMOVUPD      Z2, (R13)
+	VMOVUPD      Z3, 64(R13)
+	VBROADCASTSD (SI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	VBROADCASTSD (R10)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z12
+	VFMADD231PD  Z3, Z1, Z13
+	VBROADCASTSD (R11)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z14
+	VFMADD231PD  Z3, Z1, Z15
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
 	JL           loop11
 
 done12:
-	VFMADD231PD Z3, Z3, Z0
-	VFMADD231PD Z4, Z4, Z0
-	VFMADD231PD Z5, Z5, Z0
-	VFMADD231PD Z6, Z6, Z0
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x04, DX
-	SUBQ        $0x04, CX
-	JMP         done3
+	LEAQ    (DX)(R12*8), R13
+	VADDPD  (R13), Z4, Z4
+	VADDPD  64(R13), Z5, Z5
+	VMOVUPD Z4, (R13)
+	VMOVUPD Z5, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z6, Z6
+	VADDPD  64(R13), Z7, Z7
+	VMOVUPD Z6, (R13)
+	VMOVUPD Z7, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z8, Z8
+	VADDPD  64(R13), Z9, Z9
+	VMOVUPD Z8, (R13)
+	VMOVUPD Z9, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z10, Z10
+	VADDPD  64(R13), Z11, Z11
+	VMOVUPD Z10, (R13)
+	VMOVUPD Z11, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z12, Z12
+	VADDPD  64(R13), Z13, Z13
+	VMOVUPD Z12, (R13)
+	VMOVUPD Z13, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z14, Z14
+	VADDPD  64(R13), Z15, Z15
+	VMOVUPD Z14, (R13)
+	VMOVUPD Z15, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	ADDQ    $0x10, R12
+	CMPQ    R12, BX
+	JL      strip8
+	JMP     done10
 
-group6:
-	VMOVUPD (AX), Z3
-	VMOVUPD 64(AX), Z4
-	VMOVUPD 128(AX), Z5
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done14
+last9:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
+	MOVQ   from+56(FP), R14
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done14
 
 loop13:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z3
-	VBROADCASTSD 8(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z4
-	VBROADCASTSD 16(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z5
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
+	VBROADCASTSD (R15)(R14*8), Z2
+	VFMADD231PD  (R13), Z0, Z2
+	VMOVUPD      Z2, (R13)
+	VBROADCASTSD (SI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VBROADCASTSD (R10)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z7
+	VBROADCASTSD (R11)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
 	JL           loop13
 
 done14:
-	VFMADD231PD Z3, Z3, Z0
-	VFMADD231PD Z4, Z4, Z0
-	VFMADD231PD Z5, Z5, Z0
-	ADDQ        $0x000000c0, AX
-	ADDQ        $0x03, DX
-	SUBQ        $0x03, CX
-	JMP         done3
+	LEAQ    (DX)(R12*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z7, Z7
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z8, Z8
+	VMOVUPD Z8, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R12
+
+done10:
+	ADDQ   $0x00000090, AX
+	IMUL3Q $0x06, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x06, CX
+	JMP    done1
+
+group6:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	XORL R11, R11
+
+strip15:
+	LEAQ   8(R11), R12
+	CMPQ   R12, BX
+	JE     last16
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
+	MOVQ   from+56(FP), R13
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done19
+
+loop18:
+	VBROADCASTSD (R14)(R13*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R12), Z0, Z2
+	VFMADD231PD  64(R12), Z0, Z3
+	VMOVUPD      Z2, (R12)
+	VMOVUPD      Z3, 64(R12)
+	VBROADCASTSD (SI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	VBROADCASTSD (R10)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z12
+	VFMADD231PD  Z3, Z1, Z13
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop18
+
+done19:
+	LEAQ    (DX)(R11*8), R12
+	VADDPD  (R12), Z4, Z4
+	VADDPD  64(R12), Z5, Z5
+	VMOVUPD Z4, (R12)
+	VMOVUPD Z5, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z6, Z6
+	VADDPD  64(R12), Z7, Z7
+	VMOVUPD Z6, (R12)
+	VMOVUPD Z7, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z8, Z8
+	VADDPD  64(R12), Z9, Z9
+	VMOVUPD Z8, (R12)
+	VMOVUPD Z9, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z10, Z10
+	VADDPD  64(R12), Z11, Z11
+	VMOVUPD Z10, (R12)
+	VMOVUPD Z11, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z12, Z12
+	VADDPD  64(R12), Z13, Z13
+	VMOVUPD Z12, (R12)
+	VMOVUPD Z13, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	ADDQ    $0x10, R11
+	CMPQ    R11, BX
+	JL      strip15
+	JMP     done17
+
+last16:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
+	MOVQ   from+56(FP), R13
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done21
+
+loop20:
+	VBROADCASTSD (R14)(R13*8), Z2
+	VFMADD231PD  (R12), Z0, Z2
+	VMOVUPD      Z2, (R12)
+	VBROADCASTSD (SI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VBROADCASTSD (R10)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z7
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop20
+
+done21:
+	LEAQ    (DX)(R11*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z7, Z7
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R11
+
+done17:
+	ADDQ   $0x00000078, AX
+	IMUL3Q $0x05, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x05, CX
+	JMP    done1
 
 group5:
-	VMOVUPD (AX), Z3
-	VMOVUPD 64(AX), Z4
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done16
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	XORL R10, R10
 
-loop15:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z3
-	VBROADCASTSD 8(R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z4
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop15
+strip22:
+	LEAQ   8(R10), R11
+	CMPQ   R11, BX
+	JE     last23
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
+	MOVQ   from+56(FP), R12
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done26
 
-done16:
-	VFMADD231PD Z3, Z3, Z0
-	VFMADD231PD Z4, Z4, Z0
-	ADDQ        $0x00000080, AX
-	ADDQ        $0x02, DX
-	SUBQ        $0x02, CX
-	JMP         done3
+loop25:
+	VBROADCASTSD (R13)(R12*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R11), Z0, Z2
+	VFMADD231PD  64(R11), Z0, Z3
+	VMOVUPD      Z2, (R11)
+	VMOVUPD      Z3, 64(R11)
+	VBROADCASTSD (SI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop25
+
+done26:
+	LEAQ    (DX)(R10*8), R11
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
+	VMOVUPD Z4, (R11)
+	VMOVUPD Z5, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+	VMOVUPD Z6, (R11)
+	VMOVUPD Z7, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z8, Z8
+	VADDPD  64(R11), Z9, Z9
+	VMOVUPD Z8, (R11)
+	VMOVUPD Z9, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z10, Z10
+	VADDPD  64(R11), Z11, Z11
+	VMOVUPD Z10, (R11)
+	VMOVUPD Z11, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	ADDQ    $0x10, R10
+	CMPQ    R10, BX
+	JL      strip22
+	JMP     done24
+
+last23:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
+	MOVQ   from+56(FP), R12
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done28
+
+loop27:
+	VBROADCASTSD (R13)(R12*8), Z2
+	VFMADD231PD  (R11), Z0, Z2
+	VMOVUPD      Z2, (R11)
+	VBROADCASTSD (SI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop27
+
+done28:
+	LEAQ    (DX)(R10*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R10
+
+done24:
+	ADDQ   $0x00000060, AX
+	IMUL3Q $0x04, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x04, CX
+	JMP    done1
 
 group4:
-	VMOVUPD (AX), Z3
-	MOVQ    BX, R8
-	MOVQ    SI, R9
-	CMPQ    R8, DI
-	JGE     done18
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	XORL R9, R9
 
-loop17:
-	MOVQ         (R8), R10
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R10)(DX*8), Z2
-	VFNMADD231PD Z1, Z2, Z3
-	ADDQ         $0x40, R9
-	ADDQ         $0x18, R8
-	CMPQ         R8, DI
-	JL           loop17
+strip29:
+	LEAQ   8(R9), R10
+	CMPQ   R10, BX
+	JE     last30
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   from+56(FP), R11
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done33
 
-done18:
-	VFMADD231PD Z3, Z3, Z0
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x01, DX
-	SUBQ        $0x01, CX
+loop32:
+	VBROADCASTSD (R12)(R11*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R10), Z0, Z2
+	VFMADD231PD  64(R10), Z0, Z3
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VBROADCASTSD (SI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop32
+
+done33:
+	LEAQ    (DX)(R9*8), R10
+	VADDPD  (R10), Z4, Z4
+	VADDPD  64(R10), Z5, Z5
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Z6, Z6
+	VADDPD  64(R10), Z7, Z7
+	VMOVUPD Z6, (R10)
+	VMOVUPD Z7, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Z8, Z8
+	VADDPD  64(R10), Z9, Z9
+	VMOVUPD Z8, (R10)
+	VMOVUPD Z9, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	ADDQ    $0x10, R9
+	CMPQ    R9, BX
+	JL      strip29
+	JMP     done31
+
+last30:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   from+56(FP), R11
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done35
+
+loop34:
+	VBROADCASTSD (R12)(R11*8), Z2
+	VFMADD231PD  (R10), Z0, Z2
+	VMOVUPD      Z2, (R10)
+	VBROADCASTSD (SI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop34
+
+done35:
+	LEAQ    (DX)(R9*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R9
+
+done31:
+	ADDQ   $0x00000048, AX
+	IMUL3Q $0x03, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x03, CX
+	JMP    done1
+
+group3:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	XORL R8, R8
+
+strip36:
+	LEAQ   8(R8), R9
+	CMPQ   R9, BX
+	JE     last37
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
+	MOVQ   from+56(FP), R10
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done40
+
+loop39:
+	VBROADCASTSD (R11)(R10*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R9), Z0, Z2
+	VFMADD231PD  64(R9), Z0, Z3
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VBROADCASTSD (SI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop39
+
+done40:
+	LEAQ    (DX)(R8*8), R9
+	VADDPD  (R9), Z4, Z4
+	VADDPD  64(R9), Z5, Z5
+	VMOVUPD Z4, (R9)
+	VMOVUPD Z5, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VADDPD  (R9), Z6, Z6
+	VADDPD  64(R9), Z7, Z7
+	VMOVUPD Z6, (R9)
+	VMOVUPD Z7, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x10, R8
+	CMPQ    R8, BX
+	JL      strip36
+	JMP     done38
+
+last37:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
+	MOVQ   from+56(FP), R10
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done42
+
+loop41:
+	VBROADCASTSD (R11)(R10*8), Z2
+	VFMADD231PD  (R9), Z0, Z2
+	VMOVUPD      Z2, (R9)
+	VBROADCASTSD (SI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop41
+
+done42:
+	LEAQ    (DX)(R8*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R8
+
+done38:
+	ADDQ   $0x00000030, AX
+	IMUL3Q $0x02, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x02, CX
+	JMP    done1
+
+group2:
+	MOVQ (AX), SI
+	XORL DI, DI
+
+strip43:
+	LEAQ   8(DI), R8
+	CMPQ   R8, BX
+	JE     last44
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   from+56(FP), R9
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done47
+
+loop46:
+	VBROADCASTSD (R10)(R9*8), Z2
+	VMOVAPD      Z2, Z3
+	VFMADD231PD  (R8), Z0, Z2
+	VFMADD231PD  64(R8), Z0, Z3
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      Z3, 64(R8)
+	VBROADCASTSD (SI)(R9*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop46
+
+done47:
+	LEAQ    (DX)(DI*8), R8
+	VADDPD  (R8), Z4, Z4
+	VADDPD  64(R8), Z5, Z5
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	LEAQ    (R8)(BX*8), R8
+	ADDQ    $0x10, DI
+	CMPQ    DI, BX
+	JL      strip43
+	JMP     done45
+
+last44:
+	VXORPD Z3, Z3, Z3
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   from+56(FP), R9
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done49
+
+loop48:
+	VBROADCASTSD (R10)(R9*8), Z2
+	VFMADD231PD  (R8), Z0, Z2
+	VMOVUPD      Z2, (R8)
+	VBROADCASTSD (SI)(R9*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop48
+
+done49:
+	LEAQ    (DX)(DI*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, DI
+
+done45:
+	ADDQ   $0x00000018, AX
+	IMUL3Q $0x01, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x01, CX
+
+done1:
+groups50:
+	TESTQ CX, CX
+	JE    done51
+	CMPQ  CX, $0x0b
+	JGE   group58
+	CMPQ  CX, $0x01
+	JE    group53
+	CMPQ  CX, $0x02
+	JE    group54
+	CMPQ  CX, $0x03
+	JE    group55
+	CMPQ  CX, $0x04
+	JE    group56
+	CMPQ  CX, $0x05
+	JE    group57
+	CMPQ  CX, $0x06
+	JE    group58
+	CMPQ  CX, $0x07
+	JE    group56
+	CMPQ  CX, $0x08
+	JE    group56
+	CMPQ  CX, $0x09
+	JE    group57
+	CMPQ  CX, $0x0a
+	JE    group57
+
+group58:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	MOVQ 120(AX), R11
+	XORL R12, R12
+
+strip59:
+	LEAQ   8(R12), R13
+	CMPQ   R13, BX
+	JE     last60
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
+	MOVQ   from+56(FP), R14
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done63
+
+loop62:
+	VMOVUPD      (R13), Z2
+	VMOVUPD      64(R13), Z3
+	VBROADCASTSD (SI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	VBROADCASTSD (R10)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z12
+	VFMADD231PD  Z3, Z1, Z13
+	VBROADCASTSD (R11)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z14
+	VFMADD231PD  Z3, Z1, Z15
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
+	JL           loop62
+
+done63:
+	LEAQ    (DX)(R12*8), R13
+	VADDPD  (R13), Z4, Z4
+	VADDPD  64(R13), Z5, Z5
+	VMOVUPD Z4, (R13)
+	VMOVUPD Z5, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z6, Z6
+	VADDPD  64(R13), Z7, Z7
+	VMOVUPD Z6, (R13)
+	VMOVUPD Z7, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z8, Z8
+	VADDPD  64(R13), Z9, Z9
+	VMOVUPD Z8, (R13)
+	VMOVUPD Z9, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z10, Z10
+	VADDPD  64(R13), Z11, Z11
+	VMOVUPD Z10, (R13)
+	VMOVUPD Z11, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z12, Z12
+	VADDPD  64(R13), Z13, Z13
+	VMOVUPD Z12, (R13)
+	VMOVUPD Z13, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VADDPD  (R13), Z14, Z14
+	VADDPD  64(R13), Z15, Z15
+	VMOVUPD Z14, (R13)
+	VMOVUPD Z15, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	ADDQ    $0x10, R12
+	CMPQ    R12, BX
+	JL      strip59
+	JMP     done61
+
+last60:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	MOVQ   z_base+80(FP), R13
+	LEAQ   (R13)(R12*8), R13
+	MOVQ   from+56(FP), R14
+	MOVQ   mean_base+24(FP), R15
+	CMPQ   R14, to+64(FP)
+	JGE    done65
+
+loop64:
+	VMOVUPD      (R13), Z2
+	VBROADCASTSD (SI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VBROADCASTSD (R10)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z7
+	VBROADCASTSD (R11)(R14*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	LEAQ         (R13)(BX*8), R13
+	ADDQ         $0x01, R14
+	CMPQ         R14, to+64(FP)
+	JL           loop64
+
+done65:
+	LEAQ    (DX)(R12*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z7, Z7
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z8, Z8
+	VMOVUPD Z8, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R12
+
+done61:
+	ADDQ   $0x00000090, AX
+	IMUL3Q $0x06, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x06, CX
+	JMP    done52
+
+group57:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	MOVQ 96(AX), R10
+	XORL R11, R11
+
+strip66:
+	LEAQ   8(R11), R12
+	CMPQ   R12, BX
+	JE     last67
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
+	MOVQ   from+56(FP), R13
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done70
+
+loop69:
+	VMOVUPD      (R12), Z2
+	VMOVUPD      64(R12), Z3
+	VBROADCASTSD (SI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	VBROADCASTSD (R10)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z12
+	VFMADD231PD  Z3, Z1, Z13
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop69
+
+done70:
+	LEAQ    (DX)(R11*8), R12
+	VADDPD  (R12), Z4, Z4
+	VADDPD  64(R12), Z5, Z5
+	VMOVUPD Z4, (R12)
+	VMOVUPD Z5, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z6, Z6
+	VADDPD  64(R12), Z7, Z7
+	VMOVUPD Z6, (R12)
+	VMOVUPD Z7, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z8, Z8
+	VADDPD  64(R12), Z9, Z9
+	VMOVUPD Z8, (R12)
+	VMOVUPD Z9, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z10, Z10
+	VADDPD  64(R12), Z11, Z11
+	VMOVUPD Z10, (R12)
+	VMOVUPD Z11, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VADDPD  (R12), Z12, Z12
+	VADDPD  64(R12), Z13, Z13
+	VMOVUPD Z12, (R12)
+	VMOVUPD Z13, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	ADDQ    $0x10, R11
+	CMPQ    R11, BX
+	JL      strip66
+	JMP     done68
+
+last67:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   z_base+80(FP), R12
+	LEAQ   (R12)(R11*8), R12
+	MOVQ   from+56(FP), R13
+	MOVQ   mean_base+24(FP), R14
+	CMPQ   R13, to+64(FP)
+	JGE    done72
+
+loop71:
+	VMOVUPD      (R12), Z2
+	VBROADCASTSD (SI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VBROADCASTSD (R10)(R13*8), Z1
+	VFMADD231PD  Z2, Z1, Z7
+	LEAQ         (R12)(BX*8), R12
+	ADDQ         $0x01, R13
+	CMPQ         R13, to+64(FP)
+	JL           loop71
+
+done72:
+	LEAQ    (DX)(R11*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z7, Z7
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R11
+
+done68:
+	ADDQ   $0x00000078, AX
+	IMUL3Q $0x05, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x05, CX
+	JMP    done52
+
+group56:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	MOVQ 72(AX), R9
+	XORL R10, R10
+
+strip73:
+	LEAQ   8(R10), R11
+	CMPQ   R11, BX
+	JE     last74
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
+	MOVQ   from+56(FP), R12
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done77
+
+loop76:
+	VMOVUPD      (R11), Z2
+	VMOVUPD      64(R11), Z3
+	VBROADCASTSD (SI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	VBROADCASTSD (R9)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z10
+	VFMADD231PD  Z3, Z1, Z11
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop76
+
+done77:
+	LEAQ    (DX)(R10*8), R11
+	VADDPD  (R11), Z4, Z4
+	VADDPD  64(R11), Z5, Z5
+	VMOVUPD Z4, (R11)
+	VMOVUPD Z5, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z6, Z6
+	VADDPD  64(R11), Z7, Z7
+	VMOVUPD Z6, (R11)
+	VMOVUPD Z7, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z8, Z8
+	VADDPD  64(R11), Z9, Z9
+	VMOVUPD Z8, (R11)
+	VMOVUPD Z9, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VADDPD  (R11), Z10, Z10
+	VADDPD  64(R11), Z11, Z11
+	VMOVUPD Z10, (R11)
+	VMOVUPD Z11, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	ADDQ    $0x10, R10
+	CMPQ    R10, BX
+	JL      strip73
+	JMP     done75
+
+last74:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   z_base+80(FP), R11
+	LEAQ   (R11)(R10*8), R11
+	MOVQ   from+56(FP), R12
+	MOVQ   mean_base+24(FP), R13
+	CMPQ   R12, to+64(FP)
+	JGE    done79
+
+loop78:
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (SI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	VBROADCASTSD (R9)(R12*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	LEAQ         (R11)(BX*8), R11
+	ADDQ         $0x01, R12
+	CMPQ         R12, to+64(FP)
+	JL           loop78
+
+done79:
+	LEAQ    (DX)(R10*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z6, Z6
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R10
+
+done75:
+	ADDQ   $0x00000060, AX
+	IMUL3Q $0x04, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x04, CX
+	JMP    done52
+
+group55:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	MOVQ 48(AX), R8
+	XORL R9, R9
+
+strip80:
+	LEAQ   8(R9), R10
+	CMPQ   R10, BX
+	JE     last81
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   from+56(FP), R11
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done84
+
+loop83:
+	VMOVUPD      (R10), Z2
+	VMOVUPD      64(R10), Z3
+	VBROADCASTSD (SI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	VBROADCASTSD (R8)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z8
+	VFMADD231PD  Z3, Z1, Z9
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop83
+
+done84:
+	LEAQ    (DX)(R9*8), R10
+	VADDPD  (R10), Z4, Z4
+	VADDPD  64(R10), Z5, Z5
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Z6, Z6
+	VADDPD  64(R10), Z7, Z7
+	VMOVUPD Z6, (R10)
+	VMOVUPD Z7, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VADDPD  (R10), Z8, Z8
+	VADDPD  64(R10), Z9, Z9
+	VMOVUPD Z8, (R10)
+	VMOVUPD Z9, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	ADDQ    $0x10, R9
+	CMPQ    R9, BX
+	JL      strip80
+	JMP     done82
+
+last81:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   z_base+80(FP), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   from+56(FP), R11
+	MOVQ   mean_base+24(FP), R12
+	CMPQ   R11, to+64(FP)
+	JGE    done86
+
+loop85:
+	VMOVUPD      (R10), Z2
+	VBROADCASTSD (SI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VBROADCASTSD (R8)(R11*8), Z1
+	VFMADD231PD  Z2, Z1, Z5
+	LEAQ         (R10)(BX*8), R10
+	ADDQ         $0x01, R11
+	CMPQ         R11, to+64(FP)
+	JL           loop85
+
+done86:
+	LEAQ    (DX)(R9*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z5, Z5
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R9
+
+done82:
+	ADDQ   $0x00000048, AX
+	IMUL3Q $0x03, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x03, CX
+	JMP    done52
+
+group54:
+	MOVQ (AX), SI
+	MOVQ 24(AX), DI
+	XORL R8, R8
+
+strip87:
+	LEAQ   8(R8), R9
+	CMPQ   R9, BX
+	JE     last88
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
+	MOVQ   from+56(FP), R10
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done91
+
+loop90:
+	VMOVUPD      (R9), Z2
+	VMOVUPD      64(R9), Z3
+	VBROADCASTSD (SI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	VBROADCASTSD (DI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z6
+	VFMADD231PD  Z3, Z1, Z7
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop90
+
+done91:
+	LEAQ    (DX)(R8*8), R9
+	VADDPD  (R9), Z4, Z4
+	VADDPD  64(R9), Z5, Z5
+	VMOVUPD Z4, (R9)
+	VMOVUPD Z5, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VADDPD  (R9), Z6, Z6
+	VADDPD  64(R9), Z7, Z7
+	VMOVUPD Z6, (R9)
+	VMOVUPD Z7, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x10, R8
+	CMPQ    R8, BX
+	JL      strip87
+	JMP     done89
+
+last88:
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   z_base+80(FP), R9
+	LEAQ   (R9)(R8*8), R9
+	MOVQ   from+56(FP), R10
+	MOVQ   mean_base+24(FP), R11
+	CMPQ   R10, to+64(FP)
+	JGE    done93
+
+loop92:
+	VMOVUPD      (R9), Z2
+	VBROADCASTSD (SI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD (DI)(R10*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	LEAQ         (R9)(BX*8), R9
+	ADDQ         $0x01, R10
+	CMPQ         R10, to+64(FP)
+	JL           loop92
+
+done93:
+	LEAQ    (DX)(R8*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z4, Z4
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, R8
+
+done89:
+	ADDQ   $0x00000030, AX
+	IMUL3Q $0x02, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x02, CX
+	JMP    done52
+
+group53:
+	MOVQ (AX), SI
+	XORL DI, DI
+
+strip94:
+	LEAQ   8(DI), R8
+	CMPQ   R8, BX
+	JE     last95
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   from+56(FP), R9
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done98
+
+loop97:
+	VMOVUPD      (R8), Z2
+	VMOVUPD      64(R8), Z3
+	VBROADCASTSD (SI)(R9*8), Z1
+	VFMADD231PD  Z2, Z1, Z4
+	VFMADD231PD  Z3, Z1, Z5
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop97
+
+done98:
+	LEAQ    (DX)(DI*8), R8
+	VADDPD  (R8), Z4, Z4
+	VADDPD  64(R8), Z5, Z5
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	LEAQ    (R8)(BX*8), R8
+	ADDQ    $0x10, DI
+	CMPQ    DI, BX
+	JL      strip94
+	JMP     done96
+
+last95:
+	VXORPD Z3, Z3, Z3
+	MOVQ   z_base+80(FP), R8
+	LEAQ   (R8)(DI*8), R8
+	MOVQ   from+56(FP), R9
+	MOVQ   mean_base+24(FP), R10
+	CMPQ   R9, to+64(FP)
+	JGE    done100
+
+loop99:
+	VMOVUPD      (R8), Z2
+	VBROADCASTSD (SI)(R9*8), Z1
+	VFMADD231PD  Z2, Z1, Z3
+	LEAQ         (R8)(BX*8), R8
+	ADDQ         $0x01, R9
+	CMPQ         R9, to+64(FP)
+	JL           loop99
+
+done100:
+	LEAQ    (DX)(DI*8), SI
+	VADDPD  (SI), Z3, Z3
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	ADDQ    $0x08, DI
+
+done96:
+	ADDQ   $0x00000018, AX
+	IMUL3Q $0x01, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x01, CX
+
+done52:
+	JMP groups50
+
+done51:
+	VZEROUPPER
+	RET
+
+// func residualsAVX512(q [][]float64, from int, to int, width int, y []float64, c []float64, rss []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·residualsAVX512(SB), NOSPLIT, $0-120
+	MOVQ   q_base+0(FP), AX
+	MOVQ   q_len+8(FP), CX
+	IMUL3Q $0x18, CX, CX
+	ADDQ   AX, CX
+	MOVQ   width+40(FP), DX
+	XORL   BX, BX
+
+strip1:
+	LEAQ   8(BX), SI
+	CMPQ   SI, DX
+	JE     last2
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   y_base+48(FP), SI
+	LEAQ   (SI)(BX*8), SI
+	MOVQ   c_base+72(FP), DI
+	LEAQ   (DI)(BX*8), DI
+	MOVQ   from+24(FP), R8
+	MOVQ   to+32(FP), R9
+	SUBQ   R8, R9
+
+groups4:
+	TESTQ R9, R9
+	JE    done5
+	CMPQ  R9, $0x09
+	JGE   group11
+	CMPQ  R9, $0x01
+	JE    group7
+	CMPQ  R9, $0x02
+	JE    group8
+	CMPQ  R9, $0x03
+	JE    group9
+	CMPQ  R9, $0x04
+	JE    group10
+	CMPQ  R9, $0x05
+	JE    group11
+	CMPQ  R9, $0x06
+	JE    group9
+	CMPQ  R9, $0x07
+	JE    group10
+	CMPQ  R9, $0x08
+	JE    group10
+
+group11:
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z7
+	VMOVUPD 64(SI), Z8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z9
+	VMOVUPD 64(SI), Z10
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z11
+	VMOVUPD 64(SI), Z12
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z13
+	VMOVUPD 64(SI), Z14
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done13
+
+loop12:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z5
+	VFNMADD231PD Z4, Z0, Z6
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z7
+	VFNMADD231PD Z4, Z0, Z8
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z9
+	VFNMADD231PD Z4, Z0, Z10
+	VBROADCASTSD 24(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z11
+	VFNMADD231PD Z4, Z0, Z12
+	VBROADCASTSD 32(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z13
+	VFNMADD231PD Z4, Z0, Z14
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop12
+
+done13:
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	VFMADD231PD Z7, Z7, Z1
+	VFMADD231PD Z8, Z8, Z2
+	VFMADD231PD Z9, Z9, Z1
+	VFMADD231PD Z10, Z10, Z2
+	VFMADD231PD Z11, Z11, Z1
+	VFMADD231PD Z12, Z12, Z2
+	VFMADD231PD Z13, Z13, Z1
+	VFMADD231PD Z14, Z14, Z2
+	ADDQ        $0x05, R8
+	SUBQ        $0x05, R9
+	JMP         done6
+
+group10:
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z7
+	VMOVUPD 64(SI), Z8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z9
+	VMOVUPD 64(SI), Z10
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z11
+	VMOVUPD 64(SI), Z12
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done15
+
+loop14:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z5
+	VFNMADD231PD Z4, Z0, Z6
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z7
+	VFNMADD231PD Z4, Z0, Z8
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z9
+	VFNMADD231PD Z4, Z0, Z10
+	VBROADCASTSD 24(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z11
+	VFNMADD231PD Z4, Z0, Z12
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop14
+
+done15:
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	VFMADD231PD Z7, Z7, Z1
+	VFMADD231PD Z8, Z8, Z2
+	VFMADD231PD Z9, Z9, Z1
+	VFMADD231PD Z10, Z10, Z2
+	VFMADD231PD Z11, Z11, Z1
+	VFMADD231PD Z12, Z12, Z2
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, R9
+	JMP         done6
+
+group9:
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z7
+	VMOVUPD 64(SI), Z8
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z9
+	VMOVUPD 64(SI), Z10
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done17
+
+loop16:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z5
+	VFNMADD231PD Z4, Z0, Z6
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z7
+	VFNMADD231PD Z4, Z0, Z8
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z9
+	VFNMADD231PD Z4, Z0, Z10
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop16
+
+done17:
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	VFMADD231PD Z7, Z7, Z1
+	VFMADD231PD Z8, Z8, Z2
+	VFMADD231PD Z9, Z9, Z1
+	VFMADD231PD Z10, Z10, Z2
+	ADDQ        $0x03, R8
+	SUBQ        $0x03, R9
+	JMP         done6
+
+group8:
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z7
+	VMOVUPD 64(SI), Z8
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done19
+
+loop18:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z5
+	VFNMADD231PD Z4, Z0, Z6
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z7
+	VFNMADD231PD Z4, Z0, Z8
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop18
+
+done19:
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	VFMADD231PD Z7, Z7, Z1
+	VFMADD231PD Z8, Z8, Z2
+	ADDQ        $0x02, R8
+	SUBQ        $0x02, R9
+	JMP         done6
+
+group7:
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done21
+
+loop20:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      64(R11), Z4
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z3, Z0, Z5
+	VFNMADD231PD Z4, Z0, Z6
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop20
+
+done21:
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	ADDQ        $0x01, R8
+	SUBQ        $0x01, R9
+
+done6:
+	JMP groups4
+
+done5:
+	MOVQ    rss_base+96(FP), SI
+	VADDPD  (SI)(BX*8), Z1, Z1
+	VADDPD  64(SI)(BX*8), Z2, Z2
+	VMOVUPD Z1, (SI)(BX*8)
+	VMOVUPD Z2, 64(SI)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, DX
+	JL      strip1
+	JMP     done3
+
+last2:
+	VXORPD Z1, Z1, Z1
+	MOVQ   y_base+48(FP), SI
+	LEAQ   (SI)(BX*8), SI
+	MOVQ   c_base+72(FP), DI
+	LEAQ   (DI)(BX*8), DI
+	MOVQ   from+24(FP), R8
+	MOVQ   to+32(FP), R9
+	SUBQ   R8, R9
+
+groups22:
+	TESTQ R9, R9
+	JE    done23
+	CMPQ  R9, $0x09
+	JGE   group29
+	CMPQ  R9, $0x01
+	JE    group25
+	CMPQ  R9, $0x02
+	JE    group26
+	CMPQ  R9, $0x03
+	JE    group27
+	CMPQ  R9, $0x04
+	JE    group28
+	CMPQ  R9, $0x05
+	JE    group29
+	CMPQ  R9, $0x06
+	JE    group27
+	CMPQ  R9, $0x07
+	JE    group28
+	CMPQ  R9, $0x08
+	JE    group28
+
+group29:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z4
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z5
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z7
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done31
+
+loop30:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z4
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z5
+	VBROADCASTSD 24(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z6
+	VBROADCASTSD 32(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z7
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop30
+
+done31:
+	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z1
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z1
+	VFMADD231PD Z7, Z7, Z1
+	ADDQ        $0x05, R8
+	SUBQ        $0x05, R9
+	JMP         done24
+
+group28:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z4
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z5
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z6
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done33
+
+loop32:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z4
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z5
+	VBROADCASTSD 24(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z6
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop32
+
+done33:
+	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z1
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z1
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, R9
+	JMP         done24
+
+group27:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z4
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z5
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done35
+
+loop34:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z4
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z5
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop34
+
+done35:
+	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z1
+	VFMADD231PD Z5, Z5, Z1
+	ADDQ        $0x03, R8
+	SUBQ        $0x03, R9
+	JMP         done24
+
+group26:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z4
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done37
+
+loop36:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z4
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop36
+
+done37:
+	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z1
+	ADDQ        $0x02, R8
+	SUBQ        $0x02, R9
+	JMP         done24
+
+group25:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done39
+
+loop38:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop38
+
+done39:
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $0x01, R8
+	SUBQ        $0x01, R9
+
+done24:
+	JMP groups22
+
+done23:
+	MOVQ    rss_base+96(FP), AX
+	VADDPD  (AX)(BX*8), Z1, Z1
+	VMOVUPD Z1, (AX)(BX*8)
+	ADDQ    $0x08, BX
 
 done3:
-	JMP groups1
-
-done2:
-	MOVQ    rss+80(FP), AX
-	VADDPD  (AX), Z0, Z0
-	VMOVUPD Z0, (AX)
 	VZEROUPPER
 	RET
 
-// func transformAVX512(t [][]float64, c []float64, w [][]float64, at int)
+// func transformAVX512(t [][]float64, width int, c []float64, w [][]float64, at int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·transformAVX512(SB), NOSPLIT, $0-80
-	MOVQ t_base+0(FP), AX
-	MOVQ w_base+48(FP), CX
-	MOVQ at+72(FP), DX
-	MOVQ c_base+24(FP), BX
-	MOVQ c_len+32(FP), SI
-	LEAQ (BX)(SI*8), SI
-	XORL DI, DI
-	CMPQ BX, SI
-	JGE  done2
+TEXT ·transformAVX512(SB), NOSPLIT, $0-88
+	MOVQ c_base+32(FP), AX
+	MOVQ c_len+40(FP), CX
+	LEAQ (AX)(CX*8), AX
+	MOVQ width+24(FP), CX
+	XORL DX, DX
 
-loop1:
+strip1:
+	LEAQ 8(DX), BX
+	CMPQ BX, CX
+	JE   last2
+	MOVQ t_base+0(FP), BX
+	MOVQ w_base+56(FP), SI
+	MOVQ at+80(FP), DI
+	MOVQ c_base+32(FP), R8
+	LEAQ (R8)(DX*8), R8
+	XORL R9, R9
+	ADDQ DX, DI
+	MOVQ CX, R10
+	SHLQ $0x03, R10
+	CMPQ R8, AX
+	JGE  done5
+
+loop4:
 	VXORPD Z1, Z1, Z1
-	MOVQ   (AX), R8
-	LEAQ   (R8)(DI*8), R8
-	MOVQ   BX, R9
-	CMPQ   R9, SI
-	JGE    done4
+	VXORPD Z2, Z2, Z2
+	MOVQ   (BX), R11
+	LEAQ   (R11)(R9*8), R11
+	MOVQ   R8, R12
+	CMPQ   R12, AX
+	JGE    done7
 
-loop3:
-	VBROADCASTSD (R8), Z0
-	VFMADD231PD  (R9), Z0, Z1
-	ADDQ         $0x08, R8
-	ADDQ         $0x40, R9
-	CMPQ         R9, SI
-	JL           loop3
+loop6:
+	VBROADCASTSD (R11), Z0
+	VFMADD231PD  (R12), Z0, Z1
+	VFMADD231PD  64(R12), Z0, Z2
+	ADDQ         $0x08, R11
+	ADDQ         R10, R12
+	CMPQ         R12, AX
+	JL           loop6
 
-done4:
-	MOVQ    (CX), R8
-	VMOVUPD Z1, (R8)(DX*8)
-	ADDQ    $0x18, AX
-	ADDQ    $0x18, CX
-	INCQ    DI
-	ADDQ    $0x40, BX
-	CMPQ    BX, SI
-	JL      loop1
+done7:
+	MOVQ    (SI), R11
+	VMOVUPD Z1, (R11)(DI*8)
+	VMOVUPD Z2, 64(R11)(DI*8)
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	INCQ    R9
+	ADDQ    R10, R8
+	CMPQ    R8, AX
+	JL      loop4
 
-done2:
+done5:
+	ADDQ $0x10, DX
+	CMPQ DX, CX
+	JL   strip1
+	JMP  done3
+
+last2:
+	MOVQ t_base+0(FP), BX
+	MOVQ w_base+56(FP), SI
+	MOVQ at+80(FP), DI
+	MOVQ c_base+32(FP), R8
+	LEAQ (R8)(DX*8), R8
+	XORL R9, R9
+	ADDQ DX, DI
+	SHLQ $0x03, CX
+	CMPQ R8, AX
+	JGE  done9
+
+loop8:
+	VXORPD Z1, Z1, Z1
+	MOVQ   (BX), R10
+	LEAQ   (R10)(R9*8), R10
+	MOVQ   R8, R11
+	CMPQ   R11, AX
+	JGE    done11
+
+loop10:
+	VBROADCASTSD (R10), Z0
+	VFMADD231PD  (R11), Z0, Z1
+	ADDQ         $0x08, R10
+	ADDQ         CX, R11
+	CMPQ         R11, AX
+	JL           loop10
+
+done11:
+	MOVQ    (SI), R10
+	VMOVUPD Z1, (R10)(DI*8)
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	INCQ    R9
+	ADDQ    CX, R8
+	CMPQ    R8, AX
+	JL      loop8
+
+done9:
+	ADDQ $0x08, DX
+
+done3:
 	VZEROUPPER
 	RET
 
-// func firstTermAVX512(x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][8][8]float64)
+// func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·firstTermAVX512(SB), NOSPLIT, $0-104
+TEXT ·firstTermAVX512(SB), NOSPLIT, $0-112
+	MOVQ x_base+8(FP), AX
+	MOVQ y_base+32(FP), CX
+	MOVQ next_base+56(FP), DX
+	MOVQ width+0(FP), BX
+	XORL SI, SI
+
+strip1:
+	LEAQ         8(SI), DI
+	CMPQ         DI, BX
+	JE           last2
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
-	VBROADCASTSD centre+72(FP), Z3
-	VBROADCASTSD scale+80(FP), Z4
-	VMOVUPD      ones<>+0(SB), Z5
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
-	MOVQ         next_base+48(FP), DX
-	XORL         BX, BX
-	MOVQ         x_len+8(FP), SI
-	CMPQ         BX, SI
-	JGE          done2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VBROADCASTSD centre+80(FP), Z6
+	VBROADCASTSD scale+88(FP), Z7
+	VMOVUPD      ones<>+0(SB), Z8
+	MOVQ         SI, DI
+	MOVQ         x_len+16(FP), R8
+	CMPQ         DI, R8
+	JGE          done5
 
-loop1:
-	VMOVUPD (AX)(BX*8), Z6
+loop4:
+	VMOVUPD (AX)(DI*8), Z9
+	VSUBPD  Z6, Z9, Z9
+	VMULPD  Z7, Z9, Z9
+	VMOVUPD Z9, (AX)(DI*8)
+	VMOVUPD Z8, (DX)(DI*8)
+	VADDPD  Z8, Z0, Z0
+	VADDPD  Z9, Z2, Z2
+	VADDPD  (CX)(DI*8), Z4, Z4
+	VMOVUPD 64(AX)(DI*8), Z9
+	VSUBPD  Z6, Z9, Z9
+	VMULPD  Z7, Z9, Z9
+	VMOVUPD Z9, 64(AX)(DI*8)
+	VMOVUPD Z8, 64(DX)(DI*8)
+	VADDPD  Z8, Z1, Z1
+	VADDPD  Z9, Z3, Z3
+	VADDPD  64(CX)(DI*8), Z5, Z5
+	ADDQ    BX, DI
+	CMPQ    DI, R8
+	JL      loop4
+
+done5:
+	VBROADCASTSD floor+96(FP), Z6
+	VMOVUPD      ones<>+0(SB), Z7
+	MOVQ         terms+104(FP), DI
+	VADDPD       3584(DI)(SI*8), Z0, Z0
+	VADDPD       3648(DI)(SI*8), Z1, Z1
+	VMOVUPD      Z0, 3584(DI)(SI*8)
+	VMOVUPD      Z1, 3648(DI)(SI*8)
+	VADDPD       4096(DI)(SI*8), Z2, Z2
+	VADDPD       4160(DI)(SI*8), Z3, Z3
+	VMOVUPD      Z2, 4096(DI)(SI*8)
+	VMOVUPD      Z3, 4160(DI)(SI*8)
+	VADDPD       4608(DI)(SI*8), Z4, Z4
+	VADDPD       4672(DI)(SI*8), Z5, Z5
+	VMOVUPD      Z4, 4608(DI)(SI*8)
+	VMOVUPD      Z5, 4672(DI)(SI*8)
+	VDIVPD       Z0, Z7, Z8
+	VCMPPD       $0x11, Z6, Z0, K1
+	VMOVUPD      nan<>+0(SB), K1, Z8
+	VMOVUPD      Z8, 5120(DI)(SI*8)
+	VMULPD       Z2, Z8, Z9
+	VMOVUPD      Z9, 5632(DI)(SI*8)
+	VMULPD       1536(DI)(SI*8), Z0, Z9
+	VMOVUPD      Z9, 6144(DI)(SI*8)
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      Z9, 6656(DI)(SI*8)
+	VDIVPD       Z1, Z7, Z8
+	VCMPPD       $0x11, Z6, Z1, K1
+	VMOVUPD      nan<>+0(SB), K1, Z8
+	VMOVUPD      Z8, 5184(DI)(SI*8)
+	VMULPD       Z3, Z8, Z9
+	VMOVUPD      Z9, 5696(DI)(SI*8)
+	VMULPD       1600(DI)(SI*8), Z1, Z9
+	VMOVUPD      Z9, 6208(DI)(SI*8)
+	VMULPD       Z5, Z8, Z9
+	VMOVUPD      Z9, 6720(DI)(SI*8)
+	ADDQ         $0x10, SI
+	CMPQ         SI, BX
+	JL           strip1
+	JMP          done3
+
+last2:
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VBROADCASTSD centre+80(FP), Z3
+	VBROADCASTSD scale+88(FP), Z4
+	VMOVUPD      ones<>+0(SB), Z5
+	MOVQ         SI, DI
+	MOVQ         x_len+16(FP), R8
+	CMPQ         DI, R8
+	JGE          done7
+
+loop6:
+	VMOVUPD (AX)(DI*8), Z6
 	VSUBPD  Z3, Z6, Z6
 	VMULPD  Z4, Z6, Z6
-	VMOVUPD Z6, (AX)(BX*8)
-	VMOVUPD Z5, (DX)(BX*8)
+	VMOVUPD Z6, (AX)(DI*8)
+	VMOVUPD Z5, (DX)(DI*8)
 	VADDPD  Z5, Z0, Z0
 	VADDPD  Z6, Z1, Z1
-	VADDPD  (CX)(BX*8), Z2, Z2
-	ADDQ    $0x08, BX
-	CMPQ    BX, SI
-	JL      loop1
+	VADDPD  (CX)(DI*8), Z2, Z2
+	ADDQ    BX, DI
+	CMPQ    DI, R8
+	JL      loop6
 
-done2:
-	VBROADCASTSD floor+88(FP), Z3
+done7:
+	VBROADCASTSD floor+96(FP), Z3
 	VMOVUPD      ones<>+0(SB), Z4
-	MOVQ         terms+96(FP), AX
-	VADDPD       512(AX), Z0, Z0
-	VMOVUPD      Z0, 512(AX)
-	VADDPD       576(AX), Z1, Z1
-	VMOVUPD      Z1, 576(AX)
-	VADDPD       640(AX), Z2, Z2
-	VMOVUPD      Z2, 640(AX)
+	MOVQ         terms+104(FP), AX
+	VADDPD       3584(AX)(SI*8), Z0, Z0
+	VMOVUPD      Z0, 3584(AX)(SI*8)
+	VADDPD       4096(AX)(SI*8), Z1, Z1
+	VMOVUPD      Z1, 4096(AX)(SI*8)
+	VADDPD       4608(AX)(SI*8), Z2, Z2
+	VMOVUPD      Z2, 4608(AX)(SI*8)
 	VDIVPD       Z0, Z4, Z5
 	VCMPPD       $0x11, Z3, Z0, K1
 	VMOVUPD      nan<>+0(SB), K1, Z5
-	VMOVUPD      Z5, 704(AX)
+	VMOVUPD      Z5, 5120(AX)(SI*8)
 	VMULPD       Z1, Z5, Z6
-	VMOVUPD      Z6, 768(AX)
-	VMULPD       192(AX), Z0, Z6
-	VMOVUPD      Z6, 832(AX)
+	VMOVUPD      Z6, 5632(AX)(SI*8)
+	VMULPD       1536(AX)(SI*8), Z0, Z6
+	VMOVUPD      Z6, 6144(AX)(SI*8)
 	VMULPD       Z2, Z5, Z6
-	VMOVUPD      Z6, 896(AX)
+	VMOVUPD      Z6, 6656(AX)(SI*8)
+	ADDQ         $0x08, SI
+
+done3:
 	VZEROUPPER
 	RET
 
-// func nextTermAVX512(t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][8][8]float64)
+// func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nextTermAVX512(SB), NOSPLIT, $0-136
+TEXT ·nextTermAVX512(SB), NOSPLIT, $0-144
+	MOVQ t_base+8(FP), AX
+	MOVQ y_base+32(FP), CX
+	MOVQ older_base+56(FP), DX
+	MOVQ last_base+80(FP), BX
+	MOVQ next_base+104(FP), SI
+	MOVQ width+0(FP), DI
+	XORL R8, R8
+
+strip1:
+	LEAQ    8(R8), R9
+	CMPQ    R9, DI
+	JE      last2
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
-	MOVQ    terms+128(FP), AX
-	VMOVUPD 256(AX), Z3
-	VMOVUPD 320(AX), Z4
-	VMOVUPD 384(AX), Z5
-	MOVQ    t_base+0(FP), AX
-	MOVQ    y_base+24(FP), CX
-	MOVQ    older_base+48(FP), DX
-	MOVQ    last_base+72(FP), BX
-	MOVQ    next_base+96(FP), SI
-	XORL    DI, DI
-	MOVQ    t_len+8(FP), R8
-	CMPQ    DI, R8
-	JGE     done2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	MOVQ    terms+136(FP), R9
+	VMOVUPD 2048(R9)(R8*8), Z6
+	VMOVUPD 2112(R9)(R8*8), Z7
+	VMOVUPD 2560(R9)(R8*8), Z8
+	VMOVUPD 2624(R9)(R8*8), Z9
+	VMOVUPD 3072(R9)(R8*8), Z10
+	VMOVUPD 3136(R9)(R8*8), Z11
+	MOVQ    R8, R9
+	MOVQ    t_len+16(FP), R10
+	CMPQ    R9, R10
+	JGE     done5
 
-loop1:
-	VMOVUPD      (AX)(DI*8), Z6
-	VMOVUPD      (BX)(DI*8), Z8
+loop4:
+	VMOVUPD      (AX)(R9*8), Z12
+	VMOVUPD      (BX)(R9*8), Z14
+	VSUBPD       Z6, Z12, Z13
+	VMULPD       Z14, Z13, Z13
+	VFNMADD231PD (DX)(R9*8), Z8, Z13
+	VFNMADD213PD (CX)(R9*8), Z10, Z14
+	VMOVUPD      Z13, (SI)(R9*8)
+	VMOVUPD      Z14, (CX)(R9*8)
+	VMULPD       Z13, Z13, Z15
+	VADDPD       Z15, Z0, Z0
+	VFMADD231PD  Z12, Z15, Z2
+	VFMADD231PD  Z14, Z13, Z4
+	VMOVUPD      64(AX)(R9*8), Z12
+	VMOVUPD      64(BX)(R9*8), Z14
+	VSUBPD       Z7, Z12, Z13
+	VMULPD       Z14, Z13, Z13
+	VFNMADD231PD 64(DX)(R9*8), Z9, Z13
+	VFNMADD213PD 64(CX)(R9*8), Z11, Z14
+	VMOVUPD      Z13, 64(SI)(R9*8)
+	VMOVUPD      Z14, 64(CX)(R9*8)
+	VMULPD       Z13, Z13, Z15
+	VADDPD       Z15, Z1, Z1
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z14, Z13, Z5
+	ADDQ         DI, R9
+	CMPQ         R9, R10
+	JL           loop4
+
+done5:
+	VBROADCASTSD floor+128(FP), Z6
+	VMOVUPD      ones<>+0(SB), Z7
+	MOVQ         terms+136(FP), R9
+	VADDPD       3584(R9)(R8*8), Z0, Z0
+	VADDPD       3648(R9)(R8*8), Z1, Z1
+	VMOVUPD      Z0, 3584(R9)(R8*8)
+	VMOVUPD      Z1, 3648(R9)(R8*8)
+	VADDPD       4096(R9)(R8*8), Z2, Z2
+	VADDPD       4160(R9)(R8*8), Z3, Z3
+	VMOVUPD      Z2, 4096(R9)(R8*8)
+	VMOVUPD      Z3, 4160(R9)(R8*8)
+	VADDPD       4608(R9)(R8*8), Z4, Z4
+	VADDPD       4672(R9)(R8*8), Z5, Z5
+	VMOVUPD      Z4, 4608(R9)(R8*8)
+	VMOVUPD      Z5, 4672(R9)(R8*8)
+	VDIVPD       Z0, Z7, Z8
+	VCMPPD       $0x11, Z6, Z0, K1
+	VMOVUPD      nan<>+0(SB), K1, Z8
+	VMOVUPD      Z8, 5120(R9)(R8*8)
+	VMULPD       Z2, Z8, Z9
+	VMOVUPD      Z9, 5632(R9)(R8*8)
+	VMULPD       1536(R9)(R8*8), Z0, Z9
+	VMOVUPD      Z9, 6144(R9)(R8*8)
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      Z9, 6656(R9)(R8*8)
+	VDIVPD       Z1, Z7, Z8
+	VCMPPD       $0x11, Z6, Z1, K1
+	VMOVUPD      nan<>+0(SB), K1, Z8
+	VMOVUPD      Z8, 5184(R9)(R8*8)
+	VMULPD       Z3, Z8, Z9
+	VMOVUPD      Z9, 5696(R9)(R8*8)
+	VMULPD       1600(R9)(R8*8), Z1, Z9
+	VMOVUPD      Z9, 6208(R9)(R8*8)
+	VMULPD       Z5, Z8, Z9
+	VMOVUPD      Z9, 6720(R9)(R8*8)
+	ADDQ         $0x10, R8
+	CMPQ         R8, DI
+	JL           strip1
+	JMP          done3
+
+last2:
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	MOVQ    terms+136(FP), R9
+	VMOVUPD 2048(R9)(R8*8), Z3
+	VMOVUPD 2560(R9)(R8*8), Z4
+	VMOVUPD 3072(R9)(R8*8), Z5
+	MOVQ    R8, R9
+	MOVQ    t_len+16(FP), R10
+	CMPQ    R9, R10
+	JGE     done7
+
+loop6:
+	VMOVUPD      (AX)(R9*8), Z6
+	VMOVUPD      (BX)(R9*8), Z8
 	VSUBPD       Z3, Z6, Z7
 	VMULPD       Z8, Z7, Z7
-	VFNMADD231PD (DX)(DI*8), Z4, Z7
-	VFNMADD213PD (CX)(DI*8), Z5, Z8
-	VMOVUPD      Z7, (SI)(DI*8)
-	VMOVUPD      Z8, (CX)(DI*8)
+	VFNMADD231PD (DX)(R9*8), Z4, Z7
+	VFNMADD213PD (CX)(R9*8), Z5, Z8
+	VMOVUPD      Z7, (SI)(R9*8)
+	VMOVUPD      Z8, (CX)(R9*8)
 	VMULPD       Z7, Z7, Z9
 	VADDPD       Z9, Z0, Z0
 	VFMADD231PD  Z6, Z9, Z1
 	VFMADD231PD  Z8, Z7, Z2
-	ADDQ         $0x08, DI
-	CMPQ         DI, R8
-	JL           loop1
+	ADDQ         DI, R9
+	CMPQ         R9, R10
+	JL           loop6
 
-done2:
-	VBROADCASTSD floor+120(FP), Z3
+done7:
+	VBROADCASTSD floor+128(FP), Z3
 	VMOVUPD      ones<>+0(SB), Z4
-	MOVQ         terms+128(FP), AX
-	VADDPD       512(AX), Z0, Z0
-	VMOVUPD      Z0, 512(AX)
-	VADDPD       576(AX), Z1, Z1
-	VMOVUPD      Z1, 576(AX)
-	VADDPD       640(AX), Z2, Z2
-	VMOVUPD      Z2, 640(AX)
+	MOVQ         terms+136(FP), AX
+	VADDPD       3584(AX)(R8*8), Z0, Z0
+	VMOVUPD      Z0, 3584(AX)(R8*8)
+	VADDPD       4096(AX)(R8*8), Z1, Z1
+	VMOVUPD      Z1, 4096(AX)(R8*8)
+	VADDPD       4608(AX)(R8*8), Z2, Z2
+	VMOVUPD      Z2, 4608(AX)(R8*8)
 	VDIVPD       Z0, Z4, Z5
 	VCMPPD       $0x11, Z3, Z0, K1
 	VMOVUPD      nan<>+0(SB), K1, Z5
-	VMOVUPD      Z5, 704(AX)
+	VMOVUPD      Z5, 5120(AX)(R8*8)
 	VMULPD       Z1, Z5, Z6
-	VMOVUPD      Z6, 768(AX)
-	VMULPD       192(AX), Z0, Z6
-	VMOVUPD      Z6, 832(AX)
+	VMOVUPD      Z6, 5632(AX)(R8*8)
+	VMULPD       1536(AX)(R8*8), Z0, Z6
+	VMOVUPD      Z6, 6144(AX)(R8*8)
 	VMULPD       Z2, Z5, Z6
-	VMOVUPD      Z6, 896(AX)
+	VMOVUPD      Z6, 6656(AX)(R8*8)
+	ADDQ         $0x08, R8
+
+done3:
 	VZEROUPPER
 	RET
 
-// func lastResidualsAVX512(y []float64, last []float64, c *[8]float64, rss *[8]float64)
+// func lastResidualsAVX512(width int, y []float64, last []float64, c []float64, rss []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·lastResidualsAVX512(SB), NOSPLIT, $0-64
+TEXT ·lastResidualsAVX512(SB), NOSPLIT, $0-104
+	MOVQ y_base+8(FP), AX
+	MOVQ last_base+32(FP), CX
+	MOVQ width+0(FP), DX
+	XORL BX, BX
+
+strip1:
+	LEAQ    8(BX), SI
+	CMPQ    SI, DX
+	JE      last2
 	VXORPD  Z0, Z0, Z0
-	MOVQ    c+48(FP), AX
-	VMOVUPD (AX), Z1
-	MOVQ    y_base+0(FP), AX
-	MOVQ    last_base+24(FP), CX
-	XORL    DX, DX
-	MOVQ    y_len+8(FP), BX
-	CMPQ    DX, BX
-	JGE     done2
+	VXORPD  Z1, Z1, Z1
+	MOVQ    c_base+56(FP), SI
+	VMOVUPD (SI)(BX*8), Z2
+	VMOVUPD 64(SI)(BX*8), Z3
+	MOVQ    BX, SI
+	MOVQ    y_len+16(FP), DI
+	CMPQ    SI, DI
+	JGE     done5
 
-loop1:
-	VMOVUPD      (AX)(DX*8), Z2
-	VFNMADD231PD (CX)(DX*8), Z1, Z2
+loop4:
+	VMOVUPD      (AX)(SI*8), Z4
+	VFNMADD231PD (CX)(SI*8), Z2, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VMOVUPD      64(AX)(SI*8), Z4
+	VFNMADD231PD 64(CX)(SI*8), Z3, Z4
+	VFMADD231PD  Z4, Z4, Z1
+	ADDQ         DX, SI
+	CMPQ         SI, DI
+	JL           loop4
+
+done5:
+	MOVQ    rss_base+80(FP), SI
+	VADDPD  (SI)(BX*8), Z0, Z0
+	VADDPD  64(SI)(BX*8), Z1, Z1
+	VMOVUPD Z0, (SI)(BX*8)
+	VMOVUPD Z1, 64(SI)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, DX
+	JL      strip1
+	JMP     done3
+
+last2:
+	VXORPD  Z0, Z0, Z0
+	MOVQ    c_base+56(FP), SI
+	VMOVUPD (SI)(BX*8), Z1
+	MOVQ    BX, SI
+	MOVQ    y_len+16(FP), DI
+	CMPQ    SI, DI
+	JGE     done7
+
+loop6:
+	VMOVUPD      (AX)(SI*8), Z2
+	VFNMADD231PD (CX)(SI*8), Z1, Z2
 	VFMADD231PD  Z2, Z2, Z0
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JL           loop1
+	ADDQ         DX, SI
+	CMPQ         SI, DI
+	JL           loop6
 
-done2:
-	MOVQ    rss+56(FP), AX
-	VADDPD  (AX), Z0, Z0
-	VMOVUPD Z0, (AX)
+done7:
+	MOVQ    rss_base+80(FP), AX
+	VADDPD  (AX)(BX*8), Z0, Z0
+	VMOVUPD Z0, (AX)(BX*8)
+	ADDQ    $0x08, BX
+
+done3:
 	VZEROUPPER
 	RET
 
-// func expandAVX512(terms [][8][8]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
+// func expandAVX512(width int, terms [][7][64]float64, shift float64, scale float64, work []float64, w [][]float64, variance [][]float64, at int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·expandAVX512(SB), NOSPLIT, $0-120
-	VBROADCASTSD shift+24(FP), Z0
-	VBROADCASTSD scale+32(FP), Z1
-	VMOVUPD      ones<>+0(SB), Z2
-	MOVQ         w_base+64(FP), AX
-	MOVQ         variance_base+88(FP), CX
-	MOVQ         at+112(FP), DX
-	MOVQ         work_base+40(FP), BX
-	MOVQ         terms_base+0(FP), SI
-	MOVQ         terms_len+8(FP), DI
-	IMUL3Q       $0x00000200, DI, DI
-	ADDQ         SI, DI
-	CMPQ         SI, DI
-	JGE          done2
+TEXT ·expandAVX512(SB), NOSPLIT, $0-128
+	VBROADCASTSD shift+32(FP), Z0
+	VBROADCASTSD scale+40(FP), Z1
+	MOVQ         terms_len+16(FP), AX
+	IMUL3Q       $0x00000e00, AX, AX
+	MOVQ         terms_base+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         width+0(FP), CX
+	XORL         DX, DX
 
-loop1:
+strip1:
+	LEAQ    8(DX), BX
+	CMPQ    BX, CX
+	JE      last2
+	VMOVUPD ones<>+0(SB), Z2
+	MOVQ    w_base+72(FP), BX
+	MOVQ    variance_base+96(FP), SI
+	MOVQ    at+120(FP), DI
+	MOVQ    terms_base+8(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	MOVQ    work_base+48(FP), R9
+	LEAQ    (R9)(DX*8), R9
+	ADDQ    DX, DI
+	CMPQ    R8, AX
+	JGE     done5
+
+loop4:
+	VXORPD  Z7, Z7, Z7
+	VXORPD  Z8, Z8, Z8
+	VXORPD  Z9, Z9, Z9
+	VXORPD  Z10, Z10, Z10
+	VXORPD  Z11, Z11, Z11
+	VXORPD  Z12, Z12, Z12
+	VMOVAPD Z2, Z5
+	VMOVAPD Z2, Z6
+	MOVQ    R8, R10
+	MOVQ    R9, R11
+	CMPQ    R10, AX
+	JGE     done7
+
+loop6:
+	VFMADD231PD  3072(R10), Z5, Z9
+	VMULPD       1536(R10), Z5, Z3
+	VFMADD231PD  Z3, Z5, Z11
+	VMULPD       (R11), Z1, Z4
+	VFNMADD231PD 2560(R10), Z7, Z4
+	VMOVUPD      Z5, (R11)
+	VMOVAPD      Z5, Z7
+	VSUBPD       2048(R10), Z0, Z3
+	VFMADD213PD  Z4, Z3, Z5
+	VFMADD231PD  3136(R10), Z6, Z10
+	VMULPD       1600(R10), Z6, Z3
+	VFMADD231PD  Z3, Z6, Z12
+	VMULPD       64(R11), Z1, Z4
+	VFNMADD231PD 2624(R10), Z8, Z4
+	VMOVUPD      Z6, 64(R11)
+	VMOVAPD      Z6, Z8
+	VSUBPD       2112(R10), Z0, Z3
+	VFMADD213PD  Z4, Z3, Z6
+	LEAQ         (R11)(CX*8), R11
+	ADDQ         $0x00000e00, R10
+	CMPQ         R10, AX
+	JL           loop6
+
+done7:
+	MOVQ    (BX), R10
+	VMOVUPD Z9, (R10)(DI*8)
+	VMOVUPD Z10, 64(R10)(DI*8)
+	MOVQ    (SI), R10
+	VMOVUPD Z11, (R10)(DI*8)
+	VMOVUPD Z12, 64(R10)(DI*8)
+	VMULPD  Z1, Z2, Z2
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	LEAQ    (R9)(CX*8), R9
+	ADDQ    $0x00000e00, R8
+	CMPQ    R8, AX
+	JL      loop4
+
+done5:
+	ADDQ $0x10, DX
+	CMPQ DX, CX
+	JL   strip1
+	JMP  done3
+
+last2:
+	VMOVUPD ones<>+0(SB), Z2
+	MOVQ    w_base+72(FP), BX
+	MOVQ    variance_base+96(FP), SI
+	MOVQ    at+120(FP), DI
+	MOVQ    terms_base+8(FP), R8
+	LEAQ    (R8)(DX*8), R8
+	MOVQ    work_base+48(FP), R9
+	LEAQ    (R9)(DX*8), R9
+	ADDQ    DX, DI
+	CMPQ    R8, AX
+	JGE     done9
+
+loop8:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	VXORPD  Z8, Z8, Z8
-	VMOVAPD Z2, Z3
-	MOVQ    SI, R8
-	MOVQ    BX, R9
-	CMPQ    R8, DI
-	JGE     done4
+	VMOVAPD Z2, Z5
+	MOVQ    R8, R10
+	MOVQ    R9, R11
+	CMPQ    R10, AX
+	JGE     done11
 
-loop3:
-	VFMADD231PD  384(R8), Z3, Z7
-	VMULPD       192(R8), Z3, Z4
-	VFMADD231PD  Z4, Z3, Z8
-	VMULPD       (R9), Z1, Z5
-	VFNMADD231PD 320(R8), Z6, Z5
-	VMOVUPD      Z3, (R9)
-	VMOVAPD      Z3, Z6
-	VSUBPD       256(R8), Z0, Z4
-	VFMADD213PD  Z5, Z4, Z3
-	ADDQ         $0x40, R9
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, DI
-	JL           loop3
+loop10:
+	VFMADD231PD  3072(R10), Z5, Z7
+	VMULPD       1536(R10), Z5, Z3
+	VFMADD231PD  Z3, Z5, Z8
+	VMULPD       (R11), Z1, Z4
+	VFNMADD231PD 2560(R10), Z6, Z4
+	VMOVUPD      Z5, (R11)
+	VMOVAPD      Z5, Z6
+	VSUBPD       2048(R10), Z0, Z3
+	VFMADD213PD  Z4, Z3, Z5
+	LEAQ         (R11)(CX*8), R11
+	ADDQ         $0x00000e00, R10
+	CMPQ         R10, AX
+	JL           loop10
 
-done4:
-	MOVQ    (AX), R8
-	VMOVUPD Z7, (R8)(DX*8)
-	MOVQ    (CX), R8
-	VMOVUPD Z8, (R8)(DX*8)
+done11:
+	MOVQ    (BX), R10
+	VMOVUPD Z7, (R10)(DI*8)
+	MOVQ    (SI), R10
+	VMOVUPD Z8, (R10)(DI*8)
 	VMULPD  Z1, Z2, Z2
-	ADDQ    $0x18, AX
-	ADDQ    $0x18, CX
-	ADDQ    $0x40, BX
-	ADDQ    $0x00000200, SI
-	CMPQ    SI, DI
-	JL      loop1
+	ADDQ    $0x18, BX
+	ADDQ    $0x18, SI
+	LEAQ    (R9)(CX*8), R9
+	ADDQ    $0x00000e00, R8
+	CMPQ    R8, AX
+	JL      loop8
 
-done2:
+done9:
+	ADDQ $0x08, DX
+
+done3:
 	VZEROUPPER
 	RET
 

@@ -14,44 +14,70 @@ const layers = 1024
 // Draw i of a trial is a function of word i of its stream alone, so the lanes never fall out of step: the 0.43% of
 // words that the ziggurat cannot accept at once take what further randomness they need from a hash of themselves.
 func Normals(k Key, first int64, z []float64) {
-	require(len(z)%Lanes == 0, "z must hold whole rows")
-	var s streams
-	k.start(first, &s)
-	for i := 0; i < len(z); i += pieceRows * Lanes {
-		fillNormals(&s, piece(z, i))
+	var s [3 * Lanes]uint64
+	Streams(s[:]).Normals(k, first, z)
+}
+
+// Normals is like the function of that name, for a batch.
+func (s Streams) Normals(k Key, first int64, z []float64) {
+	width := s.start(k, first, z)
+	rows := pieceRows * Lanes / width
+	for i := 0; i*width < len(z); i += rows {
+		words := z[i*width : min((i+rows)*width, len(z))]
+		rawWords(s, 1+i, width, words)
+		var pending [pieceRows]byte
+		ziggurat(words, &pending)
+		resolvePending(words, &pending)
 	}
 }
 
-// fillNormals draws at most a piece.
-func fillNormals(s *streams, z []float64) {
-	var pending [pieceRows]byte
-	normals(s, z, &pending)
-	for from := 0; from < len(z); from += 64 {
-		for set := binary.LittleEndian.Uint64(pending[from/Lanes:]); set != 0; set &= set - 1 {
-			i := from + bits.TrailingZeros64(set)
-			z[i] = resolve(math.Float64bits(z[i]))
-		}
-	}
-}
-
-// normalsGo fills z with draws. The assembly leaves a word that is not accepted at once in place of its draw, and sets
+// zigguratGo turns words into draws. The assembly leaves a word that is not accepted at once in its place, and sets
 // that element's bit in pending; the twin resolves it on the spot.
-func normalsGo(s *streams, z []float64, pending *[pieceRows]byte) {
-	for l := range Lanes {
-		a, b, c, counter := s[l], s[atB+l], s[atC+l], s[atCounter]
-		for i := l; i < len(z); i += Lanes {
-			var word uint64
-			word, a, b, c = sfc64(a, b, c, counter)
-			counter++
-			x, inside := propose(word)
-			if !inside {
-				x = resolve(word)
-			}
-			z[i] = x
+func zigguratGo(z []float64, _ *[pieceRows]byte) {
+	for i, v := range z {
+		word := math.Float64bits(v)
+		x, inside := propose(word)
+		if !inside {
+			x = resolve(word)
 		}
-		s[l], s[atB+l], s[atC+l] = a, b, c
+		z[i] = x
 	}
-	s[atCounter] += uint64(len(z) / Lanes)
+}
+
+// resolvePending finishes the draws that ziggurat left. A mispredicted branch costs more than all the arithmetic for
+// one of them, so it has hardly any: sets of 64 bits wait in a ring, whose end moves on only if the set is not empty.
+func resolvePending(z []float64, pending *[pieceRows]byte) {
+	const size = 2 * pieceRows / 8
+	var ring [size]uint8
+	var next, end uint
+	for from := 0; from < len(z); from += 64 {
+		ring[end%size] = uint8(from / Lanes)
+		end += uint(oneIf(binary.LittleEndian.Uint64(pending[from/Lanes:]) != 0))
+	}
+	for ; next < end; next++ {
+		place := ring[next%size]
+		set := binary.LittleEndian.Uint64(pending[place:])
+		i := int(place)*Lanes + bits.TrailingZeros64(set)
+		set &= set - 1
+		binary.LittleEndian.PutUint64(pending[place:], set)
+		ring[end%size] = place
+		end += uint(oneIf(set != 0))
+		z[i] = resolveRefused(math.Float64bits(z[i]))
+	}
+}
+
+// resolveRefused is resolve for a word that propose refused. It works out both of the usual ends, that the point is
+// under the density and that the next is accepted at once, and picks one without a branch.
+func resolveRefused(word uint64) float64 {
+	extra, layer := splitMix(word), word%layers
+	x, _ := propose(word)
+	u := unit(extra.next())
+	second, inside := propose(extra.next())
+	under, over := squeeze(u, heights(x, edges[layer+1], edges[layer]))
+	if oneIf(layer != 0)&(oneIf(under)|oneIf(over)&oneIf(inside)) == 0 {
+		return resolve(word)
+	}
+	return [2]float64{second, x}[oneIf(under)]
 }
 
 // propose picks a layer with the low 10 bits of a word and a point across it with the top 51, and reports whether the
@@ -82,14 +108,22 @@ func resolve(word uint64) float64 {
 // underDensity reports whether f(outer) + u·(f(inner) − f(outer)) < f(x), for f(x) = exp(−x²/2) and
 // inner ≤ |x| ≤ outer. Divided by f(outer), that is u·expm1(full) < expm1(part).
 func underDensity(x, inner, outer, u float64) bool {
+	h := heights(x, inner, outer)
+	under, over := squeeze(u, h)
+	return under || !over && u*expm1(h.full) < expm1(h.part)
+}
+
+// logHeights holds log(f/f(outer)) at the inner edge of a layer, and at a point in it.
+type logHeights struct{ full, part float64 }
+
+func heights(x, inner, outer float64) logHeights {
 	x = math.Abs(x)
-	full := float64((outer - inner) * (outer + inner) / 2)
-	part := float64((outer - x) * (outer + x) / 2)
-	// expm1(part)/expm1(full) lies between (1 − full)·part/full and part/full, which nearly always decides.
-	if u*full >= part {
-		return false
-	}
-	return u*full < part*(1-full) || u*expm1(full) < expm1(part)
+	return logHeights{float64((outer - inner) * (outer + inner) / 2), float64((outer - x) * (outer + x) / 2)}
+}
+
+// squeeze nearly always decides, since expm1(part)/expm1(full) lies between (1 − full)·part/full and part/full.
+func squeeze(u float64, h logHeights) (under, over bool) {
+	return u*h.full < h.part*(1-h.full), u*h.full >= h.part
 }
 
 // expm1 returns eˣ − 1 for 0 ≤ x ≤ 1, with the same bits on every architecture.

@@ -68,13 +68,11 @@ func altered(f func(float64) float64) generator {
 // fromWords makes draws from the sound stream of words in some other way.
 func fromWords(f func(word uint64) float64) generator {
 	return func(seed uint64, first int64, z []float64) {
-		var s streams
-		NewKey(seed, len(z)/Lanes, "normal").start(first, &s)
-		for i := range z {
-			l := i % Lanes
-			var word uint64
-			word, s[l], s[atB+l], s[atC+l] = sfc64(s[l], s[atB+l], s[atC+l], uint64(1+i/Lanes))
-			z[i] = f(word)
+		s := NewStreams(Lanes)
+		s.start(NewKey(seed, len(z)/Lanes, "normal"), first, z)
+		rawWordsGo(s, 1, Lanes, z)
+		for i, word := range z {
+			z[i] = f(math.Float64bits(word))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import "math"
 // t is x mapped to [−2, 2], where these polynomials stay near 1 in size wherever the range lies. No normal equations
 // are formed: the tests hold the errors to those of a backward-stable method, also at n = p + 1.
 type Redrawn struct {
-	n, p          int
+	n, p, width   int
 	centre, scale float64      // t = (x − centre)·scale
 	floor         float64      // a polynomial whose squared norm is below this is rounding error
 	values        [2][]float64 // Pₖ at the points is in values[k%2]
@@ -21,7 +21,7 @@ type Redrawn struct {
 }
 
 // A term describes one orthogonal polynomial P, in the rows named below.
-type term = [8]row
+type term = [weight + 1][maxWidth]float64
 
 const (
 	sumPP   = iota // Σ P²
@@ -33,50 +33,56 @@ const (
 	weight // of P in the fit
 )
 
-// NewRedrawn prepares to fit p coefficients to n points with x in [lo, hi].
-func NewRedrawn(n, p int, lo, hi float64) *Redrawn {
+// NewRedrawn prepares to fit p coefficients to n points with x in [lo, hi], in batches of the given width.
+func NewRedrawn(n, p, width int, lo, hi float64) *Redrawn {
 	require(p > 0 && n >= p, "a fit needs n ≥ p > 0")
+	requireWidth(width)
 	return &Redrawn{
-		n: n, p: p, centre: float64(lo/2) + float64(hi/2), scale: 4 / (hi - lo), floor: float64(n) * 0x1p-90,
-		values: [2][]float64{unshared(n * Lanes), unshared(n * Lanes)},
+		n: n, p: p, width: width,
+		centre: float64(lo/2) + float64(hi/2), scale: 4 / (hi - lo), floor: float64(n) * 0x1p-90,
+		values: [2][]float64{unshared(n * width), unshared(n * width)},
 		terms:  make([]term, p+1),
-		work:   unshared(p * Lanes),
+		work:   unshared(p * width),
 	}
 }
 
 // RedrawnScratch returns the bytes that a Redrawn holds. The caller's x and y are not counted.
-func RedrawnScratch(n, p int) int64 {
-	return 8 * Lanes * (2*int64(n) + int64((p+1)*len(term{})+p))
+func RedrawnScratch(n, p, width int) int64 {
+	return 8 * (int64(width)*(2*int64(n)+int64(p)) + int64((p+1)*len(term{})*maxWidth))
 }
 
-// Fit fits y to x for Lanes trials and writes W, RSS and Var to out[at:at+Lanes]. It overwrites x and y.
+// Fit fits y to x for a batch, and writes W, RSS and Var to out from at on. It overwrites x and y.
 // A trial whose design is singular to working precision gets NaN.
 func (r *Redrawn) Fit(x, y []float64, out *Columns, at int) {
-	n, p := r.n, r.p
-	require(len(x) == n*Lanes && len(y) == n*Lanes, "x and y must hold n rows")
-	require(hasRoom(out.W, p, at) && hasRoom(out.Var, p, at), "out.W or out.Var is too small")
+	n, p, width := r.n, r.p, r.width
+	require(len(x) == n*width && len(y) == n*width, "x and y must hold n rows")
+	require(hasRoom(out.W, p, at, width) && hasRoom(out.Var, p, at, width), "out.W or out.Var is too small")
+	size := pieceRows * width
 	for k := range p {
 		terms := (*[2]term)(r.terms[k:])
-		*(*[3]row)(terms[1][:]) = [3]row{}
+		for sum := sumPP; sum <= sumYP; sum++ {
+			clear(terms[1][sum][:width])
+		}
 		next, last, older := r.values[k&1], r.values[(k+1)&1], r.values[k&1]
 		if k == 1 {
 			older = last // β₀ is 0, but what an earlier trial left in next may be NaN
 		}
-		for i := 0; i < len(x); i += pieceRows * Lanes {
+		for i := 0; i < len(x); i += size {
+			t := x[i:min(i+size, len(x))]
 			if k == 0 {
-				firstTerm(piece(x, i), y[i:], next[i:], r.centre, r.scale, r.floor, terms)
+				firstTerm(width, t, y[i:], next[i:], r.centre, r.scale, r.floor, terms)
 			} else {
-				nextTerm(piece(x, i), y[i:], older[i:], last[i:], next[i:], r.floor, terms)
+				nextTerm(width, t, y[i:], older[i:], last[i:], next[i:], r.floor, terms)
 			}
 		}
 	}
-	rss := (*row)(out.RSS[at:])
-	*rss = row{}
-	for i := 0; i < len(y); i += pieceRows * Lanes {
-		lastResiduals(piece(y, i), r.values[(p-1)&1][i:], &r.terms[p][weight], rss)
+	rss := out.RSS[at : at+width : len(out.RSS)]
+	clear(rss)
+	for i := 0; i < len(y); i += size {
+		lastResiduals(width, y[i:min(i+size, len(y))], r.values[(p-1)&1][i:], r.terms[p][weight][:], rss)
 	}
 	clear(r.work)
-	expand(r.terms[1:], -r.centre*r.scale, r.scale, r.work, out.W, out.Var, at)
+	expand(width, r.terms[1:], -r.centre*r.scale, r.scale, r.work, out.W, out.Var, at)
 	if n == p {
 		for l := range rss {
 			rss[l] *= 0 // only rounding error is left; a NaN stays
@@ -91,12 +97,12 @@ func (r *Redrawn) Fit(x, y []float64, out *Columns, at int) {
 // condition number above about 10¹¹, which random points reach only at a high degree and with few to spare.
 // It looks at x alone, so the trials that remain are a fair sample of the noise.
 func (r *Redrawn) dropSkewed(out *Columns, at int) {
-	for l := range Lanes {
+	for l := range r.width {
 		cosines := 0.0 // their squares, summed
 		for k := r.p - 2; k < r.p; k++ {
 			sum := 0.0
 			for i := range r.n {
-				sum += r.values[k&1][i*Lanes+l]
+				sum += r.values[k&1][i*r.width+l]
 			}
 			cosines += sum * sum * r.terms[k+1][inverse][l] / float64(r.n)
 		}
@@ -110,11 +116,11 @@ func (r *Redrawn) dropSkewed(out *Columns, at int) {
 }
 
 // firstTermGo turns x into t, sets next to P₀, and adds its sums to terms[1].
-func firstTermGo(x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
+func firstTermGo(width int, x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
 	y, next = y[:len(x)], next[:len(x)]
-	for l := range Lanes {
+	for l := range width {
 		var pp, tpp, yp float64
-		for i := uint(l); i < uint(len(x)); i += Lanes {
+		for i := uint(l); i < uint(len(x)); i += uint(width) {
 			t := float64((x[i] - centre) * scale)
 			x[i], next[i] = t, 1
 			pp, tpp, yp = pp+1, tpp+t, yp+y[i]
@@ -125,12 +131,12 @@ func firstTermGo(x, y, next []float64, centre, scale, floor float64, terms *[2]t
 
 // nextTermGo takes the last polynomial, which terms[0] describes, out of y. It sets next, which may be the same memory
 // as older, to the following polynomial, and adds that one's sums to terms[1].
-func nextTermGo(t, y, older, last, next []float64, floor float64, terms *[2]term) {
+func nextTermGo(width int, t, y, older, last, next []float64, floor float64, terms *[2]term) {
 	y, older, last, next = y[:len(t)], older[:len(t)], last[:len(t)], next[:len(t)]
-	for l := range Lanes {
+	for l := range width {
 		a, b, c := terms[0][alpha][l], -terms[0][beta][l], -terms[0][weight][l]
 		var pp, tpp, yp float64
-		for i := uint(l); i < uint(len(t)); i += Lanes {
+		for i := uint(l); i < uint(len(t)); i += uint(width) {
 			ti := t[i]
 			v, rest := math.FMA(b, older[i], (ti-a)*last[i]), math.FMA(c, last[i], y[i])
 			next[i], y[i] = v, rest
@@ -154,11 +160,11 @@ func addSums(terms *[2]term, l int, pp, tpp, yp, floor float64) {
 }
 
 // lastResidualsGo adds Σᵢ (y[i] − c·last[i])² to rss.
-func lastResidualsGo(y, last []float64, c, rss *row) {
+func lastResidualsGo(width int, y, last, c, rss []float64) {
 	last = last[:len(y)]
-	for l := range Lanes {
+	for l := range width {
 		minusC, sum := -c[l], 0.0
-		for i := uint(l); i < uint(len(y)); i += Lanes {
+		for i := uint(l); i < uint(len(y)); i += uint(width) {
 			r := math.FMA(minusC, last[i], y[i])
 			sum = math.FMA(r, r, sum)
 		}
@@ -168,16 +174,16 @@ func lastResidualsGo(y, last []float64, c, rss *row) {
 
 // expandGo rewrites the fit in powers of x, given t = shift + scale·x. With m[k] the coefficient of xʲ in Pₖ, it writes
 // Σ weightₖ·m[k] to w[j] and Σ m[k]²/‖Pₖ‖² to variance[j]. work starts as zeros, and carries m from one j to the next.
-func expandGo(terms []term, shift, scale float64, work []float64, w, variance [][]float64, at int) {
+func expandGo(width int, terms []term, shift, scale float64, work []float64, w, variance [][]float64, at int) {
 	leading := 1.0
 	for j := range terms {
-		for l := range Lanes {
+		for l := range width {
 			m, older, sum, squares := leading, 0.0, 0.0, 0.0
 			for k := j; k < len(terms); k++ {
 				t := &terms[k]
 				sum, squares = math.FMA(m, t[weight][l], sum), math.FMA(m*t[inverse][l], m, squares)
-				rest := math.FMA(-t[beta][l], older, scale*work[k*Lanes+l])
-				work[k*Lanes+l] = m
+				rest := math.FMA(-t[beta][l], older, scale*work[k*width+l])
+				work[k*width+l] = m
 				m, older = math.FMA(shift-t[alpha][l], m, rest), m
 			}
 			w[j][at+l], variance[j][at+l] = sum, squares

@@ -49,23 +49,29 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// streams holds the SFC64 states of Lanes trials: every a, every b, every c, and the counter that they share.
-type streams = [3*Lanes + 1]uint64
+// Streams holds the SFC64 states of a batch of trials: every a, every b and every c.
+type Streams []uint64
 
-const atB, atC, atCounter = Lanes, 2 * Lanes, 3 * Lanes
-
-// start seeds the streams of the Lanes trials that begin at first.
-func (k Key) start(first int64, s *streams) {
-	a, b, c := k.at(first)
-	start(a, b, c, s)
+// NewStreams returns one worker's memory for drawing batches of the given width.
+func NewStreams(width int) Streams {
+	requireWidth(width)
+	return make(Streams, 3*width)
 }
 
-func startGo(a, b, c uint64, s *streams) {
-	for l := range Lanes {
+// start seeds the streams of the trials that begin at first, to fill x, and returns their number.
+func (s Streams) start(k Key, first int64, x []float64) (width int) {
+	width = len(s) / 3
+	require(len(x)%width == 0, "the draws must fill whole rows")
+	a, b, c := k.at(first)
+	start(a, b, c, width, s)
+	return width
+}
+
+func startGo(a, b, c uint64, width int, s []uint64) {
+	for l := range width {
 		step := uint64(l) * gamma
-		s[l], s[atB+l], s[atC+l] = mix(a+step), mix(b+step), mix(c+step)
+		s[l], s[width+l], s[2*width+l] = mix(a+step), mix(b+step), mix(c+step)
 	}
-	s[atCounter] = 1
 }
 
 // sfc64 takes one step.
@@ -81,26 +87,37 @@ func unit(word uint64) float64 {
 
 // Uniforms fills x with draws from the uniform law on [lo, hi] for the Lanes trials that begin at first.
 func Uniforms(k Key, first int64, lo, hi float64, x []float64) {
-	require(len(x)%Lanes == 0, "x must hold whole rows")
-	var s streams
-	k.start(first, &s)
-	for i := 0; i < len(x); i += pieceRows * Lanes {
-		uniforms(&s, lo, hi-lo, piece(x, i))
+	var s [3 * Lanes]uint64
+	Streams(s[:]).Uniforms(k, first, lo, hi, x)
+}
+
+// Uniforms is like the function of that name, for a batch.
+func (s Streams) Uniforms(k Key, first int64, lo, hi float64, x []float64) {
+	width := s.start(k, first, x)
+	for i := 0; i*width < len(x); i += pieceRows {
+		uniforms(s, 1+i, width, lo, hi-lo, x[i*width:min((i+pieceRows)*width, len(x))])
 	}
 }
 
-func uniformsGo(s *streams, lo, width float64, x []float64) {
-	for l := range Lanes {
-		a, b, c, counter := s[l], s[atB+l], s[atC+l], s[atCounter]
-		for i := l; i < len(x); i += Lanes {
-			var word uint64
-			word, a, b, c = sfc64(a, b, c, counter)
-			counter++
-			x[i] = math.FMA(unit(word), width, lo)
-		}
-		s[l], s[atB+l], s[atC+l] = a, b, c
+func uniformsGo(s []uint64, counter, width int, lo, span float64, x []float64) {
+	rawWordsGo(s, counter, width, x)
+	for i, word := range x {
+		x[i] = math.FMA(unit(math.Float64bits(word)), span, lo)
 	}
-	s[atCounter] += uint64(len(x) / Lanes)
+}
+
+// rawWordsGo fills the rows of x with the bits of the streams' next words.
+func rawWordsGo(s []uint64, counter, width int, x []float64) {
+	for l := range width {
+		a, b, c, count := s[l], s[width+l], s[2*width+l], uint64(counter)
+		for i := uint(l); i < uint(len(x)); i += uint(width) {
+			var word uint64
+			word, a, b, c = sfc64(a, b, c, count)
+			x[i] = math.Float64frombits(word)
+			count++
+		}
+		s[l], s[width+l], s[2*width+l] = a, b, c
+	}
 }
 
 // SmallSeed returns a seed below 2³¹ for another language's generator. It is a keyed

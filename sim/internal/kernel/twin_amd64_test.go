@@ -91,15 +91,21 @@ func needAVX2(t *testing.T) {
 	}
 }
 
+// widths give each set an even and an odd number of registers.
+var widths = []int{Lanes, 2 * Lanes, 3 * Lanes, maxWidth}
+
 func TestTwinsDraw(t *testing.T) {
 	needAVX2(t)
-	for _, n := range append([]int{0, 20_000}, rowCounts...) {
-		err := twins(func(a *arena) {
-			Normals(NewKey(3, n, "normal"), 1<<40, a.take(n*Lanes))
-			Uniforms(NewKey(3, n, "x"), 16, -3, 1990.5, a.take(n*Lanes))
-		})
-		if err != nil {
-			t.Errorf("n = %d: %v", n, err)
+	for _, width := range widths {
+		for _, n := range append([]int{0, 200_000 / width}, rowCounts...) {
+			err := twins(func(a *arena) {
+				s := NewStreams(width)
+				s.Normals(NewKey(3, n, "normal"), 1<<40, a.take(n*width))
+				s.Uniforms(NewKey(3, n, "x"), 16, -3, 1990.5, a.take(n*width))
+			})
+			if err != nil {
+				t.Errorf("n = %d, width %d: %v", n, width, err)
+			}
 		}
 	}
 }
@@ -108,28 +114,31 @@ func TestTwinsFit(t *testing.T) {
 	needAVX2(t)
 	for _, n := range rowCounts {
 		for _, p := range columnCounts {
-			if p > n {
-				break
-			}
-			err := twins(func(a *arena) {
-				Polynomial(a.take(p), 0.3, a.take(n*Lanes+p%Lanes), a.take(n*Lanes+p%Lanes))
-
-				f := Fixed{q: a.matrix(p, n), toUser: a.matrix(p, p), mean: a.take(n), sigma: 0.3}
-				f.Fit(a.take(n*Lanes), &Scratch{a.take(p * Lanes)}, a.columns(p, 3*Lanes), Lanes)
-
-				r := NewRedrawn(n, p, -1, 1.25)
-				r.values, r.work = [2][]float64(a.matrix(2, n*Lanes)), a.take(p*Lanes)
-				x := a.take(n * Lanes)
-				for i := range n {
-					x[i*Lanes+5] = 0.3 // a singular lane
+			for _, width := range widths {
+				if p > n || n*p*width > 1<<16 && width > 3*Lanes {
+					continue
 				}
-				r.Fit(x, a.take(n*Lanes), a.columns(p, 2*Lanes), Lanes)
-			})
-			if err != nil {
-				t.Errorf("n = %d, p = %d: %v", n, p, err)
+				if err := twins(func(a *arena) { fitAll(a, n, p, width) }); err != nil {
+					t.Errorf("n = %d, p = %d, width %d: %v", n, p, width, err)
+				}
 			}
 		}
 	}
+}
+
+func fitAll(a *arena, n, p, width int) {
+	Polynomial(a.take(p), 0.3, a.take(n*width+p%Lanes), a.take(n*width+p%Lanes))
+
+	f := Fixed{q: a.matrix(p, n), toUser: a.matrix(p, p), mean: a.take(n), sigma: 0.3}
+	f.Fit(a.take(n*width), &Scratch{a.take(p * width)}, a.columns(p, width+2*Lanes), Lanes)
+
+	r := NewRedrawn(n, p, width, -1, 1.25)
+	r.values, r.work = [2][]float64(a.matrix(2, n*width)), a.take(p*width)
+	x := a.take(n * width)
+	for i := range n {
+		x[i*width+5] = 0.3 // a singular lane
+	}
+	r.Fit(x, a.take(n*width), a.columns(p, width+Lanes), Lanes)
 }
 
 func TestTwinsSum(t *testing.T) {

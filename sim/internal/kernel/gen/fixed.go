@@ -8,110 +8,119 @@ import (
 
 // project emits one pass for every six columns, whose sums fill twelve registers. The first pass also forms y.
 func project() {
-	regs := begin("project", "(q [][]float64, mean []float64, sigma float64, from int, z, c []float64)")
-	sigma, y, weight := regs.param("sigma"), regs.row(), regs.one()
-	q, left, c, mean := base("q"), length("q"), base("c"), base("mean")
-	_, stop := span("z")
-	pass := func(size int, getY func(z, i reg.Register)) {
-		regs := regs
-		sums := regs.zeros(size)
+	regs := begin("project", "(q [][]float64, mean []float64, sigma float64, from, to, width int, z, c []float64)")
+	sigma, weight := regs.param("sigma"), regs.one()
+	q, left, c, width := base("q"), length("q"), base("c"), scalar("width")
+	pass := func(size int, formsY bool) {
 		columns := make([]reg.Register, size)
 		for j := range columns {
 			columns[j] = copyOf(at(q).Offset(j * headerBytes))
 		}
-		z, i := base("z"), scalar("from")
-		loop(z, stop, U8(rowBytes), func() {
-			getY(z, i)
-			for j, sum := range sums {
-				VBROADCASTSD(indexed(columns[j], i, 8), weight)
-				for h := range sum {
-					VFMADD231PD(y[h], weight, sum[h])
+		eachStrip(regs, width, func(s strip) {
+			y, sums := s.row(), s.zeros(size)
+			z := s.top("z")
+			i, mean := scalar("from"), base("mean")
+			loop(i, argument("to"), U8(1), func() {
+				if formsY {
+					y.broadcast(indexed(mean, i, 8))
+					for h, v := range y {
+						VFMADD231PD(part(at(z), 0, h), sigma, v)
+					}
+					y.store(at(z))
+				} else {
+					y.load(at(z))
 				}
+				for j, sum := range sums {
+					VBROADCASTSD(indexed(columns[j], i, 8), weight)
+					for h := range sum {
+						VFMADD231PD(y[h], weight, sum[h])
+					}
+				}
+				s.down(z)
+			})
+			total := address(s.in(c))
+			for _, sum := range sums {
+				sum.addTo(at(total))
+				s.down(total)
 			}
-			INCQ(i)
 		})
-		for j, sum := range sums {
-			sum.addTo(part(at(c), j, 0))
-		}
 		ADDQ(U32(size*headerBytes), q)
-		ADDQ(U32(size*rowBytes), c)
+		rows := GP64()
+		IMUL3Q(U8(size), width, rows)
+		LEAQ(indexed(c, rows, 8), c)
 	}
-	oneGroup(left, 6, func(size int) {
-		pass(size, func(z, i reg.Register) {
-			y.broadcast(indexed(mean, i, 8))
-			for h, v := range y {
-				VFMADD231PD(part(at(z), 0, h), sigma, v)
-			}
-			y.store(at(z))
-		})
-	})
-	inGroups(left, 6, func(size int) {
-		pass(size, func(z, _ reg.Register) { y.load(at(z)) })
-	})
+	oneGroup(left, 6, func(size int) { pass(size, true) })
+	inGroups(left, 6, func(size int) { pass(size, false) })
 	end()
 }
 
 // residuals keeps up to five rows of residuals in registers while it runs through the columns.
 func residuals() {
-	regs := begin("residuals", "(q [][]float64, from int, y, c []float64, rss *[8]float64)")
-	sum, coordinate, weight := regs.zeros(1)[0], regs.row(), regs.one()
-	y, left, i := base("y"), length("y"), scalar("from")
-	SHRQ(U8(3), left)
-	firstQ, firstC := base("q"), base("c")
-	stop := length("q")
+	regs := begin("residuals", "(q [][]float64, from, to, width int, y, c, rss []float64)")
+	weight := regs.one()
+	firstQ, stop := base("q"), length("q")
 	IMUL3Q(U8(headerBytes), stop, stop)
 	ADDQ(firstQ, stop)
-	inGroups(left, 5, func(size int) {
-		regs := regs
-		rows := make([]row, size)
-		for k := range rows {
-			rows[k] = regs.row()
-			rows[k].load(part(at(y), k, 0))
-		}
-		q, c := copyOf(firstQ), copyOf(firstC)
-		loop(q, stop, U8(headerBytes), func() {
-			column := indexed(copyOf(at(q)), i, 8)
-			coordinate.load(at(c))
-			for k, r := range rows {
-				VBROADCASTSD(column.Offset(8*k), weight)
+	eachStrip(regs, scalar("width"), func(s strip) {
+		sum, coordinate := s.zeros(1)[0], s.row()
+		y, firstC, i, left := s.top("y"), s.top("c"), scalar("from"), scalar("to")
+		SUBQ(i, left)
+		inGroups(left, 5, func(size int) {
+			s := s
+			rows := make([]row, size)
+			for k := range rows {
+				rows[k] = s.row()
+				rows[k].load(at(y))
+				s.down(y)
+			}
+			q, c := copyOf(firstQ), copyOf(firstC)
+			loop(q, stop, U8(headerBytes), func() {
+				column := indexed(copyOf(at(q)), i, 8)
+				coordinate.load(at(c))
+				for k, r := range rows {
+					VBROADCASTSD(column.Offset(8*k), weight)
+					for h := range r {
+						VFNMADD231PD(coordinate[h], weight, r[h])
+					}
+				}
+				s.down(c)
+			})
+			for _, r := range rows {
 				for h := range r {
-					VFNMADD231PD(coordinate[h], weight, r[h])
+					VFMADD231PD(r[h], r[h], sum[h])
 				}
 			}
-			ADDQ(U8(rowBytes), c)
+			ADDQ(U8(size), i)
 		})
-		for _, r := range rows {
-			for h := range r {
-				VFMADD231PD(r[h], r[h], sum[h])
-			}
-		}
-		ADDQ(U32(size*rowBytes), y)
-		ADDQ(U8(size), i)
+		sum.addTo(s.in(base("rss")))
 	})
-	sum.addTo(at(scalar("rss")))
 	end()
 }
 
 func transform() {
-	regs := begin("transform", "(t [][]float64, c []float64, w [][]float64, at int)")
+	regs := begin("transform", "(t [][]float64, width int, c []float64, w [][]float64, at int)")
 	weight := regs.one()
-	t, w, trial := base("t"), base("w"), scalar("at")
-	first, stop := span("c")
-	j := zero()
-	loop(first, stop, U8(rowBytes), func() {
-		sum := regs.zeros(1)[0]
-		weights, c := address(indexed(copyOf(at(t)), j, 8)), copyOf(first)
-		loop(c, stop, U8(rowBytes), func() {
-			VBROADCASTSD(at(weights), weight)
-			for h := range sum {
-				VFMADD231PD(part(at(c), 0, h), weight, sum[h])
-			}
-			ADDQ(U8(8), weights)
+	_, stop := span("c")
+	eachStrip(regs, scalar("width"), func(s strip) {
+		t, w, trial, first, j := base("t"), base("w"), scalar("at"), s.top("c"), zero()
+		ADDQ(s.first, trial)
+		step := copyOf(s.width)
+		SHLQ(U8(3), step)
+		loop(first, stop, step, func() {
+			sum := s.zeros(1)[0]
+			weights, c := address(indexed(copyOf(at(t)), j, 8)), copyOf(first)
+			loop(c, stop, step, func() {
+				VBROADCASTSD(at(weights), weight)
+				for h := range sum {
+					VFMADD231PD(part(at(c), 0, h), weight, sum[h])
+				}
+				ADDQ(U8(8), weights)
+			})
+			sum.store(indexed(copyOf(at(w)), trial, 8))
+			ADDQ(U8(headerBytes), t)
+			ADDQ(U8(headerBytes), w)
+			INCQ(j)
 		})
-		sum.store(indexed(copyOf(at(w)), trial, 8))
-		ADDQ(U8(headerBytes), t)
-		ADDQ(U8(headerBytes), w)
-		INCQ(j)
 	})
 	end()
 }

@@ -19,7 +19,7 @@ import (
 // routines lists those of each package.
 var routines = map[string][]func(){
 	"kernel": {
-		start, normals, uniforms, polynomial,
+		start, rawWords, ziggurat, uniforms, polynomial,
 		project, residuals, transform,
 		firstTerm, nextTerm, lastResiduals, expand,
 		addOffsets, addPowers, countCovered, countBetween,

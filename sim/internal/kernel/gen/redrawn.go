@@ -45,7 +45,7 @@ func polynomial() {
 	end()
 }
 
-// The rows of a term.
+// The rows of a term, each with room for the widest batch.
 const (
 	sumPP = iota
 	sumTPP
@@ -54,134 +54,152 @@ const (
 	alpha
 	beta
 	weight
-	termRows = 8
+	termRows
+
+	maxWidth = 64
 )
 
-// eachRow loops over the rows of the named slice. Its body addresses part h of that row in any slice.
-func eachRow(name string, body func(h int, in func(slice reg.Register) Mem)) {
-	i := zero()
-	loop(i, length(name), U8(lanes), func() {
-		for h := range set.parts() {
+// field addresses register h of one row of the term at m.
+func field(m Mem, name, h int) Mem { return part(m.Offset(8*maxWidth*name), 0, h) }
+
+// eachPart emits body for each register of the strip in each row of the named slice. in addresses it in any slice.
+func (s strip) eachPart(name string, body func(h int, in func(slice reg.Register) Mem)) {
+	s.eachRow(name, func(i reg.Register) {
+		for h := range s.parts {
 			body(h, func(slice reg.Register) Mem { return part(indexed(slice, i, 8), 0, h) })
 		}
 	})
 }
 
 func firstTerm() {
-	regs := begin("firstTerm", "(x, y, next []float64, centre, scale, floor float64, terms *[2][8][8]float64)")
-	sums, free := regs.zeros(3), regs
-	centre, scale, one, t := regs.param("centre"), regs.param("scale"), regs.constant(ones()), regs.one()
+	regs := begin("firstTerm", "(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64)")
 	x, y, next := base("x"), base("y"), base("next")
-	eachRow("x", func(h int, in func(reg.Register) Mem) {
-		VMOVUPD(in(x), t)
-		VSUBPD(centre, t, t)
-		VMULPD(scale, t, t)
-		VMOVUPD(t, in(x))
-		VMOVUPD(one, in(next))
-		VADDPD(one, sums[sumPP][h], sums[sumPP][h])
-		VADDPD(t, sums[sumTPP][h], sums[sumTPP][h])
-		VADDPD(in(y), sums[sumYP][h], sums[sumYP][h])
+	eachStrip(regs, scalar("width"), func(s strip) {
+		sums := s.zeros(3)
+		free := s
+		centre, scale, one, t := s.param("centre"), s.param("scale"), s.constant(ones()), s.one()
+		s.eachPart("x", func(h int, in func(reg.Register) Mem) {
+			VMOVUPD(in(x), t)
+			VSUBPD(centre, t, t)
+			VMULPD(scale, t, t)
+			VMOVUPD(t, in(x))
+			VMOVUPD(one, in(next))
+			VADDPD(one, sums[sumPP][h], sums[sumPP][h])
+			VADDPD(t, sums[sumTPP][h], sums[sumTPP][h])
+			VADDPD(in(y), sums[sumYP][h], sums[sumYP][h])
+		})
+		addSums(free, sums)
 	})
-	addSums(free, sums)
 	end()
 }
 
 func nextTerm() {
-	regs := begin("nextTerm", "(t, y, older, last, next []float64, floor float64, terms *[2][8][8]float64)")
-	sums, free := regs.zeros(3), regs
-	a, b, c, terms := regs.row(), regs.row(), regs.row(), at(scalar("terms"))
-	a.load(part(terms, alpha, 0))
-	b.load(part(terms, beta, 0))
-	c.load(part(terms, weight, 0))
-	ti, v, rest, square := regs.one(), regs.one(), regs.one(), regs.one()
+	regs := begin("nextTerm", "(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64)")
 	t, y, older, last, next := base("t"), base("y"), base("older"), base("last"), base("next")
-	eachRow("t", func(h int, in func(reg.Register) Mem) {
-		VMOVUPD(in(t), ti)
-		VMOVUPD(in(last), rest)
-		VSUBPD(a[h], ti, v)
-		VMULPD(rest, v, v)
-		VFNMADD231PD(in(older), b[h], v)
-		VFNMADD213PD(in(y), c[h], rest)
-		VMOVUPD(v, in(next))
-		VMOVUPD(rest, in(y))
-		VMULPD(v, v, square)
-		VADDPD(square, sums[sumPP][h], sums[sumPP][h])
-		VFMADD231PD(ti, square, sums[sumTPP][h])
-		VFMADD231PD(rest, v, sums[sumYP][h])
+	eachStrip(regs, scalar("width"), func(s strip) {
+		sums := s.zeros(3)
+		free := s
+		a, b, c, earlier := s.row(), s.row(), s.row(), s.in(scalar("terms"))
+		a.load(field(earlier, alpha, 0))
+		b.load(field(earlier, beta, 0))
+		c.load(field(earlier, weight, 0))
+		ti, v, rest, square := s.one(), s.one(), s.one(), s.one()
+		s.eachPart("t", func(h int, in func(reg.Register) Mem) {
+			VMOVUPD(in(t), ti)
+			VMOVUPD(in(last), rest)
+			VSUBPD(a[h], ti, v)
+			VMULPD(rest, v, v)
+			VFNMADD231PD(in(older), b[h], v)
+			VFNMADD213PD(in(y), c[h], rest)
+			VMOVUPD(v, in(next))
+			VMOVUPD(rest, in(y))
+			VMULPD(v, v, square)
+			VADDPD(square, sums[sumPP][h], sums[sumPP][h])
+			VFMADD231PD(ti, square, sums[sumTPP][h])
+			VFMADD231PD(rest, v, sums[sumYP][h])
+		})
+		addSums(free, sums)
 	})
-	addSums(free, sums)
 	end()
 }
 
-func addSums(regs pool, sums []row) {
-	floor, one, inv, v := regs.param("floor"), regs.constant(ones()), regs.one(), regs.one()
-	singular := regs.mask()
-	earlier := at(scalar("terms"))
-	term := part(earlier, termRows, 0)
+func addSums(s strip, sums []row) {
+	floor, one, inv, v := s.param("floor"), s.constant(ones()), s.one(), s.one()
+	singular := s.mask()
+	earlier := s.in(scalar("terms"))
+	term := field(earlier, termRows, 0)
 	for i, sum := range sums {
-		sum.addTo(part(term, i, 0))
+		sum.addTo(field(term, i, 0))
 	}
 	for h, pp := range sums[sumPP] {
 		VDIVPD(pp, one, inv)
 		singular.compare(pp, less, floor)
 		singular.replace(inv, number("nan", math.NaN()))
-		VMOVUPD(inv, part(term, inverse, h))
+		VMOVUPD(inv, field(term, inverse, h))
 		VMULPD(sums[sumTPP][h], inv, v)
-		VMOVUPD(v, part(term, alpha, h))
-		VMULPD(part(earlier, inverse, h), pp, v)
-		VMOVUPD(v, part(term, beta, h))
+		VMOVUPD(v, field(term, alpha, h))
+		VMULPD(field(earlier, inverse, h), pp, v)
+		VMOVUPD(v, field(term, beta, h))
 		VMULPD(sums[sumYP][h], inv, v)
-		VMOVUPD(v, part(term, weight, h))
+		VMOVUPD(v, field(term, weight, h))
 	}
 }
 
 func lastResiduals() {
-	regs := begin("lastResiduals", "(y, last []float64, c, rss *[8]float64)")
-	sum, c, r := regs.zeros(1)[0], regs.row(), regs.one()
-	c.load(at(scalar("c")))
+	regs := begin("lastResiduals", "(width int, y, last, c, rss []float64)")
 	y, last := base("y"), base("last")
-	eachRow("y", func(h int, in func(reg.Register) Mem) {
-		VMOVUPD(in(y), r)
-		VFNMADD231PD(in(last), c[h], r)
-		VFMADD231PD(r, r, sum[h])
+	eachStrip(regs, scalar("width"), func(s strip) {
+		sum, c, r := s.zeros(1)[0], s.row(), s.one()
+		c.load(s.in(base("c")))
+		s.eachPart("y", func(h int, in func(reg.Register) Mem) {
+			VMOVUPD(in(y), r)
+			VFNMADD231PD(in(last), c[h], r)
+			VFMADD231PD(r, r, sum[h])
+		})
+		sum.addTo(s.in(base("rss")))
 	})
-	sum.addTo(at(scalar("rss")))
 	end()
 }
 
 func expand() {
-	regs := begin("expand", "(terms [][8][8]float64, shift, scale float64, work []float64, w, variance [][]float64, at int)")
-	shift, scale, leading := regs.param("shift"), regs.param("scale"), regs.constant(ones())
-	m, v, rest := regs.row(), regs.one(), regs.one()
-	w, variance, trial, firstWork := base("w"), base("variance"), scalar("at"), base("work")
-	first, stop := base("terms"), length("terms")
-	IMUL3Q(U32(termRows*rowBytes), stop, stop)
-	ADDQ(first, stop)
-	loop(first, stop, U32(termRows*rowBytes), func() {
-		cleared := regs.zeros(3)
-		older, sum, squares := cleared[0], cleared[1], cleared[2]
-		m.fill(leading)
-		term, work := copyOf(first), copyOf(firstWork)
-		loop(term, stop, U32(termRows*rowBytes), func() {
-			for h, m := range m {
-				VFMADD231PD(part(at(term), weight, h), m, sum[h])
-				VMULPD(part(at(term), inverse, h), m, v)
-				VFMADD231PD(v, m, squares[h])
-				VMULPD(part(at(work), 0, h), scale, rest)
-				VFNMADD231PD(part(at(term), beta, h), older[h], rest)
-				VMOVUPD(m, part(at(work), 0, h))
-				VMOVAPD(m, older[h])
-				VSUBPD(part(at(term), alpha, h), shift, v)
-				VFMADD213PD(rest, v, m)
-			}
-			ADDQ(U8(rowBytes), work)
+	regs := begin("expand",
+		"(width int, terms [][7][64]float64, shift, scale float64, work []float64, w, variance [][]float64, at int)")
+	shift, scale, leading, v, rest := regs.param("shift"), regs.param("scale"), regs.one(), regs.one(), regs.one()
+	const termBytes = U32(8 * maxWidth * termRows)
+	stop := length("terms")
+	IMUL3Q(termBytes, stop, stop)
+	ADDQ(base("terms"), stop)
+	eachStrip(regs, scalar("width"), func(s strip) {
+		m := s.row()
+		VMOVUPD(ones(), leading)
+		w, variance, trial, first, firstWork := base("w"), base("variance"), scalar("at"), s.top("terms"), s.top("work")
+		ADDQ(s.first, trial)
+		loop(first, stop, termBytes, func() {
+			cleared := s.zeros(3)
+			older, sum, squares := cleared[0], cleared[1], cleared[2]
+			m.fill(leading)
+			term, work := copyOf(first), copyOf(firstWork)
+			loop(term, stop, termBytes, func() {
+				for h, m := range m {
+					VFMADD231PD(field(at(term), weight, h), m, sum[h])
+					VMULPD(field(at(term), inverse, h), m, v)
+					VFMADD231PD(v, m, squares[h])
+					VMULPD(part(at(work), 0, h), scale, rest)
+					VFNMADD231PD(field(at(term), beta, h), older[h], rest)
+					VMOVUPD(m, part(at(work), 0, h))
+					VMOVAPD(m, older[h])
+					VSUBPD(field(at(term), alpha, h), shift, v)
+					VFMADD213PD(rest, v, m)
+				}
+				s.down(work)
+			})
+			sum.store(indexed(copyOf(at(w)), trial, 8))
+			squares.store(indexed(copyOf(at(variance)), trial, 8))
+			VMULPD(scale, leading, leading)
+			ADDQ(U8(headerBytes), w)
+			ADDQ(U8(headerBytes), variance)
+			s.down(firstWork)
 		})
-		sum.store(indexed(copyOf(at(w)), trial, 8))
-		squares.store(indexed(copyOf(at(variance)), trial, 8))
-		VMULPD(scale, leading, leading)
-		ADDQ(U8(headerBytes), w)
-		ADDQ(U8(headerBytes), variance)
-		ADDQ(U8(rowBytes), firstWork)
 	})
 	end()
 }

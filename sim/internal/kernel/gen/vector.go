@@ -41,13 +41,14 @@ func (s instructionSet) parts() int { return rowBytes / s.bytes() }
 // which only AVX-512 has.
 type vector = reg.VecPhysical
 
-// A row is the registers that hold eight lanes.
+// A row is the registers that hold eight lanes, or in a strip all of its lanes.
 type row []vector
 
 // A pool holds the registers not yet taken. Taking one too many panics. A copy serves a nested scope.
 type pool struct {
 	vectors []vector
 	masks   []reg.OpmaskPhysical
+	parts   int // the registers in a row
 }
 
 // begin starts a routine, whose portable twin has the same signature.
@@ -58,7 +59,7 @@ func begin(name, signature string) pool {
 	TEXT(name+set.suffix, NOSPLIT, "func"+signature)
 	Pragma("noescape")
 	labels = 0
-	regs := pool{masks: []reg.OpmaskPhysical{reg.K1, reg.K2, reg.K3, reg.K4, reg.K5, reg.K6, reg.K7}}
+	regs := pool{parts: set.parts(), masks: []reg.OpmaskPhysical{reg.K1, reg.K2, reg.K3, reg.K4, reg.K5, reg.K6, reg.K7}}
 	for i := range set.registers {
 		regs.vectors = append(regs.vectors, numbered(i, set.kind))
 	}
@@ -82,7 +83,7 @@ func (p *pool) one() vector {
 }
 
 func (p *pool) row() row {
-	r := make(row, set.parts())
+	r := make(row, p.parts)
 	for h := range r {
 		r[h] = p.one()
 	}
@@ -90,7 +91,7 @@ func (p *pool) row() row {
 }
 
 // rowsLeft returns the number of rows that can still be taken.
-func (p *pool) rowsLeft() int { return len(p.vectors) / set.parts() }
+func (p *pool) rowsLeft() int { return len(p.vectors) / p.parts }
 
 // zeros takes count rows and clears them.
 func (p *pool) zeros(count int) []row {
