@@ -9,7 +9,8 @@ type Picture struct {
 	Histograms []Histogram `json:"histograms,omitempty"`
 	Curves     *Curves     `json:"curves,omitempty"`
 	// Intervals and Running are kept for a study's first scenario only, as are
-	// the histograms of coefficients.
+	// the histograms of coefficients. A study of sources has Intervals alone, for
+	// its first scenario and its last.
 	Intervals []Intervals   `json:"intervals,omitempty"`
 	Running   []RunningBias `json:"running,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/internal/measure"
+	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
@@ -26,7 +27,7 @@ func Keep(quantities int) int64 { return int64(min(plottedTrials, plottedNumbers
 
 // Numbers bounds those in the picture of scenario i, for each estimator of p coefficients.
 func Numbers(i, p int, kept int64) int64 {
-	const histogram, intervals, running = 2 * maxBins, 2 * 200, 3 * 60
+	const histogram, intervals, running = 2 * maxBins, 2 * ZipTrials, 3 * 60
 	numbers := min(kept, fanCurves)*fanPoints + histogram
 	if i == 0 {
 		numbers += int64(p)*histogram + intervals + running
@@ -54,7 +55,7 @@ func Of(study result.Study, i int, f *theory.Fit, targets []*theory.Target) resu
 			p.Histograms = appendSome(p.Histograms, histogram(t))
 		}
 		if i == 0 && t.Target == sim.Coefficient(0) {
-			p.Intervals = appendSome(p.Intervals, intervals(t))
+			p.Intervals = appendSome(p.Intervals, intervals(t.Cell))
 		}
 		if wanted && i == 0 && t.Target == followed {
 			p.Running = appendSome(p.Running, runningBias(t))
@@ -71,7 +72,7 @@ func appendSome[T any](list []T, item *T) []T {
 	return append(list, *item)
 }
 
-func intervals(t *theory.Target) *result.Intervals {
+func intervals(t *rows.Cell) *result.Intervals {
 	limits := slices.DeleteFunc(slices.Clone(t.Limits), func(l [2]float64) bool {
 		return !result.Number(l[1] - l[0]).Defined()
 	})

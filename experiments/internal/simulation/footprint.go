@@ -32,6 +32,9 @@ func Footprint(s result.Study, o Options) *footprint.Estimate {
 		f.Rows = f.Job.Quantities * (plain*(estimators-withMedians) + full*withMedians) / estimators
 		if sc.curve == nil {
 			f.Rows = f.Job.Quantities * full
+			if plotdata.HasZip(i, len(s.Sources)) {
+				f.Plotted = plotdata.SourceNumbers
+			}
 		} else {
 			addCurve(&f, &s, i)
 		}

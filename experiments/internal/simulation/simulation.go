@@ -14,6 +14,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/known"
 	"github.com/mlesim/mlesim/experiments/internal/limit"
+	"github.com/mlesim/mlesim/experiments/internal/plotdata"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/internal/theory"
 	"github.com/mlesim/mlesim/experiments/result"
@@ -163,6 +164,9 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 	if len(s.Sources) > 0 {
 		sc = scenario{label: s.Sources[i].Scenario, source: s.Sources[i].Source}
 		simulation.Source = sc.source
+		if plotdata.HasZip(i, len(s.Sources)) {
+			simulation.Keep = plotdata.ZipTrials
+		}
 		if source, ok := sc.source.(*process.Source); ok {
 			if !p.draft {
 				sc.regression = p.theoryOf(source, sc)
@@ -219,6 +223,9 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 		}
 		p.answers[i].Check(r, starts[i], sc.label, cells, total.Trials == p.study.Trials)
 		starts[i+1] = len(r.Rows)
+		if sc.source != nil && plotdata.HasZip(i, len(totals)) && len(cells) > 0 {
+			r.Pictures = append(r.Pictures, plotdata.OfSource(cells))
+		}
 	}
 	r.Judge()
 	r.Warnings = append(r.Warnings, rows.UnsettledWarning(r.Rows)...)

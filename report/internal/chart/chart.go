@@ -24,6 +24,8 @@ type Panel struct {
 	Title  string
 	X, Y   Axis
 	Layers []Layer
+	// Loops, if any, take the place of the marks on X, and make the panel wide.
+	Loops []Loop
 }
 
 // An Axis is linear and spans the data, unless its fields say otherwise.
@@ -72,10 +74,29 @@ func (c Chart) WithoutEmptyPanels() Chart {
 
 // Columns returns how many panels stand side by side where there is room.
 func (c Chart) Columns() int {
+	if c.Wide() {
+		return 1
+	}
 	if len(c.Panels) == 4 {
 		return 2
 	}
 	return max(min(len(c.Panels), 3), 1)
+}
+
+// Marks measures how much there is to draw, in markers with their bars.
+func (c Chart) Marks() int {
+	const pointsPerMark = 8
+	marks, points := 0, 0
+	for _, p := range c.Panels {
+		for _, l := range p.Layers {
+			if markers, ok := l.(Points); ok {
+				marks += len(markers.X)
+			} else {
+				l.extent(func(float64) { points++ }, func(float64) {})
+			}
+		}
+	}
+	return marks + points/pointsPerMark
 }
 
 // A Key is one entry of a legend.

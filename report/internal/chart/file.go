@@ -44,7 +44,7 @@ func (c Chart) Write(w io.Writer, format string) error {
 
 // SVG draws the panel alone.
 func (p Panel) SVG() (string, error) {
-	return svg(panelWidth, p.height(), func(c draw.Canvas) { p.draw(c, typesetter{fallback: true}) })
+	return svg(p.width(), p.height(), func(c draw.Canvas) { p.draw(c, typesetter{fallback: true}) })
 }
 
 // SVG draws the key without its label.
@@ -67,6 +67,9 @@ type placedKey struct {
 
 func newSheet(c Chart, t typesetter) *sheet {
 	room := panelWidth * vg.Length(c.Columns())
+	if c.Wide() {
+		room = c.Panels[0].width()
+	}
 	s := &sheet{Chart: c, typesetter: t, width: room + 2*border, title: t.wrap(c.Title, headingSize, room)}
 	left, top := border, border+lineHeight*vg.Length(len(s.title))+3
 	for _, key := range c.Legend() {
@@ -109,6 +112,6 @@ func (s *sheet) draw(c draw.Canvas) {
 	}
 	for i, p := range s.Panels {
 		row, column := vg.Length(i/s.Columns()), vg.Length(i%s.Columns())
-		p.draw(box(border+column*panelWidth, s.panelsTop+row*s.rowHeight+4, panelWidth, p.height()), s.typesetter)
+		p.draw(box(border+column*panelWidth, s.panelsTop+row*s.rowHeight+4, p.width(), p.height()), s.typesetter)
 	}
 }

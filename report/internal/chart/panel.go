@@ -29,7 +29,7 @@ func (p Panel) height() vg.Length {
 		}
 		return 70 + each*vg.Length(max(n, 3))
 	}
-	return panelHeight
+	return panelHeight + loopHeight*vg.Length(len(p.Loops))
 }
 
 // draw lets gonum/plot lay out the title and axes over the unit square, and
@@ -41,7 +41,7 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	if yData.lo == 0 && p.Y.Min == p.Y.Max && slices.ContainsFunc(p.Layers, is[Histogram]) {
 		y.lo = 0
 	}
-	c = draw.Crop(c, 2, -6, 2, -4)
+	c = draw.Crop(c, 2, -6, 2+loopHeight*vg.Length(len(p.Loops)), -4)
 
 	frame := plot.New()
 	frame.BackgroundColor = nil
@@ -52,6 +52,10 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	t.setAxis(&frame.Y, yTicks, yLabel, c.Size().Y-45)
 	room := c.Size().X - t.widest(yTicks) - 30
 	xTicks, xLabel := t.fitTicks(x, room)
+	if len(p.Loops) > 0 {
+		xTicks = nil
+		frame.Add(loops{p.Loops, x, t})
+	}
 	t.setAxis(&frame.X, xTicks, xLabel, room)
 	if len(p.X.Categories) > 0 && t.crowded(xTicks, room) {
 		label := &frame.X.Tick.Label

@@ -31,6 +31,7 @@ type Document struct {
 	Rich bool
 
 	blocks []block
+	plates *Document
 }
 
 // A Fact is a short statement under a name.
@@ -129,6 +130,14 @@ func (d *Document) Chart(c chart.Chart) {
 	}
 }
 
+// Plates returns the part for plots that follows all the rest of the body, and that only HTML shows.
+func (d *Document) Plates() *Document {
+	if d.plates == nil {
+		d.plates = &Document{}
+	}
+	return d.plates
+}
+
 // Charts returns the figures in their order.
 func (d *Document) Charts() []chart.Chart {
 	var charts []chart.Chart
@@ -136,6 +145,9 @@ func (d *Document) Charts() []chart.Chart {
 		if f, ok := b.(figure); ok {
 			charts = append(charts, chart.Chart(f))
 		}
+	}
+	if d.plates != nil {
+		charts = append(charts, d.plates.Charts()...)
 	}
 	return charts
 }

@@ -54,6 +54,10 @@ func (d *Document) WriteHTML(w io.Writer) error {
 	}
 	p.summary(d)
 	d.renderBody(p)
+	if d.plates != nil && len(d.plates.blocks) > 0 {
+		p.heading("Plots")
+		d.plates.renderBody(p)
+	}
 	if len(d.Methods) > 0 {
 		p.heading("Methods")
 		p.out.WriteString("<p>\n")
@@ -185,7 +189,11 @@ func htmlMark(mark string) string {
 
 // chart draws each panel as a picture of its own, so that they stack on a phone.
 func (p *page) chart(c chart.Chart) {
-	fmt.Fprintf(p.out, "<figure class=\"of%d\">\n<h3>%s</h3>\n<ul class=\"legend\">\n", c.Columns(), htmlText(c.Title))
+	class := fmt.Sprintf("of%d", c.Columns())
+	if c.Wide() {
+		class = "wide"
+	}
+	fmt.Fprintf(p.out, "<figure class=\"%s\">\n<h3>%s</h3>\n<ul class=\"legend\">\n", class, htmlText(c.Title))
 	for _, key := range c.Legend() {
 		fmt.Fprintf(p.out, "<li>%s%s</li>\n", p.inline(key.SVG, `aria-hidden="true"`), htmlText(key.Label))
 	}

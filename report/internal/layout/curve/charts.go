@@ -1,8 +1,6 @@
 package curve
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -129,47 +127,10 @@ func (p plotData) zipChart(r *result.Result) chart.Chart {
 	c := chart.Chart{Name: "intervals", Title: "Zip plot of the " + phrase.Level(r.Study.Level) + " intervals for w0"}
 	for _, v := range p.Intervals[:min(len(p.Intervals), plots.MaxPanels)] {
 		coverage := query.Find(p.rows, v.Estimator, v.Target, result.Coverage)
-		truth, n := float64(coverage.Truth), min(len(v.Lower), len(v.Upper))
-		held := chart.Intervals{Style: chart.Style{Label: "holds the truth", Ink: chart.Grey, Faint: true}}
-		missed := chart.Intervals{Style: chart.Style{Label: "misses it", Ink: chart.Alarm}}
-		for i := range n {
-			low, high := float64(v.Lower[i]), float64(v.Upper[i])
-			to := &missed
-			if low <= truth && truth <= high {
-				to = &held
-			}
-			to.Y = append(to.Y, (float64(i)+0.5)/float64(n))
-			to.Low, to.High = append(to.Low, low), append(to.High, high)
-		}
-		panel := chart.Panel{
-			Title: fmt.Sprintf("%s: %d of %d miss", v.Estimator, len(missed.Y), n),
-			X:     bulkAxis(v.Target, truth, plots.Floats(slices.Concat(v.Lower, v.Upper))),
-			Y:     chart.Axis{Label: "rank", Percent: true, Min: 0, Max: 1.01},
-		}
-		panel.Add(held, missed, chart.Rule{Style: chart.Style{Label: "truth"}, At: truth, Vertical: true},
-			chart.Rule{Style: chart.Style{Label: "nominal coverage", Dashed: true}, At: r.Study.Level})
-		c.Panels = append(c.Panels, panel)
+		c.Panels = append(c.Panels, plots.Zip(v, float64(coverage.Truth), r.Study.Level))
 	}
-	c.Caption = "Each stroke is the interval of one of the first trials, " +
-		"ranked by how far it lies from the truth for its width. If the intervals are right, " +
-		"about those above the dashed line miss."
+	c.Caption = plots.ZipCaption
 	return c
-}
-
-// bulkAxis is centred, and clips the few values that lie much further out than the rest.
-func bulkAxis(label string, centre float64, values []float64) chart.Axis {
-	var distances []float64
-	for _, v := range values {
-		if !math.IsNaN(v) {
-			distances = append(distances, math.Abs(v-centre))
-		}
-	}
-	if len(distances) == 0 {
-		return chart.Axis{Label: label}
-	}
-	slices.Sort(distances)
-	reach := 1.05 * min(distances[len(distances)-1], 3*distances[len(distances)*9/10])
-	return chart.Axis{Label: label, Min: centre - reach, Max: centre + reach}
 }
 
 func (p plotData) runningChart() chart.Chart {

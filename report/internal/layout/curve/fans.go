@@ -84,7 +84,7 @@ func curveAxis(label string, sure []float64, random ...[]float64) chart.Axis {
 	lo, hi := slices.Min(sure), slices.Max(sure)
 	axis := chart.Axis{Label: label, Min: lo - (hi-lo)/40, Max: hi + (hi-lo)/40}
 	for _, values := range random {
-		if bulk := bulkAxis(label, lo/2+hi/2, values); bulk.Min < bulk.Max {
+		if bulk := plots.BulkAxis(label, lo/2+hi/2, values); bulk.Min < bulk.Max {
 			axis.Min, axis.Max = min(axis.Min, bulk.Min), max(axis.Max, bulk.Max)
 		}
 	}

@@ -112,8 +112,8 @@ type theoryColumn struct {
 func (s *study) theoryOf(c column, ls lines) theoryColumn {
 	rows := c.rows(ls)
 	known := query.Where(rows, query.HasTheory)
-	// The theory of an RMSE follows from those of the bias and the SD.
-	if len(known) == 0 || c.measure == result.RMSE {
+	// The theory of an RMSE follows from those of the bias and the SD, and that of a size from the coverage's.
+	if len(known) == 0 || c.measure == result.RMSE || c.measure == result.Power && known[0].AtNull {
 		return theoryColumn{}
 	}
 	if !slices.ContainsFunc(known, query.HasExactTheory) {

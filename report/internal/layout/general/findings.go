@@ -2,7 +2,6 @@ package general
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -37,9 +36,9 @@ func gathered(remarks []remark, say func(subjects []string, text string) string)
 // where names the scenarios of the rows, unless they are all.
 func (s *study) where(rows []result.Row) string { return phrase.Where(query.Labels(rows), s.labels) }
 
-// at gives the place of one figure, as in " (b, n = 20)", after any further words.
-func (s *study) at(r result.Row, words ...string) string {
-	if place := phrase.Join(", ", append(words, phrase.Settings(r.Scenario, s.settings))...); place != "" {
+// at gives the place of one figure, as in " (n = 20)".
+func (s *study) at(r result.Row) string {
+	if place := phrase.Settings(r.Scenario, s.settings); place != "" {
 		return " (" + place + ")"
 	}
 	return ""
@@ -50,7 +49,7 @@ func (s *study) located(r result.Row) string {
 	if len(s.targets) == 1 {
 		return cell.Estimate(r).String() + s.at(r)
 	}
-	return cell.Estimate(r).String() + s.at(r, phrase.Symbol(r.Target))
+	return cell.Estimate(r).String() + " for " + phrase.Symbol(r.Target) + s.at(r)
 }
 
 // failureSentence says that the figures leave out trials, if they do.
@@ -188,11 +187,7 @@ func (s *study) strays(figures []query.Figure, nominal, side float64) (said []st
 func estimatorOf(f query.Figure) string { return f.Estimator }
 
 func (s *study) coverageSentence() string {
-	// At the null, a test that comes from the interval says the same again.
-	tellsMore := func(l line) bool {
-		coverage, power := l.row(result.Coverage), l.row(result.Power)
-		return query.HasValue(coverage) && !(power.AtNull && math.Abs(float64(coverage.Value+power.Value-1)) < 1e-9)
-	}
+	tellsMore := func(l line) bool { return query.HasValue(l.row(result.Coverage)) && !l.sizeIsMisses() }
 	if !s.all().any(tellsMore) {
 		return ""
 	}

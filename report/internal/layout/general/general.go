@@ -3,6 +3,7 @@
 package general
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -13,7 +14,7 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 )
 
-// Page tells what was simulated, shows its tables, and says what was found.
+// Page tells what was simulated, shows its tables and plots, and says what was found.
 func Page(d *doc.Document, r *result.Result) {
 	if len(r.Rows) == 0 || len(r.Outcomes) == 0 {
 		d.Finding(phrase.TooFewTrials)
@@ -30,6 +31,7 @@ func Page(d *doc.Document, r *result.Result) {
 	d.Finding(phrase.Join(" ", s.errorSentence(result.RMSE), s.errorSentence(result.MedianAbsError),
 		s.coverageSentence(), s.sizeSentence()))
 	s.closingLines(d)
+	s.charts(d.Plates())
 }
 
 // closingLines say what the verdict covers.
@@ -105,6 +107,13 @@ func (l line) hasFailures() bool { return query.IsPositive(l.row(result.Failures
 // leavesOutTrials reports whether the figures are over fewer trials than were drawn.
 func (l line) leavesOutTrials() bool {
 	return l.row(result.Mean).Trials < l.row(result.Failures).Trials
+}
+
+// sizeIsMisses reports whether size and coverage say the same, as they do at the
+// null if the test comes from the interval.
+func (l line) sizeIsMisses() bool {
+	power := l.row(result.Power)
+	return power.AtNull && math.Abs(float64(l.row(result.Coverage).Value+power.Value-1)) < 1e-9
 }
 
 func (l line) failsCheck() bool { return slices.ContainsFunc(l.rows, query.Failed) }

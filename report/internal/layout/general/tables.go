@@ -17,10 +17,7 @@ const pageLines, tableLines = 1200, 400
 
 // tables adds the main table of each target, their legend, and the further measures.
 func (s *study) tables(d *doc.Document) {
-	sections := s.targets
-	if len(s.labels) == 1 && len(sections) > 1 {
-		sections = []lines{s.all()}
-	}
+	sections := s.sections()
 	var key legend
 	for _, ls := range sections {
 		s.medianTable(d, ls)
@@ -36,10 +33,27 @@ func (s *study) tables(d *doc.Document) {
 	s.furtherTables(d, sections)
 }
 
-// subject names the target of the lines, as in " of b = 1". It is empty if they have several.
+// sections returns the lines of each table. In a single scenario, targets that
+// call for the same columns share one.
+func (s *study) sections() (sections []lines) {
+	if len(s.labels) > 1 {
+		return s.targets
+	}
+	headers := func(ls lines) string { return strings.Join(query.Distinct(mainColumns(ls), column.header), "|") }
+	for _, alike := range query.GroupBy(s.targets, headers) {
+		sections = append(sections, slices.Concat(alike...))
+	}
+	return sections
+}
+
+func (ls lines) hasSeveralTargets() bool {
+	return ls.any(func(l line) bool { return l.target() != ls[0].target() })
+}
+
+// subject names the targets of the lines, as in " of b = 1".
 func subject(ls lines) string {
-	if len(query.Distinct(ls, line.target)) > 1 {
-		return ""
+	if ls.hasSeveralTargets() {
+		return " of " + phrase.Names(query.Distinct(query.Distinct(ls, line.target), phrase.Symbol))
 	}
 	return " of " + estimand(ls)
 }
@@ -123,7 +137,7 @@ func (s *study) table(d *doc.Document, caption string, all lines, columns []colu
 	t.Remark(sentence("Theory throughout: ", phrase.Join(", ", constants...)))
 	t.Remark(remark)
 
-	severalTargets := subject(all) == ""
+	severalTargets := all.hasSeveralTargets()
 	showTruth := main && s.needsTruths(all)
 	showTrials := main && (s.Partial || s.Study.Common && ls.any(line.leavesOutTrials))
 	showVerdict := main && ls.any(line.hasVerdict)
@@ -173,7 +187,7 @@ func (s *study) medianRemark(l line) string {
 
 // needsTruths reports whether neither the caption nor a setting gives the truth of each line.
 func (s *study) needsTruths(ls lines) bool {
-	if subject(ls) == "" {
+	if ls.hasSeveralTargets() {
 		return true
 	}
 	_, shared := ls.sharedTruth()

@@ -82,6 +82,8 @@ type Axes struct {
 	Along []string
 	// Inks, if nil, follow the order of Estimators.
 	Inks Inks
+	// Joined joins an estimator's points even where a line of theory runs beside them.
+	Joined bool
 }
 
 // panel also returns how many scenarios it shows.
@@ -111,7 +113,7 @@ func (t Axes) panel(rows []result.Row) (chart.Panel, int) {
 		}
 		for _, alike := range query.GroupBy(series, query.IsUnsettled) {
 			points, _ := Series(alike, position, t.style(alike[0]))
-			points.Joined = !hasTheory && !query.IsUnsettled(alike[0])
+			points.Joined = (t.Joined || !hasTheory) && !query.IsUnsettled(alike[0])
 			marks = append(marks, points)
 		}
 	}

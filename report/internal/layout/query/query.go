@@ -154,10 +154,13 @@ func About(rows []result.Row, target string, estimators ...string) []result.Row 
 	})
 }
 
-// Spaced returns at most limit of the items, evenly spread and with both ends.
+// Spaced returns at most limit of the items, evenly spread and with both ends if it can.
 func Spaced[T any](items []T, limit int) []T {
 	if len(items) <= limit {
 		return items
+	}
+	if limit == 1 {
+		return items[:1]
 	}
 	kept := make([]T, limit)
 	for i := range kept {
