@@ -91,7 +91,7 @@ func TestAGeneralStudyShowsEveryTargetAndItsFailures(t *testing.T) {
 		"There was no estimate from unbiased in 5", "No trial gave an interval", "Verdict: none",
 	}
 	not := []string{"theory bias", "verdict ", "Conditional on", "--se-col", "NaN", "No fit failed", "RMSE is smallest"}
-	checkScreen(t, generalResult(t, 3), append(shared, "target truth estimator", "β 3 mle 0%"), not)
+	checkScreen(t, generalResult(t, 3), append(shared, "Estimates of β = 3", "Estimates of w0"), not)
 	checkScreen(t, generalResult(t, 3, 5), append(shared, "shift = 3, 5", "Estimates of β", "Estimates of w0",
 		"5 5 mle 0%"), not)
 }

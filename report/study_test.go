@@ -73,6 +73,11 @@ func TestSizeIsNamedOnlyAtTheNull(t *testing.T) {
 	checkScreen(t, runStudy(t, lineStudy("10", "b=0.2")), []string{" power ", "rejects 0"}, []string{"size", "Size"})
 }
 
+func TestTheTargetsOfOneScenarioShareATable(t *testing.T) {
+	r := runStudy(t, meanStudy(normalMean, list("100"), list("1"), "unbiased"))
+	checkScreen(t, r, []string{"Estimates of mu and double target truth estimator", "double 2 unbiased"}, nil)
+}
+
 func TestCommonTrialsAreStatedAndCounted(t *testing.T) {
 	study := meanStudy(normalMean, list("4"), list("1"), "unbiased", "shaky")
 	checkScreen(t, runStudy(t, study), []string{"of that estimator describe only"}, []string{"estimator trials"})

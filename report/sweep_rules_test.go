@@ -83,11 +83,8 @@ var sentenceEnd = regexp.MustCompile(`\. ([A-Z])`)
 
 // faults returns what is wrong with the page, and counts the rules that it met.
 func (p page) faults(used map[string]int) (faults []string) {
-	rules := rules
-	if p.r.Study.Process != nil {
-		rules = studyRules
-	}
-	for sentence := range strings.Lines(sentenceEnd.ReplaceAllString(p.findings, ".\n$1")) {
+	rules, text := p.reading()
+	for sentence := range strings.Lines(sentenceEnd.ReplaceAllString(text, ".\n$1")) {
 		sentence = strings.TrimSpace(sentence)
 		i := slices.IndexFunc(rules, func(r rule) bool { return r.pattern.MatchString(sentence) })
 		if i < 0 {

@@ -183,9 +183,13 @@ var (
 
 func (p page) biasesOfStudy(g []string) bool {
 	m := map[string]result.Measure{"On average": result.Bias, "In the median": result.MedianBias}[g[0]]
-	return eachClause(g[1], `(?:each of )?(.*?) ((?:overestimates|underestimates|shows) .*)`, func(g []string) bool {
+	const form = `(?:each of )?(.*?)( \(when it gives an estimate\))? ((?:overestimates|underestimates|shows) .*)`
+	return eachClause(g[1], form, func(g []string) bool {
 		return all(names(g[0]), func(estimator string) bool {
-			return all(strings.Split(nextPart.ReplaceAllString(g[1], "\n$1"), "\n"), func(part string) bool {
+			if (g[1] != "") != (p.fails(estimator) && !p.r.Study.Common) {
+				return false
+			}
+			return all(strings.Split(nextPart.ReplaceAllString(g[2], "\n$1"), "\n"), func(part string) bool {
 				if scopes, found := strings.CutPrefix(part, "shows no clear bias"); found {
 					return p.nearZero(estimator, m, scopes)
 				}
@@ -216,7 +220,7 @@ func (p page) misses(estimator string, m result.Measure, part string) bool {
 	rows := p.rows(estimator, g[2], m)
 	holds := func(r row) bool {
 		factor, known := factors[estimator]
-		denied := known && m == result.Bias && result.Number(factor-1)*r.Truth*sign <= 0
+		denied := known && !p.isSelected() && m == result.Bias && result.Number(factor-1)*r.Truth*sign <= 0
 		return !denied && p.isBiased(r, sign)
 	}
 	printedRows := rows
@@ -302,11 +306,26 @@ func (p page) gapsOfStudy(g []string) bool {
 	})
 }
 
-// omissions names the failures that the findings keep quiet about.
+func (p page) fails(estimator string) bool {
+	return slices.ContainsFunc(p.rows(estimator, "", result.Failures), func(r row) bool { return r.Value > 0 })
+}
+
+// isSelected reports whether one estimator's failures chose the trials of all.
+func (p page) isSelected() bool { return p.r.Study.Common && p.fails("") }
+
+var claimOpening = regexp.MustCompile(`(?:On average|In the median|The RMSE|The median absolute error|Coverage|Size)` +
+	`( over the trials that all finished)?`)
+
+// omissions names what the findings keep quiet about failures.
 func (p page) omissions() (faults []string) {
 	for _, r := range p.rows("", "", result.Failures) {
 		if r.Value > 0 && !strings.Contains(p.findings, "from "+r.Estimator+" in") {
 			faults = append(faults, fmt.Sprintf("nothing says that %s failed", r.Estimator))
+		}
+	}
+	for _, opening := range claimOpening.FindAllStringSubmatch(p.findings, -1) {
+		if (opening[1] != "") != p.isSelected() {
+			faults = append(faults, "the wrong trials are implied: "+opening[0])
 		}
 	}
 	return faults
@@ -354,6 +373,9 @@ func TestTheSweepOfDataLinesNoticesAFalseSentence(t *testing.T) {
 		if len(wrong.faults(map[string]int{})) == 0 {
 			t.Errorf("%q went unnoticed", planted)
 		}
+	}
+	if p.findings = "On average over the trials that all finished, from shaky in"; len(p.omissions()) == 0 {
+		t.Error("a false scope went unnoticed")
 	}
 	p.findings = ""
 	if len(p.omissions()) == 0 {

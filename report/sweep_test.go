@@ -123,6 +123,14 @@ func pageOf(r *experiments.Result) page {
 	return page{r: r, findings: strings.Join(d.Findings, " "), reason: d.Reason}
 }
 
+// reading returns the rules for a page, and its findings less the scope that omissions reads.
+func (p page) reading() ([]rule, string) {
+	if p.r.Study.Process == nil {
+		return rules, p.findings
+	}
+	return studyRules, strings.ReplaceAll(p.findings, " over the trials that all finished", "")
+}
+
 // summaryOf runs the study again, and summarizes its estimates as another program's.
 func summaryOf(t *testing.T, ran experiments.Study) *experiments.Result {
 	each := func(visit func(*experiments.Estimate) error) error {

@@ -27,7 +27,7 @@ func (s *study) biasSentence() string {
 	if len(silent) > 0 {
 		silent = []string{"No conclusion is drawn about the bias of " + phrase.Names(silent) + "."}
 	}
-	return phrase.Join(" ", append([]string{sentence("On average, ", clauses(said))}, silent...)...)
+	return phrase.Join(" ", append([]string{sentence("On average"+s.overCommon()+", ", clauses(said))}, silent...)...)
 }
 
 // medianBiasSentence stands in for biasSentence where a few trials dominate the mean.
@@ -43,18 +43,23 @@ func (s *study) medianBiasSentence() string {
 	said, _ := s.biasClauses(query.Where(query.Weigh(s.Rows, result.MedianBias), func(f query.Figure) bool {
 		return unsettled[quantity{f.Estimator, f.Target}]
 	}))
-	return sentence("In the median, ", clauses(said))
+	return sentence("In the median"+s.overCommon()+", ", clauses(said))
 }
 
 // biasClauses returns a clause for each estimator, or for several that fare alike,
 // and the names of those of which nothing can be said.
 func (s *study) biasClauses(figures []query.Figure) (said, silent []string) {
 	var remarks []remark
+	failing := query.Distinct(query.Where(s.all(), line.hasFailures), line.estimator)
 	for _, own := range query.GroupBy(figures, estimatorOf) {
-		if text := s.biasOf(own); text != "" {
-			remarks = append(remarks, remark{own[0].Estimator, text})
-		} else {
-			silent = append(silent, own[0].Estimator)
+		name, text := own[0].Estimator, s.biasOf(own)
+		switch {
+		case text == "":
+			silent = append(silent, name)
+		case !s.Study.Common && slices.Contains(failing, name):
+			remarks = append(remarks, remark{name, "(when it gives an estimate) " + text})
+		default:
+			remarks = append(remarks, remark{name, text})
 		}
 	}
 	return gathered(remarks, func(estimators []string, text string) string {

@@ -52,6 +52,14 @@ func (s *study) located(r result.Row) string {
 	return cell.Estimate(r).String() + " for " + phrase.Symbol(r.Target) + s.at(r)
 }
 
+// overCommon qualifies a finding if failures chose the trials. That choice alone can bias every estimator.
+func (s *study) overCommon() string {
+	if s.Study.Common && s.all().any(line.hasFailures) {
+		return " over the trials that all finished"
+	}
+	return ""
+}
+
 // failureSentence says that the figures leave out trials, if they do.
 func (s *study) failureSentence() string {
 	var shares []string
@@ -137,7 +145,7 @@ func (s *study) errorSentence(m result.Measure) string {
 	said := gathered(remarks, func(targets []string, text string) string {
 		return "for " + phrase.Names(targets) + " " + text
 	})
-	return sentence("The "+phrase.Measure(m)+" is smallest ", clauses(said))
+	return sentence("The "+phrase.Measure(m)+s.overCommon()+" is smallest ", clauses(said))
 }
 
 // winners names the estimator that is clearly below the rest, with any that give the same estimates.
@@ -192,13 +200,13 @@ func (s *study) coverageSentence() string {
 		return ""
 	}
 	short := s.strays(query.Weigh(s.Rows, result.Coverage), s.Study.Level, -1)
-	return sentence("Coverage falls short of "+phrase.Level(s.Study.Level)+" ", clauses(short))
+	return sentence("Coverage"+s.overCommon()+" falls short of "+phrase.Level(s.Study.Level)+" ", clauses(short))
 }
 
 func (s *study) sizeSentence() string {
 	sizes := query.Where(query.Weigh(s.Rows, result.Power), func(f query.Figure) bool { return f.AtNull })
 	nominal := 1 - s.Study.Level
 	return phrase.Join(" ",
-		sentence("Size is above "+phrase.Level(nominal)+" ", clauses(s.strays(sizes, nominal, 1))),
-		sentence("Size is below "+phrase.Level(nominal)+" ", clauses(s.strays(sizes, nominal, -1))))
+		sentence("Size"+s.overCommon()+" is above "+phrase.Level(nominal)+" ", clauses(s.strays(sizes, nominal, 1))),
+		sentence("Size"+s.overCommon()+" is below "+phrase.Level(nominal)+" ", clauses(s.strays(sizes, nominal, -1))))
 }
