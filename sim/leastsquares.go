@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/tally"
 )
@@ -110,10 +111,10 @@ func (ls *leastSquares) fitTrial(d fit.Data, at int) {
 // summarise takes the moments that all least-squares estimators share.
 func (ls *leastSquares) summarise(count int) {
 	rss, beta := ls.out.RSS[:count], ls.Scenario.Beta
-	ls.rss, ls.covered = momentsOf(rss, 0), int64(kernel.CountBetween(rss, beta*ls.low, beta*ls.high))
+	ls.rss, ls.covered = block.Moments(rss, 0), int64(kernel.CountBetween(rss, beta*ls.low, beta*ls.high))
 	ls.regular = finite(ls.rss.Mean) && ls.Scenario.N > len(ls.w)
 	for j, truth := range ls.Target {
-		ls.w[j] = momentsOf(ls.out.W[j][:count], truth)
+		ls.w[j] = block.Moments(ls.out.W[j][:count], truth)
 		ls.regular = ls.regular && finite(ls.w[j].Mean)
 		if ls.single != nil {
 			ls.regular = ls.regular && !slices.ContainsFunc(ls.out.Var[j][:count], notFinite)

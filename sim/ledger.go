@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/tally"
 	"github.com/mlesim/mlesim/sim/trial"
 )
@@ -20,13 +21,23 @@ type Ledger struct {
 	Level float64
 
 	criticals map[float64]float64 // by degrees of freedom, since a t quantile is slow
+	last      struct{ df, critical float64 }
 }
 
 // Enter counts a finite estimate's interval, and fills in q's Detail if it has
 // one. The error itself is left for the caller to add to q.Errors, because a
 // simulation sums a whole block of them at once.
 func (l *Ledger) Enter(q *tally.Quantity, e trial.Estimate, of trial.Estimand) {
-	i := intervalOf(&e)
+	entry := l.count(q, &e, of.Truth, of.Null)
+	if q.Detail != nil {
+		entry.AddTo(q.Detail)
+	}
+}
+
+// count does the counting of Enter, and returns what the moments of a Detail need.
+func (l *Ledger) count(q *tally.Quantity, e *trial.Estimate, truth, null float64) block.Entry {
+	var i interval
+	l.form(&i, e)
 	switch {
 	case !i.fromSE:
 	case i.df == 0 || math.IsInf(i.df, 1):
@@ -34,101 +45,104 @@ func (l *Ledger) Enter(q *tally.Quantity, e trial.Estimate, of trial.Estimand) {
 	default:
 		q.FromT++
 	}
-	if i.exists() {
-		q.Intervals++
+	q.Intervals += oneIf(i.exists)
+	q.Covered += l.covers(&i, truth)
+	d := q.Detail
+	if d == nil {
+		return block.Entry{}
 	}
-	if l.holds(&i, of.Truth) {
-		q.Covered++
-	}
-	if q.Detail != nil {
-		l.enterDetail(q.Detail, &i, e.P(), of)
-	}
-}
-
-func (l *Ledger) enterDetail(d *tally.Detail, i *interval, p float64, of trial.Estimand) {
-	miss := i.value - of.Truth
-	d.Errors.Add(miss)
-	d.Estimates.Add(i.value)
-	d.Truths.Add(of.Truth)
-	if of.Truth != 0 {
-		d.Relative.Add(miss / of.Truth)
-	}
-	if i.se >= 0 && finite(i.se) {
-		d.Reported.Add(miss, i.se*i.se)
-	}
-	if width := l.width(i); finite(width) {
-		d.Widths.Add(width)
-	}
-	hasP := !math.IsNaN(p)
-	if !hasP && !i.exists() {
-		return
-	}
-	d.Tests++
 	// A permutation test can give exactly 0.1, and 1 − 0.9 rounds to less.
 	const rounding = 2e-16
-	if hasP && p <= 1-l.Level+rounding || !hasP && !l.holds(i, of.Null) {
-		d.Rejected++
+	switch p := e.P(); {
+	case !math.IsNaN(p):
+		d.Tests++
+		d.Rejected += oneIf(p <= 1-l.Level+rounding)
+	case i.exists:
+		d.Tests++
+		d.Rejected += 1 - l.covers(&i, null)
 	}
+	if i.fractional {
+		i.width = 2 * l.interpolatedCritical(i.df) * i.se
+	}
+	return block.Entry{Value: i.value, Truth: truth, SE: i.se, Width: i.width}
 }
 
-// An interval is an estimate's own limits, or else what they are formed from.
+// oneIf compiles to a flag move, where a branch on random data would often be mispredicted.
+func oneIf(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// An interval is an estimate's own limits, or else those from its standard error.
 type interval struct {
-	value, se, df, lower, upper float64
-	given, fromSE               bool
+	value, se, df       float64
+	lower, upper, width float64
+	exists, fromSE      bool
+	// fractional marks degrees of freedom such as Welch's, which differ in every
+	// trial. Their quantile is too slow, so the limits and the width are left unset.
+	fractional bool
 }
 
-func intervalOf(e *trial.Estimate) (i interval) {
+func (l *Ledger) form(i *interval, e *trial.Estimate) {
 	i.value = e.Value()
 	i.se, i.df = e.SE()
 	i.lower, i.upper = e.Limits()
-	i.given = !math.IsNaN(i.lower) && !math.IsNaN(i.upper)
-	i.fromSE = !i.given && i.se >= 0 && i.df >= 0
-	return i
+	i.width = i.upper - i.lower
+	given := !math.IsNaN(i.lower) && !math.IsNaN(i.upper)
+	i.fromSE = !given && i.se >= 0 && i.df >= 0
+	i.exists = given || i.fromSE
+	i.fractional = i.fromSE && i.df > 1 && i.df != math.Floor(i.df)
+	if i.fromSE && !i.fractional {
+		l.setLimits(i, i.df)
+	}
 }
 
-func (i *interval) exists() bool { return i.given || i.fromSE }
+func (l *Ledger) setLimits(i *interval, df float64) {
+	if df != l.last.df || l.last.critical == 0 {
+		l.last.df, l.last.critical = df, l.critical(df)
+	}
+	half := l.last.critical * i.se
+	i.lower, i.upper = i.value-half, i.value+half
+	i.width = 2 * half
+}
 
 // Holds reports whether e has an interval that holds v.
-func (l *Ledger) Holds(e trial.Estimate, v float64) bool { return l.holds(new(intervalOf(&e)), v) }
+func (l *Ledger) Holds(e trial.Estimate, v float64) bool {
+	var i interval
+	l.form(&i, &e)
+	return l.covers(&i, v) == 1
+}
 
-func (l *Ledger) holds(i *interval, v float64) bool {
+// covers is 1 if the interval holds v, and otherwise 0.
+func (l *Ledger) covers(i *interval, v float64) int64 {
+	if i.fractional {
+		l.setDecidingLimits(i, v)
+	}
+	return oneIf(i.lower <= v) & oneIf(v <= i.upper)
+}
+
+// setDecidingLimits gives an interval of fractional degrees of freedom limits that
+// judge v as its own do. The whole numbers on either side nearly always agree on that.
+func (l *Ledger) setDecidingLimits(i *interval, v float64) {
 	within := func(df float64) bool {
-		lower, upper := l.limitsAt(i, df)
-		return lower <= v && v <= upper
+		l.setLimits(i, df)
+		return i.lower <= v && v <= i.upper
 	}
-	// Welch's df differ in every trial, but the whole numbers on either side
-	// nearly always agree on the answer.
-	if below := math.Floor(i.df); below >= 1 && below != i.df {
-		if wide := within(below); wide == within(below+1) {
-			return wide
-		}
+	if below := math.Floor(i.df); within(below) != within(below+1) {
+		l.setLimits(i, i.df)
 	}
-	return within(i.df)
 }
 
 // limits returns e's interval, or NaN.
 func (l *Ledger) limits(e trial.Estimate) (lower, upper float64) {
-	i := intervalOf(&e)
-	return l.limitsAt(&i, i.df)
-}
-
-func (l *Ledger) limitsAt(i *interval, df float64) (lower, upper float64) {
-	if !i.fromSE {
-		return i.lower, i.upper
+	var i interval
+	l.form(&i, &e)
+	if i.fractional {
+		l.setLimits(&i, i.df)
 	}
-	half := l.critical(df) * i.se
-	return i.value - half, i.value + half
-}
-
-// width returns that of the interval, or NaN.
-func (l *Ledger) width(i *interval) float64 {
-	switch {
-	case !i.fromSE:
-		return i.upper - i.lower
-	case i.df > 1 && i.df != math.Floor(i.df):
-		return 2 * l.interpolatedCritical(i.df) * i.se
-	}
-	return 2 * l.critical(i.df) * i.se
+	return i.lower, i.upper
 }
 
 // interpolatedCritical serves degrees of freedom that differ in every trial. The

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
@@ -44,6 +45,8 @@ type account struct {
 	// the error, and centre is 0; otherwise centre is the truth.
 	column []float64
 	centre float64
+	// entries wait for the end of the block to go into the Detail.
+	entries block.Entries
 }
 
 // estimate runs the method on one trial.
@@ -55,16 +58,22 @@ func (m *member) estimate(d trial.Data) {
 // outcome returns the estimate of target k, or why that counts as a failed fit.
 // A method that left the target out has given neither.
 func (m *member) outcome(k int) (trial.Estimate, error) {
-	e := m.estimates[k]
-	switch {
-	case m.err != nil:
-		return trial.Estimate{}, m.err
-	case m.failures != nil && m.failures[k] != nil:
-		return trial.Estimate{}, m.failures[k]
-	case e != trial.Estimate{} && !finite(e.Value()):
-		return trial.Estimate{}, errNotFinite
+	if err := m.failure(k); err != nil {
+		return trial.Estimate{}, err
 	}
-	return e, nil
+	return m.estimates[k], nil
+}
+
+func (m *member) failure(k int) error {
+	switch e := &m.estimates[k]; {
+	case m.err != nil:
+		return m.err
+	case m.failures != nil && m.failures[k] != nil:
+		return m.failures[k]
+	case !finite(e.Value()) && *e != noEstimate:
+		return errNotFinite
+	}
+	return nil
 }
 
 // finished reports whether the method gave some estimate in this trial, and failed on none.
@@ -87,43 +96,59 @@ func (w *worker) openAccounts(m *member) {
 		a.Quantity = tally.Quantity{Estimator: m.name, Target: w.estimands[a.estimand].Name}
 		if w.Source != nil || w.Detail && w.isCompared(a) {
 			a.Detail = new(tally.Detail)
+			a.entries.Reset()
 		}
 	}
 }
 
 // enter takes the member's current estimates into place at of the block.
 func (w *worker) enter(m *member, at int) {
+	tied := m.curve != nil && m.curve.last.Tied || m.ties != nil && m.ties.Tied()
+	keepsLimits := w.first+int64(at) < min(w.Keep, keptIntervals)
 	for k := range m.accounts {
 		a := &m.accounts[k]
 		if a.column == nil { // the fast path seldom needs one
 			a.column = make([]float64, w.Plan().Block)
 		}
-		of := w.estimand(a)
-		e, err := m.outcome(k)
-		if w.setAside && finite(e.Value()) {
-			a.Detail.SetAside++
-			e = trial.Estimate{}
-		}
-		a.column[at] = e.Value()
-		if math.IsNaN(w.estimands[a.estimand].Truth) {
-			a.column[at] -= of.Truth
-		}
-		if finite(e.Value()) {
-			w.ledger.Enter(&a.Quantity, e, of)
-		}
-		if err != nil && a.Failed == 0 {
-			a.Reason = err.Error()
-		}
-		if err != nil {
-			a.Failed++
-		} else if m.curve != nil && m.curve.last.Tied || m.ties != nil && m.ties.Tied() {
+		e := &m.estimates[k]
+		if err := m.failure(k); err != nil {
+			a.fail(err)
+			e = &noEstimate
+		} else if tied {
 			a.Tied++
 		}
-		if w.isCompared(a) && w.first+int64(at) < min(w.Keep, keptIntervals) {
-			lower, upper := w.ledger.limits(e)
+		if w.setAside && finite(e.Value()) {
+			a.Detail.SetAside++
+			e = &noEstimate
+		}
+		of := &w.estimands[a.estimand]
+		value, truth := e.Value(), of.Truth
+		a.column[at] = value
+		if math.IsNaN(truth) {
+			truth = w.draw.Truths[a.estimand]
+			a.column[at] -= truth
+		}
+		if finite(value) {
+			entry := w.ledger.count(&a.Quantity, e, truth, of.Null)
+			if a.Detail != nil {
+				a.entries.Add(entry)
+			}
+		}
+		if keepsLimits && w.isCompared(a) {
+			lower, upper := w.ledger.limits(*e)
 			a.Limits = append(a.Limits, [2]float64{lower, upper})
 		}
 	}
+}
+
+// noEstimate is only ever read.
+var noEstimate trial.Estimate
+
+func (a *account) fail(err error) {
+	if a.Failed == 0 {
+		a.Reason = err.Error()
+	}
+	a.Failed++
 }
 
 // isCompared reports whether a target's intervals are plotted, and its precision
@@ -142,7 +167,11 @@ func (w *worker) appendTallies(out []tally.Quantity, m *member, count int) []tal
 		m.estimate(trial.Data{})
 		w.enter(m, at)
 	}
-	for _, a := range m.accounts {
+	for k := range m.accounts {
+		a := &m.accounts[k]
+		if a.Detail != nil {
+			a.entries.Fill(a.Detail)
+		}
 		a.Errors = momentsOfFinite(a.column[:count], a.centre)
 		if kept := min(w.kept(m.name)-w.first, int64(count)); kept > 0 {
 			a.Sample = slices.Clone(a.column[:kept])
@@ -166,10 +195,17 @@ func (w *worker) pair(m *member, tallies []tally.Quantity, count int) {
 			continue
 		}
 		tallies[k].Paired = new(tally.Pair)
+		var pairs interface{ Add(a, b float64) } = &w.pairs
+		if w.Source == nil { // the stored tallies of curves rest on adding one pair at a time
+			pairs = tallies[k].Paired
+		}
 		for at, own := range m.column(k)[:count] {
 			if theirs := reference.column(other)[at]; finite(own) && finite(theirs) {
-				tallies[k].Paired.Add(own-a.centre, theirs-a.centre)
+				pairs.Add(own-a.centre, theirs-a.centre)
 			}
+		}
+		if w.Source != nil {
+			*tallies[k].Paired = w.pairs.Take()
 		}
 	}
 }
@@ -183,21 +219,12 @@ func (m *member) column(k int) []float64 {
 	return m.accounts[k].column
 }
 
-func momentsOf(values []float64, truth float64) tally.Moments {
-	if len(values) == 0 {
-		return tally.Moments{}
-	}
-	m := tally.Moments{N: int64(len(values))}
-	m.Mean, m.M2, m.M3, m.M4 = kernel.Central(values, truth)
-	return m
-}
-
 // momentsOfFinite leaves out what is not finite.
 func momentsOfFinite(values []float64, truth float64) tally.Moments {
-	if m := momentsOf(values, truth); !math.IsNaN(m.M2) && finite(m.Mean) {
+	if m := block.Moments(values, truth); !math.IsNaN(m.M2) && finite(m.Mean) {
 		return m
 	}
-	return momentsOf(slices.DeleteFunc(slices.Clone(values), notFinite), truth)
+	return block.Moments(slices.DeleteFunc(slices.Clone(values), notFinite), truth)
 }
 
 func notFinite(v float64) bool { return !finite(v) }

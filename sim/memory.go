@@ -3,6 +3,7 @@ package sim
 import (
 	"unsafe"
 
+	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/model"
 	"github.com/mlesim/mlesim/sim/schedule"
@@ -45,6 +46,7 @@ func (j *job) planTallies(plan *schedule.Plan, estimands []trial.Estimand) {
 		}
 		if j.Source != nil || j.Detail {
 			size += detailBytes
+			plan.Scratch += targets * block.EntryBytes * plan.Block
 		}
 		kept := min(j.kept(e.Name), j.Trials)
 		plan.Quantities += targets

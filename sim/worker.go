@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/schedule"
 	"github.com/mlesim/mlesim/sim/tally"
@@ -42,6 +43,7 @@ type worker struct {
 	statistics []statistic
 	observed   []Trial // finished trials that wait for Flush
 	quantities []tally.Quantity
+	pairs      block.Pairs
 
 	// cutShort is the error of a Batcher, whose replies last until the trial cutAt.
 	cutShort error

@@ -81,7 +81,7 @@ func (m *modelMethod) bind(names []string) (err error) {
 			if err != nil {
 				return err
 			}
-			r.formula = tape.NewMachine(program)
+			r.formula = tape.NewVectorMachine(program)
 		}
 		m.readers = append(m.readers, r)
 	}

@@ -96,7 +96,7 @@ type arithmetic struct {
 }
 
 func (a arithmetic) bind(b binding) func(from, to int) error {
-	machine, rows := tape.NewMachine(a.program), make([][]float64, len(b.in))
+	machine, rows := tape.NewVectorMachine(a.program), make([][]float64, len(b.in))
 	return func(from, to int) error {
 		for k, column := range b.in {
 			rows[k] = column[from:to]

@@ -229,7 +229,7 @@ func (a *algebra) evaluate(s tape.Step, operands []polynomial) polynomial {
 		}
 	}
 	s.A, s.B, s.C = 0, min(1, len(operands)-1), len(operands)-1
-	tape.NewMachine(append(program, s)).Run(values, nil, columns, nil)
+	tape.NewVectorMachine(append(program, s)).Run(values, nil, columns, nil)
 	return constant(values...)
 }
 

@@ -168,7 +168,7 @@ func (d *decomposition) factorsOf(o output) []float64 {
 	}
 	factors, slopes := gradientOf(len(d.values))
 	var value [1]float64
-	tape.NewMachine(program).Run(value[:], slopes, nil, d.values)
+	tape.NewVectorMachine(program).Run(value[:], slopes, nil, d.values)
 	if value[0] != d.truthOf(o.name) || !(floats.Norm(factors, 1) > 0) {
 		return nil
 	}

@@ -71,7 +71,7 @@ func (s *scalar) at(values []float64) float64 {
 		return s.program[0].Value // long lists of plain numbers need no machines
 	}
 	if s.machine == nil {
-		s.machine = tape.NewMachine(s.program)
+		s.machine = tape.NewVectorMachine(s.program)
 	}
 	var value [1]float64
 	s.machine.Run(value[:], nil, nil, values)

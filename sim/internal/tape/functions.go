@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // A Function is what a Call step applies.
@@ -12,6 +14,28 @@ type Function struct {
 	value func(a float64) float64
 	// slope is the derivative at a, where the function's value is v.
 	slope func(a, v float64) float64
+}
+
+// each sets dst[i] to the function of x[i].
+func (f Function) each(dst, x []float64) {
+	for i := range dst {
+		dst[i] = f.value(x[i])
+	}
+}
+
+// onColumns returns the routine of package vec for the function, or else each.
+func (f Function) onColumns() func(dst, x []float64) {
+	switch f.Name {
+	case "exp":
+		return vec.Exp
+	case "log", "ln":
+		return vec.Log
+	case "sqrt":
+		return vec.Sqrt
+	case "logistic":
+		return func(dst, x []float64) { vec.Logistic(dst, dst, x) }
+	}
+	return f.each
 }
 
 // Functions lists those of one argument that a formula can call.
@@ -113,10 +137,14 @@ func log10(a float64) float64 {
 	return v
 }
 
-func flat(_, _ float64) float64  { return 0 }
-func pnorm(a float64) float64    { return math.Erfc(-a/math.Sqrt2) / 2 }
-func logistic(a float64) float64 { return 1 / (1 + math.Exp(-a)) }
-func logit(a float64) float64    { return math.Log(a / (1 - a)) }
+func flat(_, _ float64) float64 { return 0 }
+func pnorm(a float64) float64   { return math.Erfc(-a/math.Sqrt2) / 2 }
+func logit(a float64) float64   { return vec.LogOf(a / (1 - a)) }
+
+func logistic(a float64) float64 {
+	p, _ := vec.LogisticOf(a)
+	return p
+}
 
 func qnorm(a float64) float64 {
 	if !(a >= 0 && a <= 1) {

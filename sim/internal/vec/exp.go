@@ -50,12 +50,15 @@ func ExpOf(x float64) float64 {
 
 func powerOfTwo(k int) float64 { return math.Float64frombits(uint64(k+1023) << 52) }
 
-// Logistic sets p[i] = 1/(1 + exp(−x[i])) and q[i] = 1 − p[i], each to within 3 ulps, however small it is.
+// Logistic sets p[i] = 1/(1 + exp(−x[i])) and q[i] = 1 − p[i], each to within 3 ulps, however small it is. Where q is
+// not wanted, pass p again.
 func Logistic(p, q, x []float64) { logistic(p, q[:len(p)], x[:len(p)]) }
 
 func logisticGo(p, q, x []float64) {
 	for i := range p {
-		p[i], q[i] = LogisticOf(x[i])
+		value, complement := LogisticOf(x[i])
+		q[i] = complement
+		p[i] = value
 	}
 }
 

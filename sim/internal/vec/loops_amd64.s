@@ -2363,14 +2363,14 @@ loop2:
 	VMOVAPD      Y7, Y8
 	VBLENDVPD    Y9, Y3, Y7, Y7
 	VBLENDVPD    Y9, Y8, Y3, Y3
-	VMOVUPD      Y4, (AX)(SI*8)
-	VMOVUPD      Y5, 32(AX)(SI*8)
-	VMOVUPD      Y6, 64(AX)(SI*8)
-	VMOVUPD      Y7, 96(AX)(SI*8)
 	VMOVUPD      Y0, (CX)(SI*8)
 	VMOVUPD      Y1, 32(CX)(SI*8)
 	VMOVUPD      Y2, 64(CX)(SI*8)
 	VMOVUPD      Y3, 96(CX)(SI*8)
+	VMOVUPD      Y4, (AX)(SI*8)
+	VMOVUPD      Y5, 32(AX)(SI*8)
+	VMOVUPD      Y6, 64(AX)(SI*8)
+	VMOVUPD      Y7, 96(AX)(SI*8)
 	ADDQ         $0x10, SI
 	CMPQ         SI, DI
 	JL           loop2
@@ -2471,10 +2471,10 @@ loop4:
 	VMOVAPD      Y3, Y4
 	VBLENDVPD    Y5, Y1, Y3, Y3
 	VBLENDVPD    Y5, Y4, Y1, Y1
-	VMOVUPD      Y2, (AX)(SI*8)
-	VMOVUPD      Y3, 32(AX)(SI*8)
 	VMOVUPD      Y0, (CX)(SI*8)
 	VMOVUPD      Y1, 32(CX)(SI*8)
+	VMOVUPD      Y2, (AX)(SI*8)
+	VMOVUPD      Y3, 32(AX)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
 	JL           loop4
@@ -2580,13 +2580,13 @@ done5:
 	VBLENDVPD    Y6, Y2, Y4, Y4
 	VBLENDVPD    Y6, Y5, Y2, Y2
 	VMOVUPD      (BX), Y0
-	VMASKMOVPD   Y3, Y0, (AX)(SI*8)
-	VMOVUPD      32(BX), Y0
-	VMASKMOVPD   Y4, Y0, 32(AX)(SI*8)
-	VMOVUPD      (BX), Y0
 	VMASKMOVPD   Y1, Y0, (CX)(SI*8)
 	VMOVUPD      32(BX), Y0
 	VMASKMOVPD   Y2, Y0, 32(CX)(SI*8)
+	VMOVUPD      (BX), Y0
+	VMASKMOVPD   Y3, Y0, (AX)(SI*8)
+	VMOVUPD      32(BX), Y0
+	VMASKMOVPD   Y4, Y0, 32(AX)(SI*8)
 
 done1:
 	VZEROUPPER
@@ -4732,14 +4732,14 @@ loop2:
 	VMOVAPD      Z7, Z8
 	VMOVUPD      Z3, K1, Z7
 	VMOVUPD      Z8, K1, Z3
-	VMOVUPD      Z4, (AX)(SI*8)
-	VMOVUPD      Z5, 64(AX)(SI*8)
-	VMOVUPD      Z6, 128(AX)(SI*8)
-	VMOVUPD      Z7, 192(AX)(SI*8)
 	VMOVUPD      Z0, (CX)(SI*8)
 	VMOVUPD      Z1, 64(CX)(SI*8)
 	VMOVUPD      Z2, 128(CX)(SI*8)
 	VMOVUPD      Z3, 192(CX)(SI*8)
+	VMOVUPD      Z4, (AX)(SI*8)
+	VMOVUPD      Z5, 64(AX)(SI*8)
+	VMOVUPD      Z6, 128(AX)(SI*8)
+	VMOVUPD      Z7, 192(AX)(SI*8)
 	ADDQ         $0x20, SI
 	CMPQ         SI, DI
 	JL           loop2
@@ -4797,8 +4797,8 @@ loop4:
 	VMOVAPD      Z1, Z2
 	VMOVUPD      Z0, K1, Z1
 	VMOVUPD      Z2, K1, Z0
-	VMOVUPD      Z1, (AX)(SI*8)
 	VMOVUPD      Z0, (CX)(SI*8)
+	VMOVUPD      Z1, (AX)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
 	JL           loop4
@@ -4855,8 +4855,8 @@ done5:
 	VMOVAPD      Z1, Z2
 	VMOVUPD      Z0, K2, Z1
 	VMOVUPD      Z2, K2, Z0
-	VMOVUPD      Z1, K1, (AX)(SI*8)
 	VMOVUPD      Z0, K1, (CX)(SI*8)
+	VMOVUPD      Z1, K1, (AX)(SI*8)
 
 done1:
 	VZEROUPPER

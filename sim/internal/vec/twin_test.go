@@ -59,6 +59,7 @@ var calls = map[string]call{
 	"Log":       writes(func(v [][]float64) { Log(v[0], v[1]) }),
 	"Logistic":  writes(func(v [][]float64) { Logistic(v[0], v[1], v[2]) }),
 	"Logistic1": writes(func(v [][]float64) { Logistic(v[0], v[1], v[0]) }),
+	"Logistic2": writes(func(v [][]float64) { Logistic(v[0], v[0], v[1]) }),
 
 	"Sum":         func(v [][]float64) []float64 { return []float64{Sum(v[0])} },
 	"Dot":         func(v [][]float64) []float64 { return []float64{Dot(v[0], v[1])} },

@@ -96,8 +96,8 @@ func logistic() {
 			negative.replace(larger[k], smaller[k])
 			negative.replace(smaller[k], spare)
 		}
-		s.store(larger, p)
 		s.store(smaller, q)
+		s.store(larger, p)
 	})
 	end()
 }
