@@ -61,7 +61,11 @@ func (j *job) width() int {
 	if !j.usesKernel() || s.Design == model.Uniform && s.Truth != "" {
 		return lanes
 	}
-	return min(kernel.Width(s.N), int(blockSize(int64(s.N), int64(s.P()))))
+	values := s.N
+	if s.Design == model.Uniform {
+		values *= 2 // x as well
+	}
+	return min(kernel.Width(values), int(blockSize(int64(s.N), int64(s.P()))))
 }
 
 // visitsTrials reports whether anything looks at the trials one by one.

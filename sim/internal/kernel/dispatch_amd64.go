@@ -17,25 +17,14 @@ func start(a, b, c uint64, width int, s []uint64) {
 	}
 }
 
-func rawWords(s []uint64, counter, width int, x []float64) {
+func normals(s []uint64, counter, width int, z []float64, accepted *[32]uint64) {
 	switch active {
 	case avx512:
-		rawWordsAVX512(s, counter, width, x)
+		normalsAVX512(s, counter, width, z, accepted)
 	case avx2:
-		rawWordsAVX2(s, counter, width, x)
+		normalsAVX2(s, counter, width, z, accepted)
 	default:
-		rawWordsGo(s, counter, width, x)
-	}
-}
-
-func ziggurat(z []float64, pending *[256]byte) {
-	switch active {
-	case avx512:
-		zigguratAVX512(z, pending)
-	case avx2:
-		zigguratAVX2(z, pending)
-	default:
-		zigguratGo(z, pending)
+		normalsGo(s, counter, width, z, accepted)
 	}
 }
 

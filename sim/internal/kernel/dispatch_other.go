@@ -10,12 +10,8 @@ func start(a, b, c uint64, width int, s []uint64) {
 	startGo(a, b, c, width, s)
 }
 
-func rawWords(s []uint64, counter, width int, x []float64) {
-	rawWordsGo(s, counter, width, x)
-}
-
-func ziggurat(z []float64, pending *[256]byte) {
-	zigguratGo(z, pending)
+func normals(s []uint64, counter, width int, z []float64, accepted *[32]uint64) {
+	normalsGo(s, counter, width, z, accepted)
 }
 
 func uniforms(s []uint64, counter, width int, lo, span float64, x []float64) {

@@ -73,7 +73,7 @@ var active = widest()
 
 func widest() instructionSet {
 	switch x := &cpu.X86; {
-	case !hasAssembly || !x.HasAVX2 || !x.HasFMA:
+	case !hasAssembly || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1:
 		return portable
 	case !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL:
 		return avx2

@@ -8,10 +8,7 @@ package kernel
 func startAVX2(a uint64, b uint64, c uint64, width int, s []uint64)
 
 //go:noescape
-func rawWordsAVX2(s []uint64, counter int, width int, x []float64)
-
-//go:noescape
-func zigguratAVX2(z []float64, pending *[256]byte)
+func normalsAVX2(s []uint64, counter int, width int, z []float64, accepted *[32]uint64)
 
 //go:noescape
 func uniformsAVX2(s []uint64, counter int, width int, lo float64, span float64, x []float64)
@@ -56,10 +53,7 @@ func countBetweenAVX2(v []float64, lo float64, hi float64) int
 func startAVX512(a uint64, b uint64, c uint64, width int, s []uint64)
 
 //go:noescape
-func rawWordsAVX512(s []uint64, counter int, width int, x []float64)
-
-//go:noescape
-func zigguratAVX512(z []float64, pending *[256]byte)
+func normalsAVX512(s []uint64, counter int, width int, z []float64, accepted *[32]uint64)
 
 //go:noescape
 func uniformsAVX512(s []uint64, counter int, width int, lo float64, span float64, x []float64)

@@ -163,168 +163,216 @@ DATA secondHigh<>+48(SB)/8, $0x0000000094d049bb
 DATA secondHigh<>+56(SB)/8, $0x0000000094d049bb
 GLOBL secondHigh<>(SB), RODATA|NOPTR, $64
 
-// func rawWordsAVX2(s []uint64, counter int, width int, x []float64)
-// Requires: AVX, AVX2
-TEXT ·rawWordsAVX2(SB), NOSPLIT, $0-64
-	MOVQ x_base+40(FP), AX
-	MOVQ width+32(FP), CX
-	XORL DX, DX
-
-strip1:
-	VMOVUPD      increment<>+0(SB), Y7
-	MOVQ         s_base+0(FP), BX
-	LEAQ         (BX)(DX*8), BX
-	VMOVUPD      (BX), Y0
-	VMOVUPD      32(BX), Y1
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Y2
-	VMOVUPD      32(BX), Y3
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Y4
-	VMOVUPD      32(BX), Y5
-	LEAQ         (BX)(CX*8), BX
-	VPBROADCASTQ counter+24(FP), Y6
-	VMOVUPD      rotate24<>+0(SB), Y8
-	MOVQ         DX, BX
-	MOVQ         x_len+48(FP), SI
-	CMPQ         BX, SI
-	JGE          done5
-
-loop4:
-	VPADDQ  Y6, Y0, Y9
-	VPADDQ  Y2, Y9, Y9
-	VPSRLQ  $0x0b, Y2, Y0
-	VPXOR   Y2, Y0, Y0
-	VPSLLQ  $0x03, Y4, Y2
-	VPADDQ  Y4, Y2, Y2
-	VPSHUFB Y8, Y4, Y4
-	VPADDQ  Y9, Y4, Y4
-	VPADDQ  Y6, Y1, Y10
-	VPADDQ  Y3, Y10, Y10
-	VPSRLQ  $0x0b, Y3, Y1
-	VPXOR   Y3, Y1, Y1
-	VPSLLQ  $0x03, Y5, Y3
-	VPADDQ  Y5, Y3, Y3
-	VPSHUFB Y8, Y5, Y5
-	VPADDQ  Y10, Y5, Y5
-	VPADDQ  Y7, Y6, Y6
-	VMOVUPD Y9, (AX)(BX*8)
-	VMOVUPD Y10, 32(AX)(BX*8)
-	ADDQ    CX, BX
-	CMPQ    BX, SI
-	JL      loop4
-
-done5:
-	MOVQ    s_base+0(FP), BX
-	LEAQ    (BX)(DX*8), BX
-	VMOVUPD Y0, (BX)
-	VMOVUPD Y1, 32(BX)
-	LEAQ    (BX)(CX*8), BX
-	VMOVUPD Y2, (BX)
-	VMOVUPD Y3, 32(BX)
-	LEAQ    (BX)(CX*8), BX
-	VMOVUPD Y4, (BX)
-	VMOVUPD Y5, 32(BX)
-	LEAQ    (BX)(CX*8), BX
-	ADDQ    $0x08, DX
-	CMPQ    DX, CX
-	JL      strip1
-	VZEROUPPER
-	RET
-
-DATA increment<>+0(SB)/8, $0x0000000000000001
-DATA increment<>+8(SB)/8, $0x0000000000000001
-DATA increment<>+16(SB)/8, $0x0000000000000001
-DATA increment<>+24(SB)/8, $0x0000000000000001
-DATA increment<>+32(SB)/8, $0x0000000000000001
-DATA increment<>+40(SB)/8, $0x0000000000000001
-DATA increment<>+48(SB)/8, $0x0000000000000001
-DATA increment<>+56(SB)/8, $0x0000000000000001
-GLOBL increment<>(SB), RODATA|NOPTR, $64
-
-DATA rotate24<>+0(SB)/8, $0x0403020100070605
-DATA rotate24<>+8(SB)/8, $0x0c0b0a09080f0e0d
-DATA rotate24<>+16(SB)/8, $0x0403020100070605
-DATA rotate24<>+24(SB)/8, $0x0c0b0a09080f0e0d
-DATA rotate24<>+32(SB)/8, $0x0403020100070605
-DATA rotate24<>+40(SB)/8, $0x0c0b0a09080f0e0d
-DATA rotate24<>+48(SB)/8, $0x0403020100070605
-DATA rotate24<>+56(SB)/8, $0x0c0b0a09080f0e0d
-GLOBL rotate24<>(SB), RODATA|NOPTR, $64
-
-// func zigguratAVX2(z []float64, pending *[256]byte)
-// Requires: AVX, AVX2
-TEXT ·zigguratAVX2(SB), NOSPLIT, $0-32
+// func normalsAVX2(s []uint64, counter int, width int, z []float64, accepted *[32]uint64)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·normalsAVX2(SB), NOSPLIT, $0-72
 	VMOVUPD exponent<>+0(SB), Y0
 	VMOVUPD three<>+0(SB), Y1
 	VMOVUPD magnitude<>+0(SB), Y2
 	LEAQ    ·edges+0(SB), AX
-	MOVQ    pending+24(FP), CX
-	MOVL    $0x000003ff, DX
-	MOVQ    z_base+0(FP), BX
-	MOVQ    z_len+8(FP), SI
-	LEAQ    (BX)(SI*8), SI
-	CMPQ    BX, SI
-	JGE     done2
+	MOVQ    $-1024, CX
+	MOVQ    z_base+40(FP), DX
+	MOVQ    z_len+48(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    width+32(FP), BX
+	MOVQ    BX, SI
+	MOVQ    BX, DI
+	SHLQ    $0x03, SI
+	SHRQ    $0x03, DI
+	XORL    R8, R8
 
-loop1:
-	MOVL        (BX), DI
-	ANDL        DX, DI
-	VMOVUPD     (AX)(DI*8), X5
-	MOVL        16(BX), DI
-	ANDL        DX, DI
-	VINSERTF128 $0x01, (AX)(DI*8), Y5, Y5
-	MOVL        8(BX), DI
-	ANDL        DX, DI
-	VMOVUPD     (AX)(DI*8), X6
-	MOVL        24(BX), DI
-	ANDL        DX, DI
-	VINSERTF128 $0x01, (AX)(DI*8), Y6, Y6
-	VUNPCKLPD   Y6, Y5, Y4
-	VUNPCKHPD   Y6, Y5, Y5
-	VMOVUPD     (BX), Y3
-	VPSRLQ      $0x0c, Y3, Y6
-	VPOR        Y0, Y6, Y6
-	VSUBPD      Y1, Y6, Y6
-	VMULPD      Y4, Y6, Y6
-	VANDPD      Y2, Y6, Y4
-	VCMPPD      $0x15, Y5, Y4, Y7
-	VBLENDVPD   Y7, Y3, Y6, Y6
-	VMOVUPD     Y6, (BX)
-	VMOVMSKPD   Y7, DI
-	MOVL        32(BX), R8
-	ANDL        DX, R8
-	VMOVUPD     (AX)(R8*8), X5
-	MOVL        48(BX), R8
-	ANDL        DX, R8
-	VINSERTF128 $0x01, (AX)(R8*8), Y5, Y5
-	MOVL        40(BX), R8
-	ANDL        DX, R8
-	VMOVUPD     (AX)(R8*8), X6
-	MOVL        56(BX), R8
-	ANDL        DX, R8
-	VINSERTF128 $0x01, (AX)(R8*8), Y6, Y6
-	VUNPCKLPD   Y6, Y5, Y4
-	VUNPCKHPD   Y6, Y5, Y5
-	VMOVUPD     32(BX), Y3
-	VPSRLQ      $0x0c, Y3, Y6
-	VPOR        Y0, Y6, Y6
-	VSUBPD      Y1, Y6, Y6
-	VMULPD      Y4, Y6, Y6
-	VANDPD      Y2, Y6, Y4
-	VCMPPD      $0x15, Y5, Y4, Y7
-	VBLENDVPD   Y7, Y3, Y6, Y6
-	VMOVUPD     Y6, 32(BX)
-	VMOVMSKPD   Y7, R8
-	SHLL        $0x04, R8
-	ORL         R8, DI
-	MOVB        DI, (CX)
-	INCQ        CX
-	ADDQ        $0x40, BX
-	CMPQ        BX, SI
-	JL          loop1
+strip1:
+	MOVQ         s_base+0(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	VMOVUPD      (R9), Y3
+	VMOVUPD      32(R9), Y4
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
+	LEAQ         (R9)(BX*8), R9
+	VPBROADCASTQ counter+24(FP), Y9
+	VMOVUPD      rotate24<>+0(SB), Y10
+	MOVQ         z_base+40(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	MOVQ         z_base+40(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	MOVQ         R8, R11
+	SHRQ         $0x03, R11
+	ADDQ         accepted+64(FP), R11
+	LEAQ         (R10)(SI*4), R12
+	CMPQ         R12, DX
+	CMOVQGT      DX, R12
+	CMPQ         R9, R12
+	JGE          done5
 
-done2:
+loop4:
+	VPADDQ  Y9, Y3, Y11
+	VPADDQ  Y5, Y11, Y11
+	VPSRLQ  $0x0b, Y5, Y3
+	VPXOR   Y5, Y3, Y3
+	VPSLLQ  $0x03, Y7, Y5
+	VPADDQ  Y7, Y5, Y5
+	VPSHUFB Y10, Y7, Y7
+	VPADDQ  Y11, Y7, Y7
+	VPADDQ  Y9, Y4, Y12
+	VPADDQ  Y6, Y12, Y12
+	VPSRLQ  $0x0b, Y6, Y4
+	VPXOR   Y6, Y4, Y4
+	VPSLLQ  $0x03, Y8, Y6
+	VPADDQ  Y8, Y6, Y6
+	VPSHUFB Y10, Y8, Y8
+	VPADDQ  Y12, Y8, Y8
+	VPADDQ  increment<>+0(SB), Y9, Y9
+	VMOVUPD Y11, (R9)
+	VMOVUPD Y12, 32(R9)
+	ADDQ    SI, R9
+	CMPQ    R9, R12
+	JL      loop4
+
+done5:
+	CMPQ R9, DX
+	JGE  done7
+
+loop6:
+	VPADDQ      Y9, Y3, Y11
+	VPADDQ      Y5, Y11, Y11
+	VPSRLQ      $0x0b, Y5, Y3
+	VPXOR       Y5, Y3, Y3
+	VPSLLQ      $0x03, Y7, Y5
+	VPADDQ      Y7, Y5, Y5
+	VPSHUFB     Y10, Y7, Y7
+	VPADDQ      Y11, Y7, Y7
+	VPADDQ      Y9, Y4, Y12
+	VPADDQ      Y6, Y12, Y12
+	VPSRLQ      $0x0b, Y6, Y4
+	VPXOR       Y6, Y4, Y4
+	VPSLLQ      $0x03, Y8, Y6
+	VPADDQ      Y8, Y6, Y6
+	VPSHUFB     Y10, Y8, Y8
+	VPADDQ      Y12, Y8, Y8
+	VPADDQ      increment<>+0(SB), Y9, Y9
+	VMOVUPD     Y11, (R9)
+	VMOVUPD     Y12, 32(R9)
+	ANDNQ       (R10), CX, R12
+	VMOVUPD     (AX)(R12*8), X13
+	ANDNQ       16(R10), CX, R12
+	VINSERTF128 $0x01, (AX)(R12*8), Y13, Y13
+	ANDNQ       8(R10), CX, R12
+	VMOVUPD     (AX)(R12*8), X14
+	ANDNQ       24(R10), CX, R12
+	VINSERTF128 $0x01, (AX)(R12*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y12
+	VUNPCKHPD   Y14, Y13, Y13
+	VMOVUPD     (R10), Y11
+	VPSRLQ      $0x0c, Y11, Y14
+	VPOR        Y0, Y14, Y14
+	VSUBPD      Y1, Y14, Y14
+	VMULPD      Y12, Y14, Y14
+	VANDPD      Y2, Y14, Y12
+	VCMPPD      $0x11, Y13, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VMOVUPD     Y11, (R10)
+	VMOVMSKPD   Y15, R12
+	ANDNQ       32(R10), CX, R13
+	VMOVUPD     (AX)(R13*8), X13
+	ANDNQ       48(R10), CX, R13
+	VINSERTF128 $0x01, (AX)(R13*8), Y13, Y13
+	ANDNQ       40(R10), CX, R13
+	VMOVUPD     (AX)(R13*8), X14
+	ANDNQ       56(R10), CX, R13
+	VINSERTF128 $0x01, (AX)(R13*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y12
+	VUNPCKHPD   Y14, Y13, Y13
+	VMOVUPD     32(R10), Y11
+	VPSRLQ      $0x0c, Y11, Y14
+	VPOR        Y0, Y14, Y14
+	VSUBPD      Y1, Y14, Y14
+	VMULPD      Y12, Y14, Y14
+	VANDPD      Y2, Y14, Y12
+	VCMPPD      $0x11, Y13, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VMOVUPD     Y11, 32(R10)
+	VMOVMSKPD   Y15, R13
+	SHLL        $0x04, R13
+	ORL         R12, R13
+	MOVB        R13, (R11)
+	ADDQ        DI, R11
+	ADDQ        SI, R10
+	ADDQ        SI, R9
+	CMPQ        R9, DX
+	JL          loop6
+
+done7:
+	CMPQ R10, DX
+	JGE  done9
+
+loop8:
+	ANDNQ       (R10), CX, R9
+	VMOVUPD     (AX)(R9*8), X13
+	ANDNQ       16(R10), CX, R9
+	VINSERTF128 $0x01, (AX)(R9*8), Y13, Y13
+	ANDNQ       8(R10), CX, R9
+	VMOVUPD     (AX)(R9*8), X14
+	ANDNQ       24(R10), CX, R9
+	VINSERTF128 $0x01, (AX)(R9*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y12
+	VUNPCKHPD   Y14, Y13, Y13
+	VMOVUPD     (R10), Y11
+	VPSRLQ      $0x0c, Y11, Y14
+	VPOR        Y0, Y14, Y14
+	VSUBPD      Y1, Y14, Y14
+	VMULPD      Y12, Y14, Y14
+	VANDPD      Y2, Y14, Y12
+	VCMPPD      $0x11, Y13, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VMOVUPD     Y11, (R10)
+	VMOVMSKPD   Y15, R9
+	ANDNQ       32(R10), CX, R12
+	VMOVUPD     (AX)(R12*8), X13
+	ANDNQ       48(R10), CX, R12
+	VINSERTF128 $0x01, (AX)(R12*8), Y13, Y13
+	ANDNQ       40(R10), CX, R12
+	VMOVUPD     (AX)(R12*8), X14
+	ANDNQ       56(R10), CX, R12
+	VINSERTF128 $0x01, (AX)(R12*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y12
+	VUNPCKHPD   Y14, Y13, Y13
+	VMOVUPD     32(R10), Y11
+	VPSRLQ      $0x0c, Y11, Y14
+	VPOR        Y0, Y14, Y14
+	VSUBPD      Y1, Y14, Y14
+	VMULPD      Y12, Y14, Y14
+	VANDPD      Y2, Y14, Y12
+	VCMPPD      $0x11, Y13, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VMOVUPD     Y11, 32(R10)
+	VMOVMSKPD   Y15, R12
+	SHLL        $0x04, R12
+	ORL         R9, R12
+	MOVB        R12, (R11)
+	ADDQ        DI, R11
+	ADDQ        SI, R10
+	CMPQ        R10, DX
+	JL          loop8
+
+done9:
+	MOVQ    s_base+0(FP), R9
+	LEAQ    (R9)(R8*8), R9
+	VMOVUPD Y3, (R9)
+	VMOVUPD Y4, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Y5, (R9)
+	VMOVUPD Y6, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Y7, (R9)
+	VMOVUPD Y8, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x08, R8
+	CMPQ    R8, BX
+	JL      strip1
 	VZEROUPPER
 	RET
 
@@ -358,6 +406,26 @@ DATA magnitude<>+48(SB)/8, $0x7fffffffffffffff
 DATA magnitude<>+56(SB)/8, $0x7fffffffffffffff
 GLOBL magnitude<>(SB), RODATA|NOPTR, $64
 
+DATA increment<>+0(SB)/8, $0x0000000000000001
+DATA increment<>+8(SB)/8, $0x0000000000000001
+DATA increment<>+16(SB)/8, $0x0000000000000001
+DATA increment<>+24(SB)/8, $0x0000000000000001
+DATA increment<>+32(SB)/8, $0x0000000000000001
+DATA increment<>+40(SB)/8, $0x0000000000000001
+DATA increment<>+48(SB)/8, $0x0000000000000001
+DATA increment<>+56(SB)/8, $0x0000000000000001
+GLOBL increment<>(SB), RODATA|NOPTR, $64
+
+DATA rotate24<>+0(SB)/8, $0x0403020100070605
+DATA rotate24<>+8(SB)/8, $0x0c0b0a09080f0e0d
+DATA rotate24<>+16(SB)/8, $0x0403020100070605
+DATA rotate24<>+24(SB)/8, $0x0c0b0a09080f0e0d
+DATA rotate24<>+32(SB)/8, $0x0403020100070605
+DATA rotate24<>+40(SB)/8, $0x0c0b0a09080f0e0d
+DATA rotate24<>+48(SB)/8, $0x0403020100070605
+DATA rotate24<>+56(SB)/8, $0x0c0b0a09080f0e0d
+GLOBL rotate24<>(SB), RODATA|NOPTR, $64
+
 // func uniformsAVX2(s []uint64, counter int, width int, lo float64, span float64, x []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·uniformsAVX2(SB), NOSPLIT, $0-80
@@ -369,7 +437,6 @@ TEXT ·uniformsAVX2(SB), NOSPLIT, $0-80
 	XORL         DX, DX
 
 strip1:
-	VMOVUPD      increment<>+0(SB), Y10
 	MOVQ         s_base+0(FP), BX
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD      (BX), Y3
@@ -382,40 +449,40 @@ strip1:
 	VMOVUPD      32(BX), Y8
 	LEAQ         (BX)(CX*8), BX
 	VPBROADCASTQ counter+24(FP), Y9
-	VMOVUPD      rotate24<>+0(SB), Y11
+	VMOVUPD      rotate24<>+0(SB), Y10
 	MOVQ         DX, BX
 	MOVQ         x_len+64(FP), SI
 	CMPQ         BX, SI
 	JGE          done5
 
 loop4:
-	VPADDQ      Y9, Y3, Y12
-	VPADDQ      Y5, Y12, Y12
+	VPADDQ      Y9, Y3, Y11
+	VPADDQ      Y5, Y11, Y11
 	VPSRLQ      $0x0b, Y5, Y3
 	VPXOR       Y5, Y3, Y3
 	VPSLLQ      $0x03, Y7, Y5
 	VPADDQ      Y7, Y5, Y5
-	VPSHUFB     Y11, Y7, Y7
-	VPADDQ      Y12, Y7, Y7
-	VPADDQ      Y9, Y4, Y13
-	VPADDQ      Y6, Y13, Y13
+	VPSHUFB     Y10, Y7, Y7
+	VPADDQ      Y11, Y7, Y7
+	VPADDQ      Y9, Y4, Y12
+	VPADDQ      Y6, Y12, Y12
 	VPSRLQ      $0x0b, Y6, Y4
 	VPXOR       Y6, Y4, Y4
 	VPSLLQ      $0x03, Y8, Y6
 	VPADDQ      Y8, Y6, Y6
-	VPSHUFB     Y11, Y8, Y8
-	VPADDQ      Y13, Y8, Y8
-	VPADDQ      Y10, Y9, Y9
+	VPSHUFB     Y10, Y8, Y8
+	VPADDQ      Y12, Y8, Y8
+	VPADDQ      increment<>+0(SB), Y9, Y9
+	VPSRLQ      $0x0c, Y11, Y11
+	VPOR        Y2, Y11, Y11
+	VSUBPD      Y2, Y11, Y11
+	VFMADD213PD Y0, Y1, Y11
 	VPSRLQ      $0x0c, Y12, Y12
 	VPOR        Y2, Y12, Y12
 	VSUBPD      Y2, Y12, Y12
 	VFMADD213PD Y0, Y1, Y12
-	VPSRLQ      $0x0c, Y13, Y13
-	VPOR        Y2, Y13, Y13
-	VSUBPD      Y2, Y13, Y13
-	VFMADD213PD Y0, Y1, Y13
-	VMOVUPD     Y12, (AX)(BX*8)
-	VMOVUPD     Y13, 32(AX)(BX*8)
+	VMOVUPD     Y11, (AX)(BX*8)
+	VMOVUPD     Y12, 32(AX)(BX*8)
 	ADDQ        CX, BX
 	CMPQ        BX, SI
 	JL          loop4
@@ -2241,6 +2308,7 @@ TEXT ·countCoveredAVX2(SB), NOSPLIT, $0-96
 	VBROADCASTSD factor+32(FP), Y1
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
+	VMOVUPD      increment<>+0(SB), Y7
 	MOVQ         w_base+0(FP), AX
 	MOVQ         rss_base+40(FP), CX
 	MOVQ         variance_base+64(FP), DX
@@ -2259,14 +2327,14 @@ loop1:
 	VMULPD  Y2, Y2, Y2
 	VMULPD  (CX)(SI*8), Y1, Y4
 	VMULPD  (DX)(SI*8), Y4, Y4
-	VCMPPD  $0x12, Y4, Y2, Y7
-	VPSUBQ  Y7, Y5, Y5
+	VCMPPD  $0x12, Y4, Y2, Y8
+	VPSUBQ  Y8, Y5, Y5
 	VSUBPD  Y0, Y3, Y3
 	VMULPD  Y3, Y3, Y3
 	VMULPD  32(CX)(SI*8), Y1, Y4
 	VMULPD  32(DX)(SI*8), Y4, Y4
-	VCMPPD  $0x12, Y4, Y3, Y7
-	VPSUBQ  Y7, Y6, Y6
+	VCMPPD  $0x12, Y4, Y3, Y8
+	VPSUBQ  Y8, Y6, Y6
 	ADDQ    $0x08, SI
 	CMPQ    SI, BX
 	JL      loop1
@@ -2282,13 +2350,13 @@ loop3:
 	VSUBPD  Y0, Y2, Y2
 	VMULPD  Y2, Y2, Y2
 	VMULPD  (CX)(SI*8), Y1, Y4
-	VCMPPD  $0x12, Y4, Y2, Y7
-	VPSUBQ  Y7, Y5, Y5
+	VCMPPD  $0x12, Y4, Y2, Y8
+	VPSUBQ  Y8, Y5, Y5
 	VSUBPD  Y0, Y3, Y3
 	VMULPD  Y3, Y3, Y3
 	VMULPD  32(CX)(SI*8), Y1, Y4
-	VCMPPD  $0x12, Y4, Y3, Y7
-	VPSUBQ  Y7, Y6, Y6
+	VCMPPD  $0x12, Y4, Y3, Y8
+	VPSUBQ  Y8, Y6, Y6
 	ADDQ    $0x08, SI
 	CMPQ    SI, BX
 	JL      loop3
@@ -2311,6 +2379,7 @@ TEXT ·countBetweenAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD hi+32(FP), Y1
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
+	VMOVUPD      increment<>+0(SB), Y8
 	MOVQ         v_base+0(FP), AX
 	MOVQ         v_len+8(FP), CX
 	LEAQ         (AX)(CX*8), CX
@@ -2434,183 +2503,391 @@ DATA second<>+48(SB)/8, $0x94d049bb133111eb
 DATA second<>+56(SB)/8, $0x94d049bb133111eb
 GLOBL second<>(SB), RODATA|NOPTR, $64
 
-// func rawWordsAVX512(s []uint64, counter int, width int, x []float64)
-// Requires: AVX, AVX512F
-TEXT ·rawWordsAVX512(SB), NOSPLIT, $0-64
-	MOVQ x_base+40(FP), AX
-	MOVQ width+32(FP), CX
-	XORL DX, DX
-
-strip1:
-	LEAQ         8(DX), BX
-	CMPQ         BX, CX
-	JE           last2
-	VMOVUPD      increment<>+0(SB), Z7
-	MOVQ         s_base+0(FP), BX
-	LEAQ         (BX)(DX*8), BX
-	VMOVUPD      (BX), Z0
-	VMOVUPD      64(BX), Z1
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Z2
-	VMOVUPD      64(BX), Z3
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Z4
-	VMOVUPD      64(BX), Z5
-	LEAQ         (BX)(CX*8), BX
-	VPBROADCASTQ counter+24(FP), Z6
-	MOVQ         DX, BX
-	MOVQ         x_len+48(FP), SI
-	CMPQ         BX, SI
-	JGE          done5
-
-loop4:
-	VPADDQ  Z6, Z0, Z8
-	VPADDQ  Z2, Z8, Z8
-	VPSRLQ  $0x0b, Z2, Z0
-	VPXORQ  Z2, Z0, Z0
-	VPSLLQ  $0x03, Z4, Z2
-	VPADDQ  Z4, Z2, Z2
-	VPROLQ  $0x18, Z4, Z4
-	VPADDQ  Z8, Z4, Z4
-	VPADDQ  Z6, Z1, Z9
-	VPADDQ  Z3, Z9, Z9
-	VPSRLQ  $0x0b, Z3, Z1
-	VPXORQ  Z3, Z1, Z1
-	VPSLLQ  $0x03, Z5, Z3
-	VPADDQ  Z5, Z3, Z3
-	VPROLQ  $0x18, Z5, Z5
-	VPADDQ  Z9, Z5, Z5
-	VPADDQ  Z7, Z6, Z6
-	VMOVUPD Z8, (AX)(BX*8)
-	VMOVUPD Z9, 64(AX)(BX*8)
-	ADDQ    CX, BX
-	CMPQ    BX, SI
-	JL      loop4
-
-done5:
-	MOVQ    s_base+0(FP), BX
-	LEAQ    (BX)(DX*8), BX
-	VMOVUPD Z0, (BX)
-	VMOVUPD Z1, 64(BX)
-	LEAQ    (BX)(CX*8), BX
-	VMOVUPD Z2, (BX)
-	VMOVUPD Z3, 64(BX)
-	LEAQ    (BX)(CX*8), BX
-	VMOVUPD Z4, (BX)
-	VMOVUPD Z5, 64(BX)
-	LEAQ    (BX)(CX*8), BX
-	ADDQ    $0x10, DX
-	CMPQ    DX, CX
-	JL      strip1
-	JMP     done3
-
-last2:
-	VMOVUPD      increment<>+0(SB), Z4
-	MOVQ         s_base+0(FP), BX
-	LEAQ         (BX)(DX*8), BX
-	VMOVUPD      (BX), Z0
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Z1
-	LEAQ         (BX)(CX*8), BX
-	VMOVUPD      (BX), Z2
-	LEAQ         (BX)(CX*8), BX
-	VPBROADCASTQ counter+24(FP), Z3
-	MOVQ         DX, BX
-	MOVQ         x_len+48(FP), SI
-	CMPQ         BX, SI
-	JGE          done7
-
-loop6:
-	VPADDQ  Z3, Z0, Z5
-	VPADDQ  Z1, Z5, Z5
-	VPSRLQ  $0x0b, Z1, Z0
-	VPXORQ  Z1, Z0, Z0
-	VPSLLQ  $0x03, Z2, Z1
-	VPADDQ  Z2, Z1, Z1
-	VPROLQ  $0x18, Z2, Z2
-	VPADDQ  Z5, Z2, Z2
-	VPADDQ  Z4, Z3, Z3
-	VMOVUPD Z5, (AX)(BX*8)
-	ADDQ    CX, BX
-	CMPQ    BX, SI
-	JL      loop6
-
-done7:
-	MOVQ    s_base+0(FP), AX
-	LEAQ    (AX)(DX*8), AX
-	VMOVUPD Z0, (AX)
-	LEAQ    (AX)(CX*8), AX
-	VMOVUPD Z1, (AX)
-	LEAQ    (AX)(CX*8), AX
-	VMOVUPD Z2, (AX)
-	LEAQ    (AX)(CX*8), AX
-	ADDQ    $0x08, DX
-
-done3:
-	VZEROUPPER
-	RET
-
-// func zigguratAVX512(z []float64, pending *[256]byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·zigguratAVX512(SB), NOSPLIT, $0-32
+// func normalsAVX512(s []uint64, counter int, width int, z []float64, accepted *[32]uint64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, CMOV
+TEXT ·normalsAVX512(SB), NOSPLIT, $0-72
 	VMOVUPD exponent<>+0(SB), Z0
 	VMOVUPD three<>+0(SB), Z1
 	VMOVUPD magnitude<>+0(SB), Z2
 	LEAQ    ·edges+0(SB), AX
-	MOVQ    pending+24(FP), CX
-	MOVL    $0x000003ff, DX
-	MOVQ    z_base+0(FP), BX
-	MOVQ    z_len+8(FP), SI
-	LEAQ    (BX)(SI*8), SI
-	CMPQ    BX, SI
-	JGE     done2
+	MOVQ    $-1024, CX
+	MOVQ    z_base+40(FP), DX
+	MOVQ    z_len+48(FP), BX
+	LEAQ    (DX)(BX*8), DX
+	MOVQ    width+32(FP), BX
+	MOVQ    BX, SI
+	MOVQ    BX, DI
+	SHLQ    $0x03, SI
+	SHRQ    $0x03, DI
+	XORL    R8, R8
 
-loop1:
-	MOVL         (BX), DI
-	ANDL         DX, DI
-	VMOVUPD      (AX)(DI*8), X5
-	MOVL         16(BX), DI
-	ANDL         DX, DI
-	VINSERTF128  $0x01, (AX)(DI*8), Y5, Y5
-	MOVL         32(BX), DI
-	ANDL         DX, DI
-	VMOVUPD      (AX)(DI*8), X4
-	MOVL         48(BX), DI
-	ANDL         DX, DI
-	VINSERTF128  $0x01, (AX)(DI*8), Y4, Y4
-	VINSERTF64X4 $0x01, Y4, Z5, Z5
-	MOVL         8(BX), DI
-	ANDL         DX, DI
-	VMOVUPD      (AX)(DI*8), X6
-	MOVL         24(BX), DI
-	ANDL         DX, DI
-	VINSERTF128  $0x01, (AX)(DI*8), Y6, Y6
-	MOVL         40(BX), DI
-	ANDL         DX, DI
-	VMOVUPD      (AX)(DI*8), X4
-	MOVL         56(BX), DI
-	ANDL         DX, DI
-	VINSERTF128  $0x01, (AX)(DI*8), Y4, Y4
-	VINSERTF64X4 $0x01, Y4, Z6, Z6
-	VUNPCKLPD    Z6, Z5, Z4
-	VUNPCKHPD    Z6, Z5, Z5
-	VMOVUPD      (BX), Z3
-	VPSRLQ       $0x0c, Z3, Z6
-	VPORQ        Z0, Z6, Z6
-	VSUBPD       Z1, Z6, Z6
-	VMULPD       Z4, Z6, Z6
-	VANDPD       Z2, Z6, Z4
-	VCMPPD       $0x15, Z5, Z4, K1
-	VMOVUPD      Z3, K1, Z6
-	VMOVUPD      Z6, (BX)
-	KMOVB        K1, DI
-	MOVB         DI, (CX)
-	INCQ         CX
-	ADDQ         $0x40, BX
-	CMPQ         BX, SI
-	JL           loop1
+strip1:
+	LEAQ         8(R8), R9
+	CMPQ         R9, BX
+	JE           last2
+	MOVQ         s_base+0(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	VMOVUPD      (R9), Z3
+	VMOVUPD      64(R9), Z4
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Z7
+	VMOVUPD      64(R9), Z8
+	LEAQ         (R9)(BX*8), R9
+	VPBROADCASTQ counter+24(FP), Z9
+	VMOVUPD      increment<>+0(SB), Z10
+	MOVQ         z_base+40(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	MOVQ         z_base+40(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	MOVQ         R8, R11
+	SHRQ         $0x03, R11
+	ADDQ         accepted+64(FP), R11
+	LEAQ         (R10)(SI*4), R12
+	CMPQ         R12, DX
+	CMOVQGT      DX, R12
+	CMPQ         R9, R12
+	JGE          done5
 
-done2:
+loop4:
+	VPADDQ  Z9, Z3, Z11
+	VPADDQ  Z5, Z11, Z11
+	VPSRLQ  $0x0b, Z5, Z3
+	VPXORQ  Z5, Z3, Z3
+	VPSLLQ  $0x03, Z7, Z5
+	VPADDQ  Z7, Z5, Z5
+	VPROLQ  $0x18, Z7, Z7
+	VPADDQ  Z11, Z7, Z7
+	VPADDQ  Z9, Z4, Z12
+	VPADDQ  Z6, Z12, Z12
+	VPSRLQ  $0x0b, Z6, Z4
+	VPXORQ  Z6, Z4, Z4
+	VPSLLQ  $0x03, Z8, Z6
+	VPADDQ  Z8, Z6, Z6
+	VPROLQ  $0x18, Z8, Z8
+	VPADDQ  Z12, Z8, Z8
+	VPADDQ  Z10, Z9, Z9
+	VMOVUPD Z11, (R9)
+	VMOVUPD Z12, 64(R9)
+	ADDQ    SI, R9
+	CMPQ    R9, R12
+	JL      loop4
+
+done5:
+	CMPQ R9, DX
+	JGE  done7
+
+loop6:
+	VPADDQ       Z9, Z3, Z11
+	VPADDQ       Z5, Z11, Z11
+	VPSRLQ       $0x0b, Z5, Z3
+	VPXORQ       Z5, Z3, Z3
+	VPSLLQ       $0x03, Z7, Z5
+	VPADDQ       Z7, Z5, Z5
+	VPROLQ       $0x18, Z7, Z7
+	VPADDQ       Z11, Z7, Z7
+	VPADDQ       Z9, Z4, Z12
+	VPADDQ       Z6, Z12, Z12
+	VPSRLQ       $0x0b, Z6, Z4
+	VPXORQ       Z6, Z4, Z4
+	VPSLLQ       $0x03, Z8, Z6
+	VPADDQ       Z8, Z6, Z6
+	VPROLQ       $0x18, Z8, Z8
+	VPADDQ       Z12, Z8, Z8
+	VPADDQ       Z10, Z9, Z9
+	VMOVUPD      Z11, (R9)
+	VMOVUPD      Z12, 64(R9)
+	ANDNQ        (R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X13
+	ANDNQ        16(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y13, Y13
+	ANDNQ        32(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X12
+	ANDNQ        48(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z13, Z13
+	ANDNQ        8(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X14
+	ANDNQ        24(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y14, Y14
+	ANDNQ        40(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X12
+	ANDNQ        56(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	VMOVUPD      (R10), Z11
+	VPSRLQ       $0x0c, Z11, Z14
+	VPORQ        Z0, Z14, Z14
+	VSUBPD       Z1, Z14, Z14
+	VMULPD       Z12, Z14, Z14
+	VANDPD       Z2, Z14, Z12
+	VCMPPD       $0x11, Z13, Z12, K1
+	VMOVUPD      Z14, K1, (R10)
+	KMOVB        K1, (R11)
+	ANDNQ        64(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X13
+	ANDNQ        80(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y13, Y13
+	ANDNQ        96(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X12
+	ANDNQ        112(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z13, Z13
+	ANDNQ        72(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X14
+	ANDNQ        88(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y14, Y14
+	ANDNQ        104(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X12
+	ANDNQ        120(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	VMOVUPD      64(R10), Z11
+	VPSRLQ       $0x0c, Z11, Z14
+	VPORQ        Z0, Z14, Z14
+	VSUBPD       Z1, Z14, Z14
+	VMULPD       Z12, Z14, Z14
+	VANDPD       Z2, Z14, Z12
+	VCMPPD       $0x11, Z13, Z12, K1
+	VMOVUPD      Z14, K1, 64(R10)
+	KMOVB        K1, 1(R11)
+	ADDQ         DI, R11
+	ADDQ         SI, R10
+	ADDQ         SI, R9
+	CMPQ         R9, DX
+	JL           loop6
+
+done7:
+	CMPQ R10, DX
+	JGE  done9
+
+loop8:
+	ANDNQ        (R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X13
+	ANDNQ        16(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y13, Y13
+	ANDNQ        32(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X12
+	ANDNQ        48(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z13, Z13
+	ANDNQ        8(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X14
+	ANDNQ        24(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y14, Y14
+	ANDNQ        40(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X12
+	ANDNQ        56(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	VMOVUPD      (R10), Z11
+	VPSRLQ       $0x0c, Z11, Z14
+	VPORQ        Z0, Z14, Z14
+	VSUBPD       Z1, Z14, Z14
+	VMULPD       Z12, Z14, Z14
+	VANDPD       Z2, Z14, Z12
+	VCMPPD       $0x11, Z13, Z12, K1
+	VMOVUPD      Z14, K1, (R10)
+	KMOVB        K1, (R11)
+	ANDNQ        64(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X13
+	ANDNQ        80(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y13, Y13
+	ANDNQ        96(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X12
+	ANDNQ        112(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z13, Z13
+	ANDNQ        72(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X14
+	ANDNQ        88(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y14, Y14
+	ANDNQ        104(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X12
+	ANDNQ        120(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y12, Y12
+	VINSERTF64X4 $0x01, Y12, Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	VMOVUPD      64(R10), Z11
+	VPSRLQ       $0x0c, Z11, Z14
+	VPORQ        Z0, Z14, Z14
+	VSUBPD       Z1, Z14, Z14
+	VMULPD       Z12, Z14, Z14
+	VANDPD       Z2, Z14, Z12
+	VCMPPD       $0x11, Z13, Z12, K1
+	VMOVUPD      Z14, K1, 64(R10)
+	KMOVB        K1, 1(R11)
+	ADDQ         DI, R11
+	ADDQ         SI, R10
+	CMPQ         R10, DX
+	JL           loop8
+
+done9:
+	MOVQ    s_base+0(FP), R9
+	LEAQ    (R9)(R8*8), R9
+	VMOVUPD Z3, (R9)
+	VMOVUPD Z4, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Z5, (R9)
+	VMOVUPD Z6, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Z7, (R9)
+	VMOVUPD Z8, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x10, R8
+	CMPQ    R8, BX
+	JL      strip1
+	JMP     done3
+
+last2:
+	MOVQ         s_base+0(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	VMOVUPD      (R9), Z3
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Z4
+	LEAQ         (R9)(BX*8), R9
+	VMOVUPD      (R9), Z5
+	LEAQ         (R9)(BX*8), R9
+	VPBROADCASTQ counter+24(FP), Z6
+	VMOVUPD      increment<>+0(SB), Z7
+	MOVQ         z_base+40(FP), R9
+	LEAQ         (R9)(R8*8), R9
+	MOVQ         z_base+40(FP), R10
+	LEAQ         (R10)(R8*8), R10
+	MOVQ         R8, R11
+	SHRQ         $0x03, R11
+	ADDQ         accepted+64(FP), R11
+	LEAQ         (R10)(SI*4), R12
+	CMPQ         R12, DX
+	CMOVQGT      DX, R12
+	CMPQ         R9, R12
+	JGE          done11
+
+loop10:
+	VPADDQ  Z6, Z3, Z8
+	VPADDQ  Z4, Z8, Z8
+	VPSRLQ  $0x0b, Z4, Z3
+	VPXORQ  Z4, Z3, Z3
+	VPSLLQ  $0x03, Z5, Z4
+	VPADDQ  Z5, Z4, Z4
+	VPROLQ  $0x18, Z5, Z5
+	VPADDQ  Z8, Z5, Z5
+	VPADDQ  Z7, Z6, Z6
+	VMOVUPD Z8, (R9)
+	ADDQ    SI, R9
+	CMPQ    R9, R12
+	JL      loop10
+
+done11:
+	CMPQ R9, DX
+	JGE  done13
+
+loop12:
+	VPADDQ       Z6, Z3, Z8
+	VPADDQ       Z4, Z8, Z8
+	VPSRLQ       $0x0b, Z4, Z3
+	VPXORQ       Z4, Z3, Z3
+	VPSLLQ       $0x03, Z5, Z4
+	VPADDQ       Z5, Z4, Z4
+	VPROLQ       $0x18, Z5, Z5
+	VPADDQ       Z8, Z5, Z5
+	VPADDQ       Z7, Z6, Z6
+	VMOVUPD      Z8, (R9)
+	ANDNQ        (R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X10
+	ANDNQ        16(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y10, Y10
+	ANDNQ        32(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X9
+	ANDNQ        48(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z10, Z10
+	ANDNQ        8(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X11
+	ANDNQ        24(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y11, Y11
+	ANDNQ        40(R10), CX, R12
+	VMOVUPD      (AX)(R12*8), X9
+	ANDNQ        56(R10), CX, R12
+	VINSERTF128  $0x01, (AX)(R12*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VMOVUPD      (R10), Z8
+	VPSRLQ       $0x0c, Z8, Z11
+	VPORQ        Z0, Z11, Z11
+	VSUBPD       Z1, Z11, Z11
+	VMULPD       Z9, Z11, Z11
+	VANDPD       Z2, Z11, Z9
+	VCMPPD       $0x11, Z10, Z9, K1
+	VMOVUPD      Z11, K1, (R10)
+	KMOVB        K1, (R11)
+	ADDQ         DI, R11
+	ADDQ         SI, R10
+	ADDQ         SI, R9
+	CMPQ         R9, DX
+	JL           loop12
+
+done13:
+	CMPQ R10, DX
+	JGE  done15
+
+loop14:
+	ANDNQ        (R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X10
+	ANDNQ        16(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y10, Y10
+	ANDNQ        32(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X9
+	ANDNQ        48(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z10, Z10
+	ANDNQ        8(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X11
+	ANDNQ        24(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y11, Y11
+	ANDNQ        40(R10), CX, R9
+	VMOVUPD      (AX)(R9*8), X9
+	ANDNQ        56(R10), CX, R9
+	VINSERTF128  $0x01, (AX)(R9*8), Y9, Y9
+	VINSERTF64X4 $0x01, Y9, Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VMOVUPD      (R10), Z8
+	VPSRLQ       $0x0c, Z8, Z11
+	VPORQ        Z0, Z11, Z11
+	VSUBPD       Z1, Z11, Z11
+	VMULPD       Z9, Z11, Z11
+	VANDPD       Z2, Z11, Z9
+	VCMPPD       $0x11, Z10, Z9, K1
+	VMOVUPD      Z11, K1, (R10)
+	KMOVB        K1, (R11)
+	ADDQ         DI, R11
+	ADDQ         SI, R10
+	CMPQ         R10, DX
+	JL           loop14
+
+done15:
+	MOVQ    s_base+0(FP), AX
+	LEAQ    (AX)(R8*8), AX
+	VMOVUPD Z3, (AX)
+	LEAQ    (AX)(BX*8), AX
+	VMOVUPD Z4, (AX)
+	LEAQ    (AX)(BX*8), AX
+	VMOVUPD Z5, (AX)
+	LEAQ    (AX)(BX*8), AX
+	ADDQ    $0x08, R8
+
+done3:
 	VZEROUPPER
 	RET
 
@@ -2628,7 +2905,6 @@ strip1:
 	LEAQ         8(DX), BX
 	CMPQ         BX, CX
 	JE           last2
-	VMOVUPD      increment<>+0(SB), Z10
 	MOVQ         s_base+0(FP), BX
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD      (BX), Z3
@@ -2641,6 +2917,7 @@ strip1:
 	VMOVUPD      64(BX), Z8
 	LEAQ         (BX)(CX*8), BX
 	VPBROADCASTQ counter+24(FP), Z9
+	VMOVUPD      increment<>+0(SB), Z10
 	MOVQ         DX, BX
 	MOVQ         x_len+64(FP), SI
 	CMPQ         BX, SI
@@ -2696,7 +2973,6 @@ done5:
 	JMP     done3
 
 last2:
-	VMOVUPD      increment<>+0(SB), Z7
 	MOVQ         s_base+0(FP), BX
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD      (BX), Z3
@@ -2706,6 +2982,7 @@ last2:
 	VMOVUPD      (BX), Z5
 	LEAQ         (BX)(CX*8), BX
 	VPBROADCASTQ counter+24(FP), Z6
+	VMOVUPD      increment<>+0(SB), Z7
 	MOVQ         DX, BX
 	MOVQ         x_len+64(FP), SI
 	CMPQ         BX, SI
@@ -5506,6 +5783,7 @@ TEXT ·countCoveredAVX512(SB), NOSPLIT, $0-96
 	VBROADCASTSD truth+24(FP), Z0
 	VBROADCASTSD factor+32(FP), Z1
 	VXORPD       Z4, Z4, Z4
+	VMOVUPD      increment<>+0(SB), Z5
 	MOVQ         w_base+0(FP), AX
 	MOVQ         rss_base+40(FP), CX
 	MOVQ         variance_base+64(FP), DX
@@ -5524,7 +5802,7 @@ loop1:
 	VMULPD  (CX)(SI*8), Z1, Z3
 	VMULPD  (DX)(SI*8), Z3, Z3
 	VCMPPD  $0x12, Z3, Z2, K1
-	VPADDQ  increment<>+0(SB), Z4, K1, Z4
+	VPADDQ  Z5, Z4, K1, Z4
 	ADDQ    $0x08, SI
 	CMPQ    SI, BX
 	JL      loop1
@@ -5540,18 +5818,18 @@ loop3:
 	VMULPD  Z2, Z2, Z2
 	VMULPD  (CX)(SI*8), Z1, Z3
 	VCMPPD  $0x12, Z3, Z2, K1
-	VPADDQ  increment<>+0(SB), Z4, K1, Z4
+	VPADDQ  Z5, Z4, K1, Z4
 	ADDQ    $0x08, SI
 	CMPQ    SI, BX
 	JL      loop3
 
 done4:
-	VEXTRACTI64X4 $0x01, Z4, Y5
-	VPADDQ        Y5, Y4, Y4
-	VEXTRACTI128  $0x01, Y4, X5
-	VPADDQ        X5, X4, X4
-	VPUNPCKHQDQ   X4, X4, X5
-	VPADDQ        X5, X4, X4
+	VEXTRACTI64X4 $0x01, Z4, Y6
+	VPADDQ        Y6, Y4, Y4
+	VEXTRACTI128  $0x01, Y4, X6
+	VPADDQ        X6, X4, X4
+	VPUNPCKHQDQ   X4, X4, X6
+	VPADDQ        X6, X4, X4
 	VMOVQ         X4, AX
 	MOVQ          AX, ret+88(FP)
 	VZEROUPPER
@@ -5563,6 +5841,7 @@ TEXT ·countBetweenAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD lo+24(FP), Z0
 	VBROADCASTSD hi+32(FP), Z1
 	VXORPD       Z3, Z3, Z3
+	VMOVUPD      increment<>+0(SB), Z4
 	MOVQ         v_base+0(FP), AX
 	MOVQ         v_len+8(FP), CX
 	LEAQ         (AX)(CX*8), CX
@@ -5574,18 +5853,18 @@ loop1:
 	VCMPPD  $0x12, Z2, Z0, K1
 	VCMPPD  $0x12, Z1, Z2, K2
 	KANDB   K1, K2, K2
-	VPADDQ  increment<>+0(SB), Z3, K2, Z3
+	VPADDQ  Z4, Z3, K2, Z3
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
 	JL      loop1
 
 done2:
-	VEXTRACTI64X4 $0x01, Z3, Y4
-	VPADDQ        Y4, Y3, Y3
-	VEXTRACTI128  $0x01, Y3, X4
-	VPADDQ        X4, X3, X3
-	VPUNPCKHQDQ   X3, X3, X4
-	VPADDQ        X4, X3, X3
+	VEXTRACTI64X4 $0x01, Z3, Y5
+	VPADDQ        Y5, Y3, Y3
+	VEXTRACTI128  $0x01, Y3, X5
+	VPADDQ        X5, X3, X3
+	VPUNPCKHQDQ   X3, X3, X5
+	VPADDQ        X5, X3, X3
 	VMOVQ         X3, AX
 	MOVQ          AX, ret+40(FP)
 	VZEROUPPER

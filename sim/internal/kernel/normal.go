@@ -1,9 +1,9 @@
 package kernel
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // layers is the number of equal areas in the ziggurat (Marsaglia and Tsang, 2000).
@@ -23,45 +23,51 @@ func (s Streams) Normals(k Key, first int64, z []float64) {
 	width := s.start(k, first, z)
 	rows := pieceRows * Lanes / width
 	for i := 0; i*width < len(z); i += rows {
-		words := z[i*width : min((i+rows)*width, len(z))]
-		rawWords(s, 1+i, width, words)
-		var pending [pieceRows]byte
-		ziggurat(words, &pending)
-		resolvePending(words, &pending)
+		draws := z[i*width : min((i+rows)*width, len(z))]
+		accepted := allAccepted
+		normals(s, 1+i, width, draws, &accepted)
+		finish(draws, &accepted)
 	}
 }
 
-// zigguratGo turns words into draws. The assembly leaves a word that is not accepted at once in its place, and sets
-// that element's bit in pending; the twin resolves it on the spot.
-func zigguratGo(z []float64, _ *[pieceRows]byte) {
-	for i, v := range z {
-		word := math.Float64bits(v)
-		x, inside := propose(word)
-		if !inside {
-			x = resolve(word)
+// flags has a bit for each element of a piece.
+type flags = [pieceRows * Lanes / 64]uint64
+
+var allAccepted = flags(slices.Repeat([]uint64{math.MaxUint64}, len(flags{})))
+
+// normalsGo fills z with draws. The assembly leaves a word that is not accepted at once in place of its draw, and
+// clears that element's flag; the twin resolves it on the spot.
+func normalsGo(s []uint64, counter, width int, z []float64, _ *flags) {
+	for l := range width {
+		a, b, c, count := s[l], s[width+l], s[2*width+l], uint64(counter)
+		for i := uint(l); i < uint(len(z)); i += uint(width) {
+			var word uint64
+			word, a, b, c = sfc64(a, b, c, count)
+			count++
+			x, inside := propose(word)
+			if !inside {
+				x = resolve(word)
+			}
+			z[i] = x
 		}
-		z[i] = x
+		s[l], s[width+l], s[2*width+l] = a, b, c
 	}
 }
 
-// resolvePending finishes the draws that ziggurat left. A mispredicted branch costs more than all the arithmetic for
-// one of them, so it has hardly any: sets of 64 bits wait in a ring, whose end moves on only if the set is not empty.
-func resolvePending(z []float64, pending *[pieceRows]byte) {
-	const size = 2 * pieceRows / 8
-	var ring [size]uint8
-	var next, end uint
-	for from := 0; from < len(z); from += 64 {
-		ring[end%size] = uint8(from / Lanes)
-		end += uint(oneIf(binary.LittleEndian.Uint64(pending[from/Lanes:]) != 0))
+// finish resolves the words that normals left. A mispredicted branch costs more than all the arithmetic for one of
+// them, so it has hardly any: it keeps a bit for each run of 64 flags, which is set while one of them is clear.
+func finish(z []float64, accepted *flags) {
+	var runs uint64
+	for run := min((len(z)+63)/64, len(accepted)) - 1; run >= 0; run-- {
+		runs = 2*runs + uint64(oneIf(accepted[run] != math.MaxUint64))
 	}
-	for ; next < end; next++ {
-		place := ring[next%size]
-		set := binary.LittleEndian.Uint64(pending[place:])
-		i := int(place)*Lanes + bits.TrailingZeros64(set)
-		set &= set - 1
-		binary.LittleEndian.PutUint64(pending[place:], set)
-		ring[end%size] = place
-		end += uint(oneIf(set != 0))
+	for runs != 0 {
+		run := bits.TrailingZeros64(runs)
+		set := accepted[run]
+		i := 64*run + bits.TrailingZeros64(^set)
+		set |= set + 1
+		accepted[run] = set
+		runs &= runs - uint64(oneIf(set == math.MaxUint64))
 		z[i] = resolveRefused(math.Float64bits(z[i]))
 	}
 }

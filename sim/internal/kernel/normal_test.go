@@ -70,9 +70,11 @@ func fromWords(f func(word uint64) float64) generator {
 	return func(seed uint64, first int64, z []float64) {
 		s := NewStreams(Lanes)
 		s.start(NewKey(seed, len(z)/Lanes, "normal"), first, z)
-		rawWordsGo(s, 1, Lanes, z)
-		for i, word := range z {
-			z[i] = f(math.Float64bits(word))
+		for i := range z {
+			l := i % Lanes
+			var word uint64
+			word, s[l], s[Lanes+l], s[2*Lanes+l] = sfc64(s[l], s[Lanes+l], s[2*Lanes+l], uint64(1+i/Lanes))
+			z[i] = f(word)
 		}
 	}
 }

@@ -100,21 +100,13 @@ func (s Streams) Uniforms(k Key, first int64, lo, hi float64, x []float64) {
 }
 
 func uniformsGo(s []uint64, counter, width int, lo, span float64, x []float64) {
-	rawWordsGo(s, counter, width, x)
-	for i, word := range x {
-		x[i] = math.FMA(unit(math.Float64bits(word)), span, lo)
-	}
-}
-
-// rawWordsGo fills the rows of x with the bits of the streams' next words.
-func rawWordsGo(s []uint64, counter, width int, x []float64) {
 	for l := range width {
 		a, b, c, count := s[l], s[width+l], s[2*width+l], uint64(counter)
 		for i := uint(l); i < uint(len(x)); i += uint(width) {
 			var word uint64
 			word, a, b, c = sfc64(a, b, c, count)
-			x[i] = math.Float64frombits(word)
 			count++
+			x[i] = math.FMA(unit(word), span, lo)
 		}
 		s[l], s[width+l], s[2*width+l] = a, b, c
 	}

@@ -19,7 +19,7 @@ import (
 // routines lists those of each package.
 var routines = map[string][]func(){
 	"kernel": {
-		start, rawWords, ziggurat, uniforms, polynomial,
+		start, normals, uniforms, polynomial,
 		project, residuals, transform,
 		firstTerm, nextTerm, lastResiduals, expand,
 		addOffsets, addPowers, countCovered, countBetween,

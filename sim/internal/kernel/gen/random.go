@@ -65,16 +65,19 @@ func multiplier(regs *pool, name string, by uint64) func(x, spare vector) {
 
 // sfc64 holds the streams of a strip in registers.
 type sfc64 struct {
-	a, b, c                    row
-	counter, increment, rotate vector
+	a, b, c         row
+	counter, rotate vector
+	increment       Op
 }
 
 // loadStreams reads the arguments s and counter.
 func loadStreams(s *strip) sfc64 {
-	g := sfc64{a: s.row(), b: s.row(), c: s.row(), counter: s.one(), increment: s.constant(words("increment", 1))}
+	g := sfc64{a: s.row(), b: s.row(), c: s.row(), counter: s.one(), increment: words("increment", 1)}
 	g.eachWord(*s, row.load)
 	VPBROADCASTQ(argument("counter"), g.counter)
-	if !set.wide {
+	if set.wide {
+		g.increment = s.constant(words("increment", 1))
+	} else {
 		g.rotate = s.constant(words("rotate24", 0x0403020100070605, 0x0c0b0a09080f0e0d))
 	}
 	return g
@@ -109,16 +112,19 @@ func (g sfc64) next(word row) {
 	VPADDQ(g.increment, g.counter, g.counter)
 }
 
-// fillFromStreams stores a word in every element of the argument x, once convert has changed it.
-func fillFromStreams(regs pool, convert func(word vector)) {
-	x := base("x")
+func uniforms() {
+	regs := begin("uniforms", "(s []uint64, counter, width int, lo, span float64, x []float64)")
+	lo, span, one, x := regs.param("lo"), regs.param("span"), regs.constant(ones()), base("x")
 	eachStrip(regs, scalar("width"), func(s strip) {
 		g := loadStreams(&s)
 		word := s.row()
 		s.eachRow("x", func(i reg.Register) {
 			g.next(word)
 			for _, w := range word {
-				convert(w)
+				VPSRLQ(U8(12), w, w)
+				or(one, w, w)
+				VSUBPD(one, w, w)
+				VFMADD213PD(lo, span, w)
 			}
 			word.store(indexed(x, i, 8))
 		})
@@ -127,70 +133,109 @@ func fillFromStreams(regs pool, convert func(word vector)) {
 	end()
 }
 
-func rawWords() {
-	fillFromStreams(begin("rawWords", "(s []uint64, counter, width int, x []float64)"), func(vector) {})
-}
+// lead is how many rows the generator runs ahead of the ziggurat. A word reaches the table through memory, and without
+// a lead the wait for it costs half as much again.
+const lead = 4
 
-func uniforms() {
-	regs := begin("uniforms", "(s []uint64, counter, width int, lo, span float64, x []float64)")
-	lo, span, one := regs.param("lo"), regs.param("span"), regs.constant(ones())
-	fillFromStreams(regs, func(w vector) {
-		VPSRLQ(U8(12), w, w)
-		or(one, w, w)
-		VSUBPD(one, w, w)
-		VFMADD213PD(lo, span, w)
-	})
-}
-
-// ziggurat emits the quick half of the method, which turns words into draws in place. A word that is not accepted at
-// once stays, and sets its bit in pending. The words are written by a pass of their own, because they reach the table
-// through memory, and would wait there if they had only just been stored.
-func ziggurat() {
-	regs := begin("ziggurat", "(z []float64, pending *[256]byte)")
-	exponent, three := regs.constant(words("exponent", 0x400<<52|1)), regs.constant(number("three", 3))
-	magnitude := regs.constant(words("magnitude", 1<<63-1))
-	word, outer, inner, x := regs.one(), regs.one(), regs.one(), regs.one()
-	outside := regs.mask()
-	edges, pending := address(NewDataAddr(Symbol{Name: "·edges"}, 0)), scalar("pending")
-	layerBits := GP32()
-	MOVL(U32(1023), layerBits)
-	// Each load brings a layer's two edges. Gathers are slower.
-	edgesOf := func(word Mem) Mem {
-		layer := GP64()
-		MOVL(word, layer.As32())
-		ANDL(layerBits, layer.As32())
-		return indexed(edges, layer, 8)
-	}
-	z, stop := span("z")
-	loop(z, stop, U8(rowBytes), func() {
-		var bits []reg.GPVirtual
-		for h := range set.parts() {
-			place := part(at(z), 0, h)
-			for lane, v := range []vector{inner, x} {
-				loadPairs(v, outer, func(k int) Mem { return edgesOf(place.Offset(8*lane + 16*k)) })
-			}
-			VUNPCKLPD(x, inner, outer)
-			VUNPCKHPD(x, inner, inner)
-			VMOVUPD(place, word)
-			VPSRLQ(U8(12), word, x)
-			or(exponent, x, x)
-			VSUBPD(three, x, x)
-			VMULPD(outer, x, x)
-			size := outer
-			VANDPD(magnitude, x, size)
-			outside.compare(size, notLess, inner)
-			outside.replace(x, word)
-			VMOVUPD(x, place)
-			bits = append(bits, outside.bits())
+// normals emits the quick half of the ziggurat. It writes words to z and turns them into draws in place. A word that is
+// not accepted at once stays, and clears its bit in accepted.
+func normals() {
+	regs := begin("normals", "(s []uint64, counter, width int, z []float64, accepted *[32]uint64)")
+	quick := newZiggurat(&regs)
+	_, stop := span("z")
+	width := scalar("width")
+	step, flagStep := copyOf(width), copyOf(width)
+	SHLQ(U8(3), step)
+	SHRQ(U8(3), flagStep)
+	eachStrip(regs, width, func(s strip) {
+		g := loadStreams(&s)
+		ahead, z, flags := s.top("z"), s.top("z"), copyOf(s.first)
+		SHRQ(U8(3), flags)
+		ADDQ(argument("accepted"), flags)
+		generate := func() {
+			s := s
+			word := s.row()
+			g.next(word)
+			word.store(at(ahead))
 		}
-		if !set.wide {
-			SHLL(U8(4), bits[1])
-			ORL(bits[1], bits[0])
+		convert := func() {
+			quick.emit(s.pool, at(z), at(flags))
+			ADDQ(flagStep, flags)
 		}
-		MOVB(bits[0].As8L(), at(pending))
-		INCQ(pending)
+		led := address(indexed(z, step, lead))
+		CMPQ(led, stop)
+		CMOVQGT(stop, led)
+		loop(ahead, led, step, generate)
+		loop(ahead, stop, step, func() {
+			generate()
+			convert()
+			ADDQ(step, z)
+		})
+		loop(z, stop, step, convert)
+		g.eachWord(s, row.store)
 	})
 	end()
+}
+
+// A ziggurat holds the constants of the method.
+type ziggurat struct {
+	exponent, three, magnitude vector
+	edges, notLayer            reg.Register
+}
+
+func newZiggurat(regs *pool) ziggurat {
+	return ziggurat{
+		exponent:  regs.constant(words("exponent", 0x400<<52|1)),
+		three:     regs.constant(number("three", 3)),
+		magnitude: regs.constant(words("magnitude", 1<<63-1)),
+		edges:     address(NewDataAddr(Symbol{Name: "·edges"}, 0)),
+		notLayer:  copyOf(I32(^1023)),
+	}
+}
+
+// edgesOf addresses the two edges of a word's layer, which one load brings. Gathers are slower.
+func (z ziggurat) edgesOf(word Mem) Mem {
+	layer := GP64()
+	ANDNQ(word, z.notLayer, layer)
+	return indexed(z.edges, layer, 8)
+}
+
+// emit converts one row of words, and writes at flags which were accepted.
+func (z ziggurat) emit(regs pool, words, flags Mem) {
+	word, outer, inner, x := regs.one(), regs.one(), regs.one(), regs.one()
+	inside := regs.mask()
+	var low reg.GPVirtual
+	for h := range regs.parts {
+		place := part(words, 0, h)
+		for lane, v := range []vector{inner, x} {
+			loadPairs(v, outer, func(k int) Mem { return z.edgesOf(place.Offset(8*lane + 16*k)) })
+		}
+		VUNPCKLPD(x, inner, outer)
+		VUNPCKHPD(x, inner, inner)
+		VMOVUPD(place, word)
+		VPSRLQ(U8(12), word, x)
+		or(z.exponent, x, x)
+		VSUBPD(z.three, x, x)
+		VMULPD(outer, x, x)
+		size := outer
+		VANDPD(z.magnitude, x, size)
+		inside.compare(size, less, inner)
+		if set.wide {
+			VMOVUPD(x, inside.Register, place)
+			KMOVB(inside.Register, flags.Offset(h))
+			continue
+		}
+		inside.replace(word, x)
+		VMOVUPD(word, place)
+		if h == 0 {
+			low = inside.bits()
+			continue
+		}
+		high := inside.bits()
+		SHLL(U8(4), high)
+		ORL(low, high)
+		MOVB(high.As8L(), flags)
+	}
 }
 
 // loadPairs fills v with pairs of numbers, the k-th from pair(k).

@@ -50,7 +50,7 @@ func addPowers() {
 func countCovered() {
 	regs := begin("countCovered", "(w []float64, truth, factor float64, rss, variance []float64) int")
 	truth, factor, d, limit := regs.param("truth"), regs.param("factor"), regs.row(), regs.one()
-	counts := regs.zeros(1)[0]
+	counts, increment := regs.zeros(1)[0], regs.constant(words("increment", 1))
 	covered := regs.mask()
 	w, rss, variance, n, i := base("w"), base("rss"), base("variance"), length("w"), zero()
 	count := func(scaled bool) {
@@ -64,7 +64,7 @@ func countCovered() {
 					VMULPD(part(indexed(variance, i, 8), 0, h), limit, limit)
 				}
 				covered.compare(d[h], lessEqual, limit)
-				covered.count(counts[h])
+				covered.count(counts[h], increment)
 			}
 		})
 	}
@@ -80,7 +80,7 @@ func countBetween() {
 	regs := begin("countBetween", "(v []float64, lo, hi float64) int")
 	lo, hi, x := regs.param("lo"), regs.param("hi"), regs.row()
 	above, below := regs.mask(), regs.mask()
-	counts := regs.zeros(1)[0]
+	counts, increment := regs.zeros(1)[0], regs.constant(words("increment", 1))
 	v, stop := span("v")
 	loop(v, stop, U8(rowBytes), func() {
 		x.load(at(v))
@@ -88,7 +88,7 @@ func countBetween() {
 			above.compare(lo, lessEqual, x[h])
 			below.compare(x[h], lessEqual, hi)
 			below.and(above)
-			below.count(counts[h])
+			below.count(counts[h], increment)
 		}
 	})
 	returnTotal(regs, counts)

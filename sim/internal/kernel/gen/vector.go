@@ -219,10 +219,10 @@ func (m mask) replace(v vector, with Op) {
 	}
 }
 
-// count adds one to the integers in which m is set.
-func (m mask) count(counts vector) {
+// count adds one to the integers in which m is set. increment holds ones.
+func (m mask) count(counts, increment vector) {
 	if set.wide {
-		VPADDQ(words("increment", 1), counts, m.Register, counts)
+		VPADDQ(increment, counts, m.Register, counts)
 	} else {
 		VPSUBQ(m.Register, counts, counts) // true is −1
 	}
