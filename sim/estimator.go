@@ -82,6 +82,9 @@ func (e Estimator) check(s *Simulation, estimands []trial.Estimand) error {
 func (e Estimator) checkOnCurve(s Scenario) error {
 	builtIn, err := fit.ByName(e.Name)
 	switch {
+	case e.BuiltIn() && e.Name == "firth":
+		return errors.New("firth needs a likelihood, and a curve has none: " +
+			"draw the data from a law, as in y ~ normal(a + b*x, sqrt(v))")
 	case e.BuiltIn() && err != nil:
 		return err
 	case e.BuiltIn() && strings.HasPrefix(e.Name, "cluster:"):

@@ -23,10 +23,11 @@ type Estimators struct {
 
 // Keys returns the keys that set e.
 func (e *Estimators) Keys() setting.Keys {
+	names := append(fit.Names(), "firth")
 	return setting.Keys{{
-		Name: "estimators", Value: setting.List(&e.Names, setting.Word), Choices: fit.Names(),
-		Usage: "`list` of built-in estimators: " + strings.Join(fit.Names(),
-			", ") + " (default mle,unbiased, or none beside programs on data lines)",
+		Name: "estimators", Value: setting.List(&e.Names, setting.Word), Choices: names,
+		Usage: "`list` of built-in estimators: " + strings.Join(names, ", ") +
+			" (default mle,unbiased, or mle,firth for a law, or none beside programs on data lines)",
 	}, {
 		Name: "exec", Value: setting.Each(&e.Programs, parseProgram),
 		Usage: "add an outside estimator as `NAME=COMMAND`, run without a shell; may be repeated",

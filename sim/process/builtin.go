@@ -49,20 +49,30 @@ func (p *modelPlan) estimator(e sim.Estimator) (sim.Estimator, error) {
 	if err := p.check(e); err != nil {
 		return e, err
 	}
-	newMethod := func() trial.Method {
-		m := &modelMethod{modelPlan: p, own: e.New}
-		if e.BuiltIn() {
-			m.estimator, _ = fit.ByName(e.Name) // it has been checked
-			m.clusters, m.rule = clusterColumn(e), divisor.Rule(e.Name)
-		}
-		return m
-	}
 	if p.fitting != nil {
-		if err := newMethod().(*modelMethod).bind(p.visible()); err != nil {
+		if err := p.newMethod(e).bind(p.visible()); err != nil {
 			return e, err
 		}
 	}
-	return sim.Estimator{Name: e.Name, NewMethod: newMethod}, nil
+	return sim.Estimator{Name: e.Name, NewMethod: func() trial.Method { return p.newMethod(e) }}, nil
+}
+
+// A bindable is a method that prepares for data with the given columns.
+type bindable interface {
+	trial.Method
+	bind(names []string) error
+}
+
+func (p *modelPlan) newMethod(e sim.Estimator) bindable {
+	if p.fitsLaw() {
+		return &lawMethod{boundModel: boundModel{modelPlan: p}, firth: e.Name == firth}
+	}
+	m := &modelMethod{boundModel: boundModel{modelPlan: p}, own: e.New}
+	if e.BuiltIn() {
+		m.estimator, _ = fit.ByName(e.Name) // it has been checked
+		m.clusters, m.rule = clusterColumn(e), divisor.Rule(e.Name)
+	}
+	return m
 }
 
 // clusterColumn returns the COLUMN of a built-in cluster:COLUMN, or nothing.
@@ -74,6 +84,9 @@ func clusterColumn(e sim.Estimator) string {
 }
 
 func (p *modelPlan) check(e sim.Estimator) error {
+	if p.fitsLaw() {
+		return p.checkForLaw(e)
+	}
 	builtIn, err := fit.ByName(e.Name)
 	family, _, _ := strings.Cut(e.Name, ":")
 	switch {
@@ -81,6 +94,9 @@ func (p *modelPlan) check(e sim.Estimator) error {
 		return fmt.Errorf("%q is the name of a built-in estimator: give yours another", e.Name)
 	case !e.BuiltIn():
 		return nil
+	case e.Name == firth:
+		return fmt.Errorf("firth needs a likelihood, and the model %q is a mean: "+
+			"give it a law, as in y ~ normal(a + b*x, sqrt(v))", p.model.Source)
 	case err != nil:
 		return err
 	case p.spec.Weights != "" && (family == "laplace" || family == "t"):
@@ -88,12 +104,18 @@ func (p *modelPlan) check(e sim.Estimator) error {
 	case p.fitting == nil:
 		return nil
 	}
-	count := len(p.fitting.Parameters)
-	if p.N() < count {
-		return fmt.Errorf("the model has %d parameters, and n is %d: give more rows, or fit fewer", count, p.N())
+	if err := p.checkCount(); err != nil {
+		return err
 	}
 	if sized, ok := builtIn.(interface{ Check(n, p int) error }); ok {
-		return sized.Check(p.N(), count)
+		return sized.Check(p.N(), len(p.fitting.Parameters))
+	}
+	return nil
+}
+
+func (p *modelPlan) checkCount() error {
+	if count := len(p.fitting.Parameters); p.N() < count {
+		return fmt.Errorf("the model has %d parameters, and n is %d: give more rows, or fit fewer", count, p.N())
 	}
 	return nil
 }

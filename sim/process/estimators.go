@@ -6,6 +6,14 @@ import (
 	"github.com/mlesim/mlesim/sim"
 )
 
+// DefaultEstimators returns those of a study that lists none.
+func (p *Process) DefaultEstimators() []sim.Estimator {
+	if p.fitsLaw() {
+		return []sim.Estimator{{Name: mle}, {Name: firth}}
+	}
+	return []sim.Estimator{{Name: mle}, {Name: "unbiased"}}
+}
+
 // Estimators returns the study's estimators as methods on this source's data.
 func (s *Source) Estimators(listed []sim.Estimator) ([]sim.Estimator, error) {
 	listed, err := s.withModel(listed)

@@ -18,16 +18,12 @@ import (
 
 var errNotFinite = errors.New("the estimate is not a finite number")
 
-// A modelMethod is a fit.Estimator of the model, as a trial.Method.
-type modelMethod struct {
+// A boundModel is the part of a method that reads the model's rows from a trial,
+// and its targets from a fit.
+type boundModel struct {
 	*modelPlan
-	estimator fit.Estimator
-	// own makes the estimator if it is the user's.
-	own func() fit.Estimator
 	// clusters names their column, if the estimator needs one.
 	clusters string
-	// rule is Known if it is plain least squares.
-	rule divisor.Rule
 
 	// names are the columns that the rest was made for.
 	names   []string
@@ -35,10 +31,21 @@ type modelMethod struct {
 	rows    *rowPicker
 	readers []reader
 
-	tied bool
 	// gradient is that of an output, and slopes its cells as columns of one row.
 	gradient []float64
 	slopes   [][]float64
+}
+
+// A modelMethod is a fit.Estimator of a mean, as a trial.Method.
+type modelMethod struct {
+	boundModel
+	estimator fit.Estimator
+	// own makes the estimator if it is the user's.
+	own func() fit.Estimator
+	// rule is Known if it is plain least squares.
+	rule divisor.Rule
+
+	tied bool
 	// quantiles holds the limits of χ², by degrees of freedom.
 	quantiles map[int][2]float64
 }
@@ -50,7 +57,7 @@ type reader struct {
 	formula   *tape.Machine
 }
 
-func (m *modelMethod) Targets() (names []string) {
+func (m *boundModel) Targets() (names []string) {
 	for _, o := range m.outputs {
 		names = append(names, o.name)
 	}
@@ -61,7 +68,7 @@ func (m *modelMethod) Targets() (names []string) {
 func (m *modelMethod) Tied() bool { return m.tied }
 
 // bind prepares for data with the given columns.
-func (m *modelMethod) bind(names []string) (err error) {
+func (m *boundModel) bind(names []string) (err error) {
 	f := m.fitting
 	if f == nil {
 		f, err = m.fittingFor(names)
@@ -86,11 +93,24 @@ func (m *modelMethod) bind(names []string) (err error) {
 		m.readers = append(m.readers, r)
 	}
 	m.gradient, m.slopes = gradientOf(len(f.Parameters))
-	if m.own != nil {
-		m.estimator = sim.Guard(m.own, len(f.Parameters))
-	}
 	m.names, m.bound = slices.Clone(names), f
-	m.rows, m.quantiles = newRowPicker(f, names, m.clusters), map[int][2]float64{}
+	m.rows = newRowPicker(f, names, m.clusters)
+	return nil
+}
+
+// isBoundTo reports whether the last data had the same columns.
+func (m *boundModel) isBoundTo(data trial.Data) bool {
+	return m.bound != nil && slices.Equal(m.names, data.Names)
+}
+
+func (m *modelMethod) bind(names []string) error {
+	if err := m.boundModel.bind(names); err != nil {
+		return err
+	}
+	if m.own != nil {
+		m.estimator = sim.Guard(m.own, len(m.bound.Parameters))
+	}
+	m.quantiles = map[int][2]float64{}
 	return nil
 }
 
@@ -103,7 +123,7 @@ func gradientOf(p int) (gradient []float64, jacobian [][]float64) {
 	return gradient, jacobian
 }
 
-func (m *modelMethod) warn(warnings []string) {
+func (m *boundModel) warn(warnings []string) {
 	for _, text := range warnings {
 		if m.options.Warn != nil {
 			m.options.Warn(text)
@@ -112,7 +132,7 @@ func (m *modelMethod) warn(warnings []string) {
 }
 
 // fault turns a mistake in the study into an error that ends the run.
-func (m *modelMethod) fault(err error) error {
+func (m *boundModel) fault(err error) error {
 	err = &sim.Fault{Message: err.Error()}
 	if m.options.Blame != nil {
 		return m.options.Blame(err)
@@ -121,7 +141,7 @@ func (m *modelMethod) fault(err error) error {
 }
 
 func (m *modelMethod) Estimate(data trial.Data, out []trial.Estimate) error {
-	if m.bound == nil || !slices.Equal(m.names, data.Names) {
+	if !m.isBoundTo(data) {
 		if err := m.bind(data.Names); err != nil {
 			return m.fault(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlesim/mlesim/sim/internal/law"
 	"github.com/mlesim/mlesim/sim/internal/syntax"
 	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/model"
@@ -16,6 +17,7 @@ import (
 // A fitting is a scenario's model, read against the columns of its data.
 type fitting struct {
 	*model.Model
+	// mean is a law's first argument, whose variables are those of all.
 	mean *model.Formula
 	// weights is nil if there are none.
 	weights *model.Formula
@@ -25,14 +27,9 @@ type fitting struct {
 
 // checkModel refuses a model that cannot be fitted, whatever the columns.
 func (p *Process) checkModel() error {
-	const orProgram = ", or an estimator of your own as a program"
-	switch {
-	case p.model.Right == nil:
+	if p.model.Right == nil {
 		return errors.New("the built-in estimators need a model, and there is no last line with ~ to serve as one: " +
-			"give model, as in y ~ a + b*x" + orProgram)
-	case isDraw(p.model.Right):
-		return fmt.Errorf("the model %q is a law, and the built-in estimators fit only a mean: "+
-			"give model as one, as in y ~ a + b*x"+orProgram, p.model.Source)
+			"give model, as in y ~ a + b*x, or an estimator of your own as a program")
 	}
 	for _, name := range p.spec.Known {
 		if !slices.Contains(p.names[1:], name) {
@@ -47,10 +44,25 @@ func (p *Process) checkModel() error {
 	return nil
 }
 
+// holds reports whether the model takes a name at its set value: one that is known,
+// or that gives a binomial's size, which is never fitted.
+func (p *Process) holds(name string) bool {
+	if slices.Contains(p.spec.Known, name) {
+		return true
+	}
+	if !p.fitsLaw() || !slices.Contains(p.names, name) {
+		return false
+	}
+	l, arguments := law.Find(p.model.Right.Name).Likelihood, p.model.Right.Args
+	return l != nil && slices.ContainsFunc(arguments[:min(l.Given, len(arguments))], func(n *syntax.Node) bool {
+		return mentions(n, name)
+	})
+}
+
 // fits reports whether a name that is set, or is a target, is one of the
 // parameters to fit. That needs no generator's columns.
 func (p *Process) fits(name string) bool {
-	return mentions(p.model.Right, name) && p.column(name) == nil && !slices.Contains(p.spec.Known, name) &&
+	return mentions(p.model.Right, name) && p.column(name) == nil && !p.holds(name) &&
 		!syntax.IsReserved(name)
 }
 
@@ -77,7 +89,7 @@ func (s *Source) valuesWhere(keep func(name string) bool) map[string]float64 {
 
 func (s *Source) fittingFor(columns []string) (_ *fitting, err error) {
 	f := new(fitting)
-	known := s.valuesWhere(func(name string) bool { return slices.Contains(s.spec.Known, name) })
+	known := s.valuesWhere(s.holds)
 	f.Model, err = model.ParseModel(s.model.Source, columns, known)
 	if err != nil {
 		return nil, fmt.Errorf("model: %w", err)
@@ -87,7 +99,7 @@ func (s *Source) fittingFor(columns []string) (_ *fitting, err error) {
 			s.model.Source)
 	}
 	f.mean = f.Arguments[0]
-	if !f.mean.IsLinear() {
+	if f.Law != "" || !f.mean.IsLinear() {
 		for _, name := range f.Parameters {
 			f.start = append(f.start, s.startOf(name))
 		}
@@ -118,13 +130,17 @@ func (s *Source) truthOf(name string) float64 {
 	return math.NaN()
 }
 
-// startOf returns a parameter's set value, or else its truth, or else 1.
+// startOf returns a parameter's set value, or else its truth, or else 1. For a
+// law that is NaN, which leaves the start to the search.
 func (s *Source) startOf(name string) float64 {
 	if j := slices.Index(s.names, name); j >= 0 {
 		return s.Values[j]
 	}
 	if truth := s.truthOf(name); finite(truth) {
 		return truth
+	}
+	if s.fitsLaw() {
+		return math.NaN()
 	}
 	return 1
 }
@@ -143,11 +159,11 @@ func (s *Source) outputs() (outputs []output) {
 		switch {
 		case s.fits(t.name):
 			outputs = append(outputs, output{t.name, &syntax.Node{Kind: syntax.Name, Name: t.name}})
-		case t.name == s.NoiseVariance():
+		case t.name == s.NoiseVariance() && !s.fitsLaw():
 			if t.formula != "" || t.varies || s.leavesOnlyNoise() {
 				outputs = append(outputs, output{name: t.name})
 			}
-		case !slices.Contains(s.spec.Known, t.name):
+		case !s.holds(t.name):
 			if root, err := syntax.NewText(t.formula).Formula(); err == nil && s.isPlugIn(root) {
 				outputs = append(outputs, output{t.name, root})
 			}
@@ -161,7 +177,7 @@ func (p *Process) isPlugIn(root *syntax.Node) bool {
 	isFitted := func(n *syntax.Node) bool { return n.Kind == syntax.Name && p.fits(n.Name) }
 	isForeign := func(n *syntax.Node) bool {
 		_, isPi := syntax.Pi(n)
-		return n.Kind == syntax.Name && !isPi && !isFitted(n) && !slices.Contains(p.spec.Known, n.Name)
+		return n.Kind == syntax.Name && !isPi && !isFitted(n) && !p.holds(n.Name)
 	}
 	return root.Find(isFitted) != nil && root.Find(isForeign) == nil
 }
@@ -173,7 +189,7 @@ type plugIn struct {
 }
 
 func (c plugIn) Name(n *syntax.Node) (tape.Step, error) {
-	if slices.Contains(c.source.spec.Known, n.Name) {
+	if c.source.holds(n.Name) {
 		return tape.Step{Op: tape.Number, Value: c.source.startOf(n.Name)}, nil
 	}
 	return c.parameters.Name(n)
@@ -194,6 +210,8 @@ type Summary struct {
 	// Model and Weights are as they were written.
 	Model   string `json:"model"`
 	Weights string `json:"weights,omitempty"`
+	// Law is empty if the model is a mean.
+	Law string `json:"law,omitempty"`
 	// Fitted names the parameters that are estimated, in order of first use, and
 	// Held those that are known. With a generator, Fitted has only those with a truth.
 	Fitted []string `json:"fitted"`
@@ -203,7 +221,15 @@ type Summary struct {
 // Summary describes the model of a source whose Estimators fit one, and warns of
 // what in it may be a mistake.
 func (s *Source) Summary() (_ Summary, warnings []string) {
-	summary := Summary{Model: s.model.Source, Weights: s.spec.Weights, Held: s.spec.Known}
+	summary := Summary{Model: s.model.Source, Weights: s.spec.Weights, Held: slices.Clone(s.spec.Known)}
+	for _, name := range s.names {
+		if s.holds(name) && !slices.Contains(summary.Held, name) {
+			summary.Held = append(summary.Held, name)
+		}
+	}
+	if s.fitsLaw() {
+		summary.Law = law.Find(s.model.Right.Name).Name
+	}
 	if s.spec.Generator != nil {
 		s.model.Right.Find(func(n *syntax.Node) bool {
 			if n.Kind == syntax.Name && s.fits(n.Name) && slices.Contains(s.Targets(), n.Name) &&
@@ -235,7 +261,7 @@ func (s *Source) doubts(f *fitting) (warnings []string) {
 	}
 	text := fmt.Sprintf("The estimates of %s have no truth, and are left out: give each a target to measure it",
 		strings.Join(untrue, ", "))
-	if f.start != nil {
+	if f.start != nil && f.Law == "" {
 		text += ", and to start its search from another value than 1"
 	}
 	return append(warnings, text+".")

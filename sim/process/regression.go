@@ -33,7 +33,26 @@ type Regression struct {
 	Targets []LinearTarget
 	// Incomplete names the estimators that may be given fewer rows.
 	Incomplete []string
+
+	// Scale is how a model that is a normal law gives its sd, and ScaleName the
+	// parameter there, if that is a target.
+	Scale     Scale
+	ScaleName string
 }
+
+// A Scale is the form of the sd in normal(MEAN, sd).
+type Scale int
+
+const (
+	// NoScale is that of a model that is a mean.
+	NoScale Scale = iota
+	// KnownScale has no parameter. The Weights are one over its squares.
+	KnownScale
+	// SDScale is s, VarianceScale is sqrt(v), and OtherScale any other formula in one parameter.
+	SDScale
+	VarianceScale
+	OtherScale
+)
 
 // A ColumnKind says how the design of a Regression varies from trial to trial.
 type ColumnKind int
@@ -56,6 +75,9 @@ type LinearTarget struct {
 // Regression returns nil unless the lines show that the scenario is one. The
 // estimators are those of the study.
 func (s *Source) Regression(estimators []sim.Estimator) *Regression {
+	if s.fitsLaw() {
+		return s.normalRegression()
+	}
 	d := s.decompose(true)
 	if d == nil || d.design == nil || !d.weightOf.isFixed() || len(d.rows) < len(d.design) ||
 		slices.ContainsFunc(d.usedSlots(), func(slot int) bool { return d.mayBeMissing(d.slot(slot)) }) {

@@ -30,7 +30,7 @@ type decomposition struct {
 // decompose returns nil if it cannot show that. The noise must be independent of
 // the model's columns: in all rows, or with strictly false, up to its own row.
 func (s *Source) decompose(strictly bool) *decomposition {
-	if s.spec.Generator != nil || s.checkModel() != nil {
+	if s.spec.Generator != nil || s.checkModel() != nil || s.fitsLaw() {
 		return nil
 	}
 	d := &decomposition{weightOf: constant(1)}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/model"
 )
 
@@ -21,7 +22,9 @@ type rowPicker struct {
 	numbers []float64
 	columns [][]float64
 
+	// kept lists the rows that were picked, and all says that none was left out.
 	kept     []int
+	all      bool
 	y, w, by []float64
 }
 
@@ -81,6 +84,9 @@ func (r *rowPicker) pick(columns [][]float64) error {
 	if r.weights != nil {
 		r.w = r.weights.values(r.w, r.columns)
 	}
+	if r.weights == nil && len(r.kept) == n && r.all && r.complete(columns) {
+		return nil
+	}
 	r.kept = r.kept[:0]
 	for row := range n {
 		switch {
@@ -92,14 +98,21 @@ func (r *rowPicker) pick(columns [][]float64) error {
 				r.w[row], row+1)
 		}
 	}
+	r.all = len(r.kept) == n
 	return nil
+}
+
+// complete reports whether the columns that are used have a number in every row.
+func (r *rowPicker) complete(columns [][]float64) bool {
+	return !slices.ContainsFunc(r.used, func(k int) bool { return !vec.Finite(columns[k]) })
 }
 
 // data returns the rows that were picked. Its error is a failed fit.
 func (r *rowPicker) data() (d fit.Data, err error) {
 	r.y = r.response.values(r.y, r.columns)
 	r.y = r.gather(r.y, r.y)
-	if i := basis.FirstNonFinite(r.y); i >= 0 {
+	if !vec.Finite(r.y) {
+		i := basis.FirstNonFinite(r.y)
 		return d, fmt.Errorf("the response is %g in row %d", r.y[i], r.kept[i]+1)
 	}
 	x := r.mean.x
@@ -120,6 +133,10 @@ func (r *rowPicker) data() (d fit.Data, err error) {
 // gather copies the picked rows of a column to dst, which may be that column.
 func (r *rowPicker) gather(dst, column []float64) []float64 {
 	dst = basis.Sized(dst, len(r.kept))
+	if r.all {
+		copy(dst, column)
+		return dst
+	}
 	for i, row := range r.kept {
 		dst[i] = column[row]
 	}

@@ -23,7 +23,7 @@ func (p *Plan) describeModel(r *result.Result) {
 	r.Model, r.Warnings = &summary, append(r.Warnings, warnings...)
 	var untrue []result.Label
 	for _, sc := range p.scenarios {
-		if !sc.source.(*process.Source).EstimatesNoiseVariance() {
+		if summary.Law == "" && !sc.source.(*process.Source).EstimatesNoiseVariance() {
 			untrue = append(untrue, sc.label)
 		}
 	}
@@ -78,7 +78,11 @@ func (p *Plan) theoryOf(source *process.Source, sc scenario) *theory.Oracle {
 	if regression == nil {
 		return nil
 	}
-	f := theory.OfRegression(regression, source.NoiseVariance(), sc.estimand(source.NoiseVariance()).Truth)
+	noise := source.NoiseVariance()
+	if regression.Scale != process.NoScale {
+		noise = regression.ScaleName
+	}
+	f := theory.OfRegression(regression, noise, sc.estimand(noise).Truth)
 	if f == nil {
 		return nil
 	}

@@ -19,7 +19,7 @@ func useProcess(s *result.Study, o Options) error {
 		return errors.New("nothing has a truth to be measured against: set a parameter, or give a target")
 	}
 	if len(s.Estimators) == 0 {
-		s.Estimators = []sim.Estimator{{Name: "mle"}, {Name: "unbiased"}}
+		s.Estimators = p.DefaultEstimators()
 	}
 	scenarios, err := p.Scenarios()
 	if err != nil {

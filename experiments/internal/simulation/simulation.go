@@ -56,6 +56,8 @@ type scenario struct {
 	curve  *theory.Oracle
 	// regression is the theory of data lines, where they have any.
 	regression *theory.Oracle
+	// firstOrder is their approximate theory, for what that leaves open.
+	firstOrder *theory.FirstOrder
 	// medians holds the number of trials to take medians from, for each estimator
 	// whose figures may not settle.
 	medians map[string]int64
@@ -170,6 +172,7 @@ func (p *Plan) add(i int, o Options) (sc scenario, err error) {
 		if source, ok := sc.source.(*process.Source); ok {
 			if !p.draft {
 				sc.regression = p.theoryOf(source, sc)
+				sc.firstOrder = theory.NewFirstOrder(source, s.Estimators, s.Trials, sc.regression)
 			}
 			err = fromProcess(source, &simulation)
 		}
@@ -248,6 +251,9 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 }
 
 func (sc scenario) oracle() rows.Oracle {
+	if sc.firstOrder != nil {
+		return sc.firstOrder
+	}
 	if oracle := cmp.Or(sc.curve, sc.regression); oracle != nil {
 		return oracle
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
 )
 
 // An expectation is the theory that an estimator is held to.
@@ -88,18 +89,27 @@ func CheckExpect(e sim.Estimator) error {
 	if e.BuiltIn() {
 		return fmt.Errorf("the built-in estimator %q has its own theory: leave out expect", e.Name)
 	}
-	if _, err := fit.ByName(e.Expect); err != nil && known[e.Expect].family != valid {
+	if _, err := fit.ByName(e.Expect); err != nil && known[e.Expect].family != valid && e.Expect != firth {
 		return fmt.Errorf("estimator %q must expect \"valid\" or a built-in estimator: %w", e.Name, err)
 	}
 	return nil
 }
 
-func expectationOf(e sim.Estimator, f *Fit) expectation {
+// theoryName returns the name of the theory that an estimator is held to, if any.
+func theoryName(e sim.Estimator) string {
 	name := e.Expect
 	if e.BuiltIn() {
 		name = e.Name
 	}
 	name, _, _ = strings.Cut(name, ":")
+	return name
+}
+
+func expectationOf(e sim.Estimator, f *Fit) expectation {
+	name := theoryName(e)
+	if f.scale() != process.NoScale && known[name].family != valid {
+		return normalLawExpectation(e, f)
+	}
 	x := expectation{family: known[name].family, tIntervals: known[name].tIntervals, owner: e.Name + " "}
 	x.errors, x.builtIn = known[name].errors, e.BuiltIn()
 	if x.family == leastSquares {
@@ -120,6 +130,10 @@ func (x expectation) lawOf(f *Fit, target string) Law {
 	switch {
 	case !ofBeta:
 		ls = f.Coefficient(f.coefficient(target))
+	case f.scale() == process.SDScale && x.family == leastSquares:
+		ls = f.rootOfRSSOver(x.divisor)
+	case f.scale() == process.SDScale:
+		return UnknownLaw(noTheoryNote)
 	case x.family == leastSquares && x.divisor > 0:
 		ls = f.RSSOver(x.divisor)
 	case f.DF() > 0:

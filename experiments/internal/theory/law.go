@@ -68,6 +68,9 @@ func (f *Fit) Coefficient(j int) Law {
 	if !math.IsNaN(f.Misfit) {
 		l.Bias, l.Variance, l.Unknown = 0, f.variance(j), "the spread of w has no closed form when x is redrawn"
 		l.Spread = math.Sqrt(l.Variance)
+		if f.bias != nil {
+			l.Bias = f.bias[j]
+		}
 		excess := 0.0
 		if f.fourth != nil {
 			excess = (f.Noise.Moment(4) - 3) * f.fourth[j]

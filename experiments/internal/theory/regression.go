@@ -21,6 +21,9 @@ type regression struct {
 	// unequal says that the rows' variances are not β over their weights.
 	unequal    bool
 	incomplete []string
+	// scale is the form of a normal law's sd. Under SDScale, the target that
+	// noiseVariance names is √β.
+	scale process.Scale
 }
 
 // A combination is a target that is linear in the parameters. With the rows
@@ -51,6 +54,13 @@ func OfRegression(r *process.Regression, noiseVariance string, truth float64) *F
 	const sameToRounding = 1e-13
 	g := &regression{columns: r.Columns, unequal: most > least*(1+sameToRounding), incomplete: r.Incomplete}
 	f := &Fit{N: n, P: p, Beta: most * most, Noise: r.Noise, Redrawn: r.Design == nil, regression: g}
+	g.scale = r.Scale
+	if g.scale == process.SDScale {
+		truth *= truth
+	}
+	if g.scale != process.NoScale && !r.Noise.IsNormal() {
+		return nil
+	}
 	if !g.unequal && math.Abs(truth-f.Beta) <= sameToRounding*f.Beta {
 		g.noiseVariance, f.Beta = noiseVariance, truth
 	}

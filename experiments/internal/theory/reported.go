@@ -10,6 +10,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
 )
 
 // Covers reports whether theory speaks of a measure, if only to say why it has no
@@ -34,6 +35,8 @@ func (t *Target) predictMore(m result.Measure) prediction {
 	case m == result.MedianBias || m == result.MedianAbsError:
 		return t.predictMedian(m)
 	case t.IsBeta() || !t.builtIn || t.Intervals < t.Errors.N:
+		return noPrediction
+	case t.fit.scale() == process.KnownScale && m != result.Power: // the standard errors are the model's own
 		return noPrediction
 	case m == result.ModelSE:
 		return t.predictModelSE()
@@ -124,13 +127,7 @@ func (t *Target) predictWidth() prediction {
 	if t.fit.Redrawn {
 		return noPrediction
 	}
-	// The mean of χ(m) over √m. Past 1,000 the logarithms would cancel.
-	mean := 1 - 1/(4*m) + 1/(32*m*m) + 5/(128*m*m*m)
-	if m < 1000 {
-		above, _ := math.Lgamma((m + 1) / 2)
-		below, _ := math.Lgamma(m / 2)
-		mean = math.Exp(above-below) * math.Sqrt(2/m)
-	}
+	mean := meanOfChi(m)
 	scale := 2 * t.critical() * math.Sqrt(t.combination().variance*m/t.divisor)
 	widths := t.Detail.Widths
 	test := check.Approximate(measure.Bias(widths), widths.N, scale*mean, scale*math.Sqrt(1-mean*mean))
@@ -148,6 +145,9 @@ func (t *Target) predictPower() prediction {
 		}
 		shift := math.Abs(t.Truth-t.Null) / t.law.Spread
 		power, fact = rejects(shift, t.critical()/math.Sqrt(t.divisor), t.fit.DF()), t.ownFact("power")
+		if t.fit.scale() == process.KnownScale {
+			power = t.rejectsWithKnownSD(shift)
+		}
 	}
 	return prediction{power, check.Binomial(t.Detail.Rejected, t.Detail.Tests, power), fact, 0}
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
 )
 
 // exact reports whether the whole law of the estimate is known.
 func (t *Target) exact() bool {
-	return t.family == leastSquares && t.fit.Noise.IsNormal() && t.law.Variance > 0
+	return t.family == leastSquares && t.fit.Noise.IsNormal() && t.law.Variance > 0 && !t.isSD()
 }
 
 // untestable returns the test for an expected value that is unknown, or for an
@@ -91,6 +92,8 @@ func (t *Target) testCoverage() (expected float64, test check.Test) {
 		return nan, check.None("coverage has exact theory only for equal SDs, or the right weights")
 	case t.family != leastSquares || math.IsNaN(f.Misfit) || f.DF() == 0:
 		return nan, check.None(cmp.Or(t.law.Unknown, noTheoryNote))
+	case t.IsBeta() && f.scale() != process.NoScale:
+		expected = t.scaleCoverage()
 	case t.IsBeta():
 		expected = f.BetaCoverage(t.level)
 	default:
@@ -101,6 +104,9 @@ func (t *Target) testCoverage() (expected float64, test check.Test) {
 
 // coefficientCoverage holds an estimator to the kind of interval that it gave.
 func (t *Target) coefficientCoverage() float64 {
+	if t.fit.scale() == process.KnownScale {
+		return 1 - t.rejectsWithKnownSD(0)
+	}
 	df := 0.0
 	if t.FromT > 0 || t.FromZ == 0 && t.tIntervals {
 		df = t.fit.DF()

@@ -1,5 +1,7 @@
 // Package theory says what estimators must give on a curve, or on data lines that
-// are a linear regression, and tests them for it. docs/statistics.md has the formulas.
+// are a linear regression, and tests them for it. For other models it has
+// first-order theory, which it does not test. docs/statistics.md and
+// docs/likelihood.md have the formulas.
 package theory
 
 import (
@@ -43,6 +45,8 @@ type Fit struct {
 	// inverse is R⁻¹, where X = QR in the basis of the design.
 	inverse *mat.TriDense
 
+	// bias is the first-order bias of least squares, if the curve is nonlinear in w.
+	bias []float64
 	// regression is nil for a curve.
 	regression *regression
 }
@@ -109,6 +113,9 @@ func Of(s sim.Scenario) (*Fit, error) {
 	size := curveSize(s, mean)
 	f.Rounding = lost * (1 + size/math.Sqrt(s.Beta))
 	f.setTarget(s, pr, lost*size)
+	if f.Nonlinear {
+		f.bias = curveBias(s, f)
+	}
 	// The mean of y does not depend on x, so redrawing it changes nothing.
 	if !f.Redrawn || f.P == 1 && !f.Nonlinear && !s.NoIntercept {
 		f.root, f.inverse = &pr.root, &pr.inverse

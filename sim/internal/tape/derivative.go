@@ -141,3 +141,36 @@ func (p Program) LinearParts() (positions []int) {
 	visit(len(p) - 1)
 	return positions
 }
+
+// Derivatives returns the gradient and the Hessian, row by row, of a program without variables.
+func (p Program) Derivatives(w []float64) (gradient, hessian []float64) {
+	g := NewGraph()
+	var inputs, first, second []Node
+	for range w {
+		inputs = append(inputs, g.Input(1, false))
+	}
+	result := g.Import(p, false, func(position int) (Node, bool) {
+		if s := p[position]; s.Op == Coefficient {
+			return inputs[s.Index], true
+		}
+		return Zero, false
+	})
+	for j, one := range inputs {
+		first = append(first, g.Derivative(result, one))
+		for _, other := range inputs {
+			second = append(second, g.Derivative(first[j], other))
+		}
+	}
+	t := g.NewTable()
+	t.SetCareful(true)
+	for j, input := range inputs {
+		t.Bind(input, w[j:j+1])
+	}
+	for _, a := range first {
+		gradient = append(gradient, t.Values(a)[0])
+	}
+	for _, a := range second {
+		hessian = append(hessian, t.Values(a)[0])
+	}
+	return gradient, hessian
+}
