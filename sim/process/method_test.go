@@ -182,7 +182,12 @@ func TestMistakesInAModelAreNamed(t *testing.T) {
 		spec            Spec
 		estimator, want string
 	}{
-		{surveySpec("", ""), "mle", "is a law"},
+		{surveySpec("normal(a, c)", ""), "hc3", "is a law"},
+		{surveySpec("normal(a, c)", ""), "frith", `did you mean "firth"`},
+		{surveySpec("normal(a, c)", "w"), "mle", "write them into its arguments"},
+		{surveySpec("laplace(a, c)", ""), "mle", "drawn from, but not fitted"},
+		{surveySpec("binomial(size, c)", ""), "mle", "never fitted"},
+		{surveySpec("a + b*x", ""), "firth", "firth needs a likelihood"},
 		{specOf("y = normal(one, 1)", 5), "mle", "need a model"},
 		{specOf("_u ~ normal(0, 1); y ~ one + _u", 5), "mle", "hides a column"},
 		{specOf("y ~ one*prev(y)", 5), "mle", "make it a column"},
