@@ -21,6 +21,8 @@ type variant struct {
 
 	w, se []float64
 	beta  float64
+	// spare is the unused end of each target's samples. Blocks take theirs from it in turn, and so merge without a copy.
+	spare [][]float64
 }
 
 func (e Estimator) isLeastSquares() bool {
@@ -130,14 +132,23 @@ func (v *variant) keepSamples(ofBeta *tally.Quantity, ofW []tally.Quantity, firs
 	if kept <= 0 {
 		return
 	}
-	beta := make([]float64, kept)
+	if v.spare == nil || len(v.spare[0]) < kept {
+		v.spare = newColumns(1+len(ofW), max(kept, int(min(ls.kept(v.name), ls.Trials)-first)))
+	}
+	take := func(target int) []float64 {
+		sample := v.spare[target][:kept]
+		v.spare[target] = v.spare[target][kept:]
+		return sample
+	}
+	beta := take(0)
 	for at := range beta {
 		beta[at] = ls.out.RSS[at] / v.divisor
 	}
 	ofBeta.Sample = beta
 	for j, column := range ls.out.W {
 		q := &ofW[j]
-		q.Sample = slices.Clone(column[:kept])
+		q.Sample = take(1 + j)
+		copy(q.Sample, column)
 		for at := 0; at < kept && first+int64(at) < min(ls.Keep, keptIntervals); at++ {
 			half := v.critical * math.Sqrt(beta[at]*ls.varianceFactor(j, at))
 			q.Limits = append(q.Limits, [2]float64{column[at] - half, column[at] + half})

@@ -124,9 +124,17 @@ func (q *Quantity) absorb(later *Quantity) {
 	q.FromZ += later.FromZ
 	q.FromT += later.FromT
 	if len(later.Sample) > 0 {
-		q.Sample = slices.Concat(q.Sample, later.Sample)
+		q.Sample = joined(q.Sample, later.Sample)
 	}
 	if len(later.Limits) > 0 {
 		q.Limits = slices.Concat(q.Limits, later.Limits)
 	}
+}
+
+// joined returns a followed by b, which is not empty. If b follows a in memory already, nothing is copied.
+func joined(a, b []float64) []float64 {
+	if size := len(a) + len(b); size <= cap(a) && &a[:size][len(a)] == &b[0] {
+		return a[:size]
+	}
+	return slices.Concat(a, b)
 }

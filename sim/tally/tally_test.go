@@ -133,3 +133,13 @@ func TestPrefixStopsAtAGap(t *testing.T) {
 		t.Errorf("prefixes of %d and %d trials, want 12 and 0", from0, from4)
 	}
 }
+
+func TestSamplesThatAdjoinMergeInPlace(t *testing.T) {
+	memory := []float64{1, 2, 3, 4}
+	if got := joined(memory[:2], memory[2:3]); !slices.Equal(got, []float64{1, 2, 3}) || &got[0] != &memory[0] {
+		t.Errorf("neighbours give %v, or a copy", got)
+	}
+	if got := joined(memory[:2], memory[3:]); !slices.Equal(got, []float64{1, 2, 4}) || memory[2] != 3 {
+		t.Errorf("with a gap: %v, and the memory is now %v", got, memory)
+	}
+}
