@@ -53,11 +53,20 @@ func Guard(build func() fit.Estimator, p int) fit.Estimator {
 type guarded struct {
 	trial.Method
 	columns columnCopier
+	copies  bool
+}
+
+// guard spares the copy of the data where a method has a LeavesDataAlone.
+func guard(method trial.Method) *guarded {
+	_, leavesDataAlone := method.(interface{ LeavesDataAlone() })
+	return &guarded{Method: method, copies: !leavesDataAlone}
 }
 
 func (g *guarded) Estimate(d trial.Data, out []trial.Estimate) (err error) {
 	defer catch(&err)
-	d.Columns = g.columns.copy(d.Columns)
+	if g.copies {
+		d.Columns = g.columns.copy(d.Columns)
+	}
 	return g.Method.Estimate(d, out)
 }
 

@@ -81,7 +81,7 @@ func (w *worker) newMember(e Estimator) *member {
 		m = w.programMember(e)
 	case e.NewMethod != nil:
 		method := e.NewMethod()
-		m = &member{method: &guarded{Method: method}}
+		m = &member{method: guard(method)}
 		m.ties, _ = method.(tieBreaker)
 	default:
 		m = w.curve.memberFor(e)

@@ -72,6 +72,9 @@ func (p *modelPlan) newMethod(e sim.Estimator) bindable {
 		m.estimator, _ = fit.ByName(e.Name) // it has been checked
 		m.clusters, m.rule = clusterColumn(e), divisor.Rule(e.Name)
 	}
+	if m.rule.Known() && p.fitting != nil && p.hasFixedDesign(p.fitting) {
+		m.estimator = &fixedLeastSquares{rule: m.rule, rows: p.N(), general: m.estimator.(combiner)}
+	}
 	return m
 }
 

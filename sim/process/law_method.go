@@ -97,7 +97,7 @@ func (m *lawMethod) Estimate(data trial.Data, out []trial.Estimate) error {
 // leaves the support only by rounding, as a gamma of a tiny shape does at 0, and that
 // is a failed fit.
 func (m *lawMethod) refuse(outside *likelihood.DataError) error {
-	outside.Row = m.rows.kept[outside.Row]
+	outside.Row = m.rows.rowOf(outside.Row)
 	if m.drawn {
 		return outside
 	}

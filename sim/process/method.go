@@ -67,6 +67,9 @@ func (m *boundModel) Targets() (names []string) {
 // Tied reports whether other parameters fitted the last trial equally well.
 func (m *modelMethod) Tied() bool { return m.tied }
 
+// LeavesDataAlone spares it a copy of each trial's columns.
+func (m *boundModel) LeavesDataAlone() {}
+
 // bind prepares for data with the given columns.
 func (m *boundModel) bind(names []string) (err error) {
 	f := m.fitting
@@ -95,6 +98,7 @@ func (m *boundModel) bind(names []string) (err error) {
 	m.gradient, m.slopes = gradientOf(len(f.Parameters))
 	m.names, m.bound = slices.Clone(names), f
 	m.rows = newRowPicker(f, names, m.clusters)
+	m.rows.noteFixed(names, m.isFixed)
 	return nil
 }
 
@@ -195,7 +199,7 @@ func (m *modelMethod) plugIn(e *fit.Estimate, formula *tape.Machine) trial.Estim
 	var value [1]float64
 	formula.Run(value[:], m.slopes, nil, e.W)
 	estimate := trial.Point(value[0])
-	if builtIn, ok := m.estimator.(interface{ CombinedSE([]float64) float64 }); ok && len(e.SE) > 0 {
+	if builtIn, ok := m.estimator.(combiner); ok && len(e.SE) > 0 {
 		if se := builtIn.CombinedSE(m.gradient); finite(se) {
 			return estimate.WithSE(se, e.DF)
 		}

@@ -33,7 +33,7 @@ func surveySpec(model, weights string, known ...string) Spec {
 	return spec
 }
 
-func firstSource(t *testing.T, spec Spec) *Source {
+func firstSource(t testing.TB, spec Spec) *Source {
 	t.Helper()
 	p, err := New(spec)
 	if err != nil {

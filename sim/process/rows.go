@@ -22,9 +22,13 @@ type rowPicker struct {
 	numbers []float64
 	columns [][]float64
 
-	// kept lists the rows that were picked, and all says that none was left out.
+	// varying is those of used that may differ between trials. Once a trial has been
+	// whole, they are the only ones watched.
+	varying, watched []int
+
+	// whole says that every row is picked. Then nothing is copied, and kept is unset.
+	whole    bool
 	kept     []int
-	all      bool
 	y, w, by []float64
 }
 
@@ -33,6 +37,8 @@ type formulaInput struct {
 	evaluator *model.Evaluator
 	places    []int
 	x         [][]float64
+	// gathered is the memory of x where some rows are left out.
+	gathered [][]float64
 }
 
 func newRowPicker(f *fitting, names []string, clusters string) *rowPicker {
@@ -52,6 +58,7 @@ func newRowPicker(f *fitting, names []string, clusters string) *rowPicker {
 		for _, name := range formula.Variables() {
 			in.places, in.x = append(in.places, place(name)), append(in.x, nil)
 		}
+		in.gathered = make([][]float64, len(in.x))
 		return in
 	}
 	r.response, r.mean = input(f.Response), input(f.mean)
@@ -61,7 +68,13 @@ func newRowPicker(f *fitting, names []string, clusters string) *rowPicker {
 	if clusters != "" {
 		r.clusters = place(clusters)
 	}
+	r.varying, r.watched = r.used, r.used
 	return r
+}
+
+// noteFixed says which columns are the same in every trial.
+func (r *rowPicker) noteFixed(names []string, isFixed func(name string) bool) {
+	r.varying = slices.DeleteFunc(slices.Clone(r.used), func(k int) bool { return isFixed(names[k]) })
 }
 
 // values works the formula out in all rows, in the memory of dst.
@@ -84,7 +97,10 @@ func (r *rowPicker) pick(columns [][]float64) error {
 	if r.weights != nil {
 		r.w = r.weights.values(r.w, r.columns)
 	}
-	if r.weights == nil && len(r.kept) == n && r.all && r.complete(columns) {
+	r.whole = vec.Within(r.w, math.SmallestNonzeroFloat64, math.MaxFloat64) &&
+		!slices.ContainsFunc(r.watched, func(k int) bool { return !vec.Finite(columns[k]) })
+	if r.whole {
+		r.watched = r.varying
 		return nil
 	}
 	r.kept = r.kept[:0]
@@ -98,47 +114,48 @@ func (r *rowPicker) pick(columns [][]float64) error {
 				r.w[row], row+1)
 		}
 	}
-	r.all = len(r.kept) == n
 	return nil
-}
-
-// complete reports whether the columns that are used have a number in every row.
-func (r *rowPicker) complete(columns [][]float64) bool {
-	return !slices.ContainsFunc(r.used, func(k int) bool { return !vec.Finite(columns[k]) })
 }
 
 // data returns the rows that were picked. Its error is a failed fit.
 func (r *rowPicker) data() (d fit.Data, err error) {
 	r.y = r.response.values(r.y, r.columns)
-	r.y = r.gather(r.y, r.y)
-	if !vec.Finite(r.y) {
-		i := basis.FirstNonFinite(r.y)
-		return d, fmt.Errorf("the response is %g in row %d", r.y[i], r.kept[i]+1)
+	d.Y = r.gather(&r.y, r.y)
+	if !vec.Finite(d.Y) {
+		i := basis.FirstNonFinite(d.Y)
+		return d, fmt.Errorf("the response is %g in row %d", d.Y[i], r.rowOf(i)+1)
 	}
 	x := r.mean.x
 	for k, place := range r.mean.places {
-		x[k] = r.gather(x[k], r.columns[place])
+		x[k] = r.gather(&r.mean.gathered[k], r.columns[place])
 	}
-	d = fit.Data{X: x[0], MoreX: x[1:], Y: r.y}
+	d.X, d.MoreX = x[0], x[1:]
 	if r.weights != nil {
-		d.Weights = r.gather(r.w, r.w)
+		d.Weights = r.gather(&r.w, r.w)
 	}
 	if r.clusters >= 0 {
-		r.by = r.gather(r.by, r.columns[r.clusters])
-		d.Clusters = r.by
+		d.Clusters = r.gather(&r.by, r.columns[r.clusters])
 	}
 	return d, nil
 }
 
-// gather copies the picked rows of a column to dst, which may be that column.
-func (r *rowPicker) gather(dst, column []float64) []float64 {
-	dst = basis.Sized(dst, len(r.kept))
-	if r.all {
-		copy(dst, column)
-		return dst
+// rowOf returns the place among all rows of the i-th that was picked.
+func (r *rowPicker) rowOf(i int) int {
+	if r.whole {
+		return i
 	}
+	return r.kept[i]
+}
+
+// gather returns the picked rows of a column: the column itself, or a copy in
+// memory, which may be that column.
+func (r *rowPicker) gather(memory *[]float64, column []float64) []float64 {
+	if r.whole {
+		return column
+	}
+	*memory = basis.Sized(*memory, len(r.kept))
 	for i, row := range r.kept {
-		dst[i] = column[row]
+		(*memory)[i] = column[row]
 	}
-	return dst
+	return *memory
 }
