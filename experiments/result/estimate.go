@@ -41,6 +41,8 @@ type Summary struct {
 	NormalMCSE bool `json:"normal_mcse"`
 	// Level is that of the intervals formed from standard errors. Zero means 0.95.
 	Level float64 `json:"level"`
+	// Wide says that a row of the source holds several estimates, for the report's words.
+	Wide bool `json:"wide,omitempty"`
 	// PValues is set in a result whose power comes from p-values, where there were any.
 	PValues bool `json:"p_values,omitempty"`
 }

@@ -49,7 +49,7 @@ func Of(ctx context.Context, s result.Summary, each func(func(*result.Estimate) 
 		return nil, &result.InputError{Err: err}
 	}
 	r := result.New("summarize", result.Study{Level: s.Level}, 1, started)
-	r.Summary, r.Warnings = &s, b.warnings()
+	r.Summary, r.Warnings = &s, b.warnings(s.Wide)
 	for _, g := range b.groups {
 		for _, c := range g.cells {
 			c.Textbook = s.NormalMCSE

@@ -10,7 +10,11 @@ import (
 	"github.com/mlesim/mlesim/experiments/result"
 )
 
-func (b *book) warnings() (warnings []string) {
+func (b *book) warnings(wide bool) (warnings []string) {
+	places := "rows"
+	if wide {
+		places = "cells"
+	}
 	var all, failed, noSE, noInterval, noP int64
 	var uneven []*cell
 	for _, g := range b.groups {
@@ -33,7 +37,7 @@ func (b *book) warnings() (warnings []string) {
 	}
 	warn := func(count int64, text string) {
 		if count > 0 {
-			warnings = append(warnings, fmt.Sprintf("In %d of %d rows %s.", count, all, text))
+			warnings = append(warnings, fmt.Sprintf("In %d of %d %s %s.", count, all, places, text))
 		}
 	}
 	warn(failed, "there is no estimate. They count as failures, and are left out of the other measures")

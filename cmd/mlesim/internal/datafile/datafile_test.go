@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -298,21 +299,32 @@ func TestSizeLimit(t *testing.T) {
 }
 
 func BenchmarkMillionRows(b *testing.B) {
-	var text strings.Builder
-	text.WriteString("x,y\n")
-	for i := range 1_000_000 {
-		fmt.Fprintf(&text, "%v,%v\n", float64(i)/7, math.Sin(float64(i)))
-	}
-	path := filepath.Join(b.TempDir(), "big.csv")
-	if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
-		b.Fatal(err)
-	}
-	b.SetBytes(int64(text.Len()))
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := (Options{}).ReadXY(path, nil, ""); err != nil {
-			b.Fatal(err)
-		}
+	for _, c := range []struct {
+		name, header string
+		start        func(i int) string
+	}{
+		{"numbers", "x,y", func(i int) string { return fmt.Sprint(float64(i) / 7) }},
+		{"groups", "g,x,y", func(i int) string { return fmt.Sprintf("group %c,%v", 'a'+i%3, float64(i)/7) }},
+		{"dates", "x,y", func(i int) string { return time.Unix(int64(i), 0).UTC().Format(time.DateTime) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var text strings.Builder
+			text.WriteString(c.header + "\n")
+			for i := range 1_000_000 {
+				fmt.Fprintf(&text, "%s,%v\n", c.start(i), math.Sin(float64(i)))
+			}
+			path := filepath.Join(b.TempDir(), "big.csv")
+			if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
+				b.Fatal(err)
+			}
+			b.SetBytes(int64(text.Len()))
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := (Options{}).ReadXY(path, nil, ""); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// A footer is whatever follows the table. It starts at a line that opens with a
-// word and cannot be read as a row, and no row may follow it. A line that could
+// A footer is whatever follows the table. It starts at a line of words that
+// cannot be read as a row, and no row may follow it. A line that could
 // be a faulty row, since it stands right below the others and has some of their
 // numbers or all of their cells, starts no footer: it is an error.
 
 // isProse tells words and rules from a faulty number, such as 1O.5, <0.1, Inf or #DIV/0!.
 func isProse(cell string) bool {
 	at := strings.IndexFunc(cell, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsLetter(r) })
-	if at >= 0 && strings.IndexFunc(cell[at:], unicode.IsLetter) != 0 {
+	if first, _ := utf8.DecodeRuneInString(cell[max(at, 0):]); unicode.IsDigit(first) {
 		return false
 	}
 	return !isMissing(cell) && !isInfinity(cell) && !isSheetError(cell)
@@ -46,20 +47,21 @@ func (s *scan) fitsAsRow(r *record) bool {
 }
 
 func (s *scan) startsFooter(r *record) bool {
-	if !s.hasRows || !r.opensWithProse() || s.fitsAsRow(r) {
+	switch {
+	case !s.hasRows || s.fitsAsRow(r):
 		return false
-	}
-	if s.afterBlank {
+	case !r.opensWithProse(): // as in "12 scans averaged"
+		return s.afterBlank && s.checkWidth(r) != nil && !s.hasValue(r) && strings.ContainsFunc(r.text(), unicode.IsLetter)
+	case s.afterBlank:
 		return true
 	}
-	hasLabels := false
-	for _, j := range s.columns {
-		if s.holdsValues(j) && s.isValue(r.cell(j)) {
-			return false
-		}
-		hasLabels = hasLabels || !s.holdsValues(j)
-	}
-	return !hasLabels || filled(r.cells) != s.width
+	hasLabels := slices.ContainsFunc(s.columns, func(j int) bool { return !s.holdsValues(j) })
+	return !s.hasValue(r) && (!hasLabels || filled(r.cells) != s.width)
+}
+
+// hasValue reports whether r has a number or a time in a column of them.
+func (l *layout) hasValue(r *record) bool {
+	return slices.ContainsFunc(l.columns, func(j int) bool { return l.holdsValues(j) && l.isValue(r.cell(j)) })
 }
 
 // takeFooter enters a line at or below the start of the footer.

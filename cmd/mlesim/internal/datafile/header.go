@@ -19,14 +19,23 @@ func (l *layout) namedHeader(head, rows []sampled, first int, wanted []string) (
 		if found && head[i].line >= dataLine {
 			break
 		}
-		r, isNamed := namesAt(head, i, wanted)
-		// A sentence has not the table's width, and stands well above it.
-		isSentence := first > 2 && r.line < rows[first-2].line && l.separator == spaces && r.filled > l.padded+1
-		if isNamed && !isSentence {
+		if r, isNamed := namesAt(head, i, wanted); isNamed && !l.isSentence(r, rows, first) {
 			header, found = r, true
 		}
 	}
 	return header, found
+}
+
+// isSentence tells a title such as "y vs x" from a header. It is wider than the
+// table, and stands above a line that fits better, or is far wider and well above it.
+func (l *layout) isSentence(r sampled, rows []sampled, first int) bool {
+	if first < 1 || r.line >= rows[first-1].line || r.filled <= l.padded || l.separator == sheetGrid {
+		return false
+	}
+	if last := rows[first-1]; last.filled == l.padded && l.couldHead(last, rows[first:]) && !l.isUnits(last) {
+		return true
+	}
+	return first > 2 && r.line < rows[first-2].line && l.separator == spaces && r.filled > l.padded+1
 }
 
 // namesAt returns the record at i, and whether it has every wanted name. A comment
@@ -181,8 +190,8 @@ func (l *layout) hasRowNames(header sampled, rows []sampled) bool {
 func (l *layout) isUnits(r sampled) bool {
 	units := 0
 	for j, cell := range r.cells {
-		if j < len(l.timed) && l.timed[j] && isProse(cell) {
-			units++ // such as hh:mm:ss
+		if j < len(l.timed) && l.timed[j] && (isProse(cell) || cell == "") {
+			units++ // a time needs no unit, or has one like hh:mm:ss
 			continue
 		}
 		if j >= len(l.numeric) || !l.numeric[j] || r.kinds[j] == missingCell {
@@ -193,7 +202,7 @@ func (l *layout) isUnits(r sampled) bool {
 		}
 		units++
 	}
-	return units > 1 && r.count(numberCell) == 0
+	return units > 1 && r.count(numberCell) == 0 && r.count(textCell) > 0
 }
 
 var unitWords = []string{

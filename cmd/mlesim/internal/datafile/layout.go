@@ -263,12 +263,17 @@ func (l *layout) findFirstRow(rows []sampled) int {
 	l.findValues(slices.DeleteFunc(slices.Clone(rows), func(r sampled) bool {
 		return len(r.cells) != l.padded && l.separator != sheetGrid
 	}), l.padded)
-	return slices.IndexFunc(rows, l.isData)
+	// A number alone on its line, such as a wavelength, may well be a title.
+	first := slices.IndexFunc(rows, func(r sampled) bool { return l.isData(r) && len(r.cells) > 1 })
+	if first < 0 || l.padded == 1 {
+		return slices.IndexFunc(rows, l.isData)
+	}
+	return first
 }
 
 // preambleEnd returns the place of the first line that may belong to the table, whose
 // first plain row is at first. As with a footer, a preamble's last line opens with a
-// word, and either has no number and too few cells, or is set apart by a blank line.
+// word, and either has no number and too few cells, or is set apart by a blank line or a rule.
 func (l *layout) preambleEnd(rows []sampled, first int) int {
 	for i := first - 1; i >= 0; i-- {
 		r := rows[i]
@@ -276,7 +281,7 @@ func (l *layout) preambleEnd(rows []sampled, first int) int {
 			break
 		}
 		isTitle := r.count(numberCell) == 0 && r.filled != l.padded && !isRule(r) && !l.isMissingRow(r)
-		isApart := r.count(numberCell) > 0 && rows[i+1].line > r.lastLine+1
+		isApart := r.count(numberCell) > 0 && (rows[i+1].line > r.lastLine+1 || isRule(rows[i+1]))
 		if r.opensWithProse() && l.hasStrayWord(r) && (isTitle || isApart) && !l.hasHeaderAbove(rows, i, first) {
 			return i + 1
 		}

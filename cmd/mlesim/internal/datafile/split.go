@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Three separators stand for something other than themselves.
@@ -194,6 +195,10 @@ func (s *splitter) Read(p []byte) (int, error) {
 
 // trim removes padding, including the invisible kinds that exports leave.
 func trim(cell string) string {
+	isVisible := func(b byte) bool { return b > ' ' && b < utf8.RuneSelf }
+	if cell == "" || isVisible(cell[0]) && isVisible(cell[len(cell)-1]) {
+		return cell
+	}
 	return strings.TrimFunc(cell, func(r rune) bool {
 		return unicode.IsSpace(r) || r == 0 || r == '\x1a' || r == '\ufeff' || r == '\u200b'
 	})

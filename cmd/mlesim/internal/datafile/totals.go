@@ -51,8 +51,10 @@ type totals struct {
 // A watchedColumn is one whose cells could label a total without showing in a result.
 type watchedColumn struct {
 	at       int
-	numbered bool   // it numbers the rows, so that any word in it stands out
-	harmless string // its last cell that was no label
+	numbered bool // it numbers the rows, so that any word in it stands out
+	// Its last few cells that were no label, since groups often take turns.
+	harmless [8]string
+	next     int
 }
 
 // A totalLabel counts the rows that bear one word.
@@ -190,7 +192,7 @@ func (t *totals) findLabel(r *record) (word, cell string) {
 	for k := range t.watched {
 		column := &t.watched[k]
 		cell := r.cell(column.at)
-		if cell == "" || cell == column.harmless {
+		if cell == "" || slices.Contains(column.harmless[:], cell) {
 			continue
 		}
 		if word := totalWord(cell); word != "" {
@@ -199,7 +201,8 @@ func (t *totals) findLabel(r *record) (word, cell string) {
 		if column.numbered && !strings.ContainsAny(cell, "0123456789") && !isMissing(cell) {
 			return anyWord, cell
 		}
-		column.harmless = cell
+		column.harmless[column.next] = cell
+		column.next = (column.next + 1) % len(column.harmless)
 	}
 	return "", ""
 }

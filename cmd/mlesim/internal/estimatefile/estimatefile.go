@@ -90,6 +90,9 @@ func Open(path string, c Columns, o datafile.Options) (*File, error) {
 	return f, nil
 }
 
+// IsWide reports whether a row holds several estimates.
+func (f *File) IsWide() bool { return len(f.series) > 1 }
+
 // Each passes every estimate to visit, as experiments.Summarize asks.
 func (f *File) Each(visit func(*experiments.Estimate) error) error {
 	return f.Scan(f.columns, func(row *datafile.Row) error {

@@ -37,8 +37,12 @@ func facts(rows []result.Row, s *result.Summary) []doc.Fact {
 		read += row.Trials
 	}
 	labels, methods := query.Labels(rows), len(query.Distinct(rows, query.Estimator))
+	source := phrase.Count(read, "row") + " of " + targetsText(rows)
+	if s.Wide {
+		source = phrase.Count(read, "cell")
+	}
 	facts := []doc.Fact{
-		{Name: "estimates", Text: fmt.Sprintf("%s of %s: %s in %s", phrase.Count(read, "row"), targetsText(rows),
+		{Name: "estimates", Text: fmt.Sprintf("%s: %s in %s", source,
 			phrase.Count(methods, "method"), phrase.Count(len(labels), "scenario"))},
 		{Name: "true value", Text: truthText(rows)},
 	}
@@ -89,12 +93,15 @@ func methods(rows []result.Row, s *result.Summary) []doc.Fact {
 	if names := query.SettingNames(query.Labels(rows)...); len(names) > 0 {
 		data += ", with a scenario for each value of " + phrase.List(names)
 	}
+	estimands := "What the file gives as " + targetsText(rows) + "."
+	if s.Wide {
+		estimands = "What the columns estimate."
+	}
 	return phrase.ADEMP{
-		Aims: "To measure how well each method estimates the truth.",
-		Data: data + ".",
-		Estimands: fmt.Sprintf("What the file gives as %s. The true value is %s.", targetsText(rows),
-			truthText(rows)),
-		Methods: phrase.List(query.Spaced(query.Distinct(rows, query.Estimator), plots.MaxCategories)) + ".",
+		Aims:      "To measure how well each method estimates the truth.",
+		Data:      data + ".",
+		Estimands: fmt.Sprintf("%s The true value is %s.", estimands, truthText(rows)),
+		Methods:   phrase.List(query.Spaced(query.Distinct(rows, query.Estimator), plots.MaxCategories)) + ".",
 		Performance: "Those of Morris, White and Crowther (2019), each with its Monte Carlo standard error, " +
 			errorsText(s) + ". Coverage and power are those of the interval limits given, or else of " +
 			doc.Percent(s.Level, 0).String() + " intervals formed from the standard errors." + pValuesText(s),

@@ -65,14 +65,18 @@ func whole(text string, mostDigits int) (n int, ok bool) {
 	if len(text) > mostDigits || !isDigits(text) {
 		return 0, false
 	}
-	n, _ = strconv.Atoi(text)
+	for i := range len(text) {
+		n = 10*n + int(text[i]-'0')
+	}
 	return n, true
 }
 
 // sixtieths reads two digits below 60, with any decimals.
 func sixtieths(text string) (float64, bool) {
-	hasDecimals := len(text) > 3 && (text[2] == '.' || text[2] == ',') && isDigits(text[3:])
-	if len(text) != 2 && !hasDecimals || !isDigits(text[:2]) || text[0] > '5' {
+	if n, ok := whole(text, 2); ok {
+		return float64(n), len(text) == 2 && n < 60
+	}
+	if len(text) < 4 || !isDigits(text[:2]) || text[0] > '5' || text[2] != '.' && text[2] != ',' || !isDigits(text[3:]) {
 		return 0, false
 	}
 	value, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
@@ -112,8 +116,8 @@ func parseDate(text string) (float64, Form) {
 	if cut := strings.IndexAny(text, "T "); cut >= 0 {
 		date, ofDay = text[:cut], strings.TrimSpace(text[cut+1:])
 	}
-	day, err := time.Parse(layouts[text[4]], date)
-	if err != nil {
+	day, ok := parseDay(date)
+	if !ok {
 		return 0, None
 	}
 	if ofDay == "" {
@@ -130,7 +134,15 @@ func parseDate(text string) (float64, Form) {
 	return float64(day.Unix()-offset) + elapsed, form
 }
 
-var layouts = map[byte]string{'-': "2006-1-2", '/': "2006/1/2", '.': "2006.1.2"}
+// parseDay reads a date that starts with a year and a separator. time.Parse is slow for a million of them.
+func parseDay(text string) (time.Time, bool) {
+	year, _ := whole(text[:4], 4)
+	monthText, dayText, _ := strings.Cut(text[5:], text[4:5])
+	month, hasMonth := whole(monthText, 2)
+	day, hasDay := whole(dayText, 2)
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return date, hasMonth && hasDay && date.Month() == time.Month(month) // 30 February runs over into March
+}
 
 // cutZone takes a zone off a time of day, and returns its seconds east of UTC.
 func cutZone(text string) (ofDay string, offset int64, form Form) {
@@ -147,13 +159,21 @@ func cutZone(text string) (ofDay string, offset int64, form Form) {
 	return "", 0, None
 }
 
-var yearLast = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})(?: |$)`)
-})
+var (
+	yearLast = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})(?: |$)`)
+	})
+	namedMonth = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d\d?\.?[ -]\pL{3,9}\.?[ -]\d\d(\d\d)?|\pL{3,9}\.? \d\d?, \d{4})(?: |$)`)
+	})
+)
 
 // WhyNot words the cause and the fix for a date that has the year last, or returns "".
 func WhyNot(text string) string {
 	const fix = "write dates with the year first, as in 2024-03-31"
+	if namedMonth().MatchString(text) {
+		return "seems to be a date with its month in words; " + fix
+	}
 	m := yearLast().FindStringSubmatch(text)
 	if m == nil {
 		return ""
