@@ -33,6 +33,10 @@ func FuzzRead(f *testing.F) {
 		if column, err := o.ReadX("-", ""); err == nil && len(column) == 0 {
 			t.Fatal("no x and no error")
 		}
+		_, _, err = scanAll(text, options, Column{Name: "y", Optional: true}, Column{Name: "1", Kind: Label})
+		if err != nil && strings.Contains(err.Error(), "a fault in mlesim") {
+			t.Fatal(err)
+		}
 	})
 }
 
