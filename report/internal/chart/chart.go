@@ -85,7 +85,7 @@ func (c Chart) Columns() int {
 
 // Marks measures how much there is to draw, in markers with their bars.
 func (c Chart) Marks() int {
-	const pointsPerMark = 8
+	const pointsPerMark = 16
 	marks, points := 0, 0
 	for _, p := range c.Panels {
 		for _, l := range p.Layers {

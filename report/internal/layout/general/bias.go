@@ -32,16 +32,16 @@ func (s *study) biasSentence() string {
 
 // medianBiasSentence stands in for biasSentence where a few trials dominate the mean.
 func (s *study) medianBiasSentence() string {
-	type quantity struct{ estimator, target string }
+	type quantity struct{ scenario, estimator, target string }
 	unsettled := map[quantity]bool{}
 	for _, l := range query.Where(s.all(), line.isUnsettled) {
-		unsettled[quantity{l.estimator(), l.target()}] = true
+		unsettled[quantity{s.labels[l.place].String(), l.estimator(), l.target()}] = true
 	}
 	if len(unsettled) == 0 {
 		return ""
 	}
 	said, _ := s.biasClauses(query.Where(query.Weigh(s.Rows, result.MedianBias), func(f query.Figure) bool {
-		return unsettled[quantity{f.Estimator, f.Target}]
+		return unsettled[quantity{f.Scenario.String(), f.Estimator, f.Target}]
 	}))
 	return sentence("In the median"+s.overCommon()+", ", clauses(said))
 }

@@ -20,10 +20,10 @@ import (
 const (
 	maxSeries  = 8
 	maxFactors = 4
-	// pagePanels are shared among the charts of a grid, each of which has from 3 to 9.
+	// pagePanels are shared among the charts of a grid, each of which has from 1 to 9.
 	pagePanels = 120
 	// No further target is plotted once the page has so many marks. A panel's frame counts as frameMarks.
-	pageMarks, frameMarks = 6000, 25
+	pageMarks, frameMarks = 9000, 25
 	// A grid gets nested-loop plots from so many scenarios, or with three factors.
 	bigGrid = 20
 )
@@ -136,7 +136,11 @@ func (s *study) measureCharts(grid plots.Grid, ls lines) (charts []chart.Chart) 
 	}
 	factors := grid.Factors[:min(len(grid.Factors), maxFactors)]
 	most := pagePanels / (len(views) * len(factors) * (len(s.targets) + len(s.own)))
-	most = min(max(most/3*3, 3), 9)
+	if most < 2 {
+		most = 1
+	} else {
+		most = min(max(most/3*3, 3), 9) // whole rows of panels
+	}
 	for _, v := range views {
 		if len(s.labels) >= bigGrid || len(grid.Factors) > 2 {
 			charts = append(charts, s.nestedLoop(grid, ls, v))

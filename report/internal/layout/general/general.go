@@ -41,9 +41,9 @@ func (s *study) closingLines(d *doc.Document) {
 		gaps := check.FindGaps(s.Result, phrase.Symbol)
 		d.Finding(gaps.Sentence())
 		d.Reason = phrase.Join("; ", d.Reason, gaps.Clause())
-	case len(s.Study.Expectations) > 0:
+	case d.Verdict != string(result.None):
 		d.Finding("Nothing but the known answers was checked.")
-	case slices.ContainsFunc(s.Rows, isApproximate):
+	case len(s.Study.Expectations) == 0 && slices.ContainsFunc(s.Rows, isApproximate):
 		d.Reason = "the theory here holds only as n grows, so no figure is tested against it"
 	}
 }
