@@ -87,8 +87,9 @@ func checkScreen(t *testing.T, r *experiments.Result, want, not []string) {
 
 func TestAGeneralStudyShowsEveryTargetAndItsFailures(t *testing.T) {
 	shared := []string{
-		"varies mle", "the SD is that of estimate − truth", "out of order; <b>sort</b> them", "estimator failures bias",
-		"There was no estimate from unbiased in 5", "No trial gave an interval", "Verdict: none",
+		"varies mle", "the SD is that of estimate − truth", "out of order; <b>sort</b> them",
+		"estimator failures bias", "There was no estimate from unbiased in 5",
+		"No trial gave an interval", "Verdict: none",
 	}
 	not := []string{"theory bias", "verdict ", "Conditional on", "--se-col", "NaN", "No fit failed", "RMSE is smallest"}
 	checkScreen(t, generalResult(t, 3), append(shared, "Estimates of β = 3", "Estimates of w0"), not)

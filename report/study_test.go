@@ -68,6 +68,21 @@ func TestTheHeadTellsTheStudy(t *testing.T) {
 	}
 }
 
+// An exponential rate has the first-order bias rate/n, and the bound rate/√n.
+func TestALawIsShownBesideItsFirstOrderTheory(t *testing.T) {
+	r := runStudy(t, experiments.Study{Trials: 10_000, Seed: 1, Process: &process.Spec{
+		Grids: []process.Grid{{N: list("25"), Set: []process.Parameter{{Name: "rate", Values: list("2")}}}},
+		Data:  "y ~ exponential(rate)",
+	}})
+	checkScreen(t, r, []string{
+		"bias ± SE Cox–Snell bias SD ± SE Cramér–Rao bound RMSE coverage", " 0.080 ", " 0.400 ", "No fit failed",
+		"mle overestimates rate by ", "firth shows no clear bias in rate", "Verdict: none (the theory here holds only",
+	}, []string{"verdict ", "[a]", "least squares"})
+	if paper := written(t, r, report.LaTeX); strings.Contains(paper, "U+") || strings.Contains(paper, "least squares") {
+		t.Errorf("a character is lost, or mle is told as of a curve:\n%s", paper)
+	}
+}
+
 func TestSizeIsNamedOnlyAtTheNull(t *testing.T) {
 	checkScreen(t, runStudy(t, lineStudy("10", "b=0")), []string{" size ", "Size is"}, []string{"power", "Power"})
 	checkScreen(t, runStudy(t, lineStudy("10", "b=0.2")), []string{" power ", "rejects 0"}, []string{"size", "Size"})
@@ -93,7 +108,8 @@ func TestMediansLeadAStudyWhoseMeanNeverSettles(t *testing.T) {
 	r := runStudy(t, meanStudy(normalMean, list("2,400"), list("1"), "unbiased", "inverse"))
 	screen := written(t, r, report.Text)
 	medians, rest, _ := strings.Cut(screen, "Estimates of mu")
-	if !strings.Contains(medians, "median bias") || strings.Contains(medians, "\n400 ") || !strings.Contains(rest, "\n400 ") {
+	if !strings.Contains(medians, "median bias") || strings.Contains(medians, "\n400 ") ||
+		!strings.Contains(rest, "\n400 ") {
 		t.Errorf("the medians of n = 2 alone should lead:\n%s", screen)
 	}
 	checkScreen(t, r, []string{"by inverse at n = 2, so go by the medians"}, nil)
@@ -126,7 +142,8 @@ func TestPlotsFollowTheGrid(t *testing.T) {
 func TestANestedLoopSortsTheScenariosByTheirSettings(t *testing.T) {
 	r := runStudy(t, lineStudy("40,5", "b=0.3,0.1", "c=1,2"))
 	charts := layout.Document(r).Charts()
-	panel := charts[slices.IndexFunc(charts, func(c chart.Chart) bool { return c.Name == "b-power-nested-loop" })].Panels[0]
+	i := slices.IndexFunc(charts, func(c chart.Chart) bool { return c.Name == "b-power-nested-loop" })
+	panel := charts[i].Panels[0]
 	if got := fmt.Sprint(panel.Loops[:2]); got != "[{n = 5, 40 [0 0 0 0 1 1 1 1]} {b = 0.1, 0.3 [0 0 1 1 0 0 1 1]}]" {
 		t.Errorf("the loops are %s", got)
 	}
@@ -171,7 +188,9 @@ func TestABigGridKeepsItsPageSmallAndItsFailedChecksInSight(t *testing.T) {
 	study := lineStudy("4,5,6,7,8,9,10,11", "b="+tens, "c="+tens)
 	study.Trials = 10
 	r := runStudy(t, study)
-	i := slices.IndexFunc(r.Rows, func(r row) bool { return isAt(r, "n = 5, b = 7, c = 3") && r.Measure == experiments.Bias })
+	i := slices.IndexFunc(r.Rows, func(r row) bool {
+		return r.Measure == experiments.Bias && isAt(r, "n = 5, b = 7, c = 3")
+	})
 	r.Rows[i].Verdict = experiments.Fail
 	checkScreen(t, r, []string{"Of 800 scenarios,", "FAIL ["}, nil)
 	if size := len(written(t, r, report.HTML)); size > 5<<20 {

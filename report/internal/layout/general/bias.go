@@ -93,23 +93,40 @@ func (s *study) biasOf(figures []query.Figure) string {
 	if len(moreBiased) > 0 {
 		parts = append(parts, "has a bias in "+phrase.Names(moreBiased)+" too")
 	}
-	scopes := gathered(unbiased, func(targets []string, where string) string {
-		if len(targets) == len(s.targets) && len(targets) > 1 {
-			return where
-		}
-		return phrase.Join(" ", "in "+phrase.Names(targets), where)
-	})
-	if len(scopes) > 0 {
-		text := phrase.Join(" ", "shows no clear bias", strings.Join(scopes[:min(len(scopes), maxBiases)], ", nor "))
-		if len(parts) == 0 && len(query.Where(figures, query.Figure.NearZero)) < len(figures) {
-			text += " (elsewhere the run cannot tell)"
-		}
-		parts = append(parts, text)
-	}
+	parts = query.Without(append(parts, s.noBias(figures, unbiased, len(parts) > 0)), "")
 	if last := len(parts) - 1; last > 0 {
 		parts[last] = "and " + parts[last]
 	}
 	return strings.Join(parts, ", ")
+}
+
+// noBias tells where an estimator's figures are near 0, given the targets that show
+// no bias anywhere. After its biases, it tells only what takes a few words.
+func (s *study) noBias(figures []query.Figure, targets []remark, afterBiases bool) string {
+	const text = "shows no clear bias"
+	near := len(query.Where(figures, query.Figure.NearZero))
+	biased := len(query.Where(figures, query.Figure.Positive)) + len(query.Where(figures, query.Figure.Negative))
+	if afterBiases {
+		whole := query.Where(targets, func(r remark) bool { return r.text == "" })
+		if near > len(whole)*len(s.labels) && near+biased == len(s.targets)*len(s.labels) {
+			return text + " elsewhere"
+		}
+		targets = whole
+	}
+	scopes := gathered(targets, func(names []string, where string) string {
+		if len(names) == len(s.targets) && len(names) > 1 {
+			return where
+		}
+		return phrase.Join(" ", "in "+phrase.Names(names), where)
+	})
+	if len(scopes) == 0 {
+		return ""
+	}
+	scope := strings.Join(scopes[:min(len(scopes), maxBiases)], ", nor ")
+	if !afterBiases && near < len(figures) {
+		scope += " (elsewhere the run cannot tell)"
+	}
+	return phrase.Join(" ", text, scope)
 }
 
 // miss says where an estimator errs in one direction, and by how much. The figures are positive.

@@ -157,7 +157,8 @@ func (s *study) measureCharts(grid plots.Grid, ls lines) (charts []chart.Chart) 
 			if query.IsFraction(v.rows[0].Measure) {
 				scales = 1
 			}
-			c.Caption = plots.PanelsCaption(scales, shown, len(s.labels)) + s.followers(grid) + plots.UnsettledCaption(v.rows)
+			c.Caption = plots.PanelsCaption(scales, shown, len(s.labels)) + s.followers(grid) +
+				plots.UnsettledCaption(v.rows)
 			charts = append(charts, c)
 		}
 	}
@@ -201,8 +202,9 @@ func lollipops(inks plots.Inks, ls lines, views []view) chart.Chart {
 	c := chart.Chart{
 		Name:    ls[0].target() + "-estimators",
 		Title:   "The estimators compared, for " + ls.name(),
-		Caption: "Sticks start at 0, or at the nominal level. " + plots.BarsCaption + plots.UnsettledCaption(allRows(views)),
+		Caption: "Sticks start at 0, or at the nominal level. " + plots.BarsCaption,
 	}
+	c.Caption += plots.UnsettledCaption(allRows(views))
 	if len(ls) < 2 {
 		return c
 	}
@@ -224,7 +226,8 @@ func (s *study) overview(grid plots.Grid, ls lines, views []view) chart.Chart {
 		v.label(panels)
 		c.Panels, most = append(c.Panels, panels...), max(most, shown)
 	}
-	c.Caption = plots.PanelsCaption(1, most, len(s.labels)) + s.followers(grid) + plots.UnsettledCaption(allRows(views))
+	c.Caption = plots.PanelsCaption(1, most, len(s.labels)) + s.followers(grid)
+	c.Caption += plots.UnsettledCaption(allRows(views))
 	return c
 }
 
@@ -256,8 +259,9 @@ func (s *study) zipCharts(ls lines) (charts []chart.Chart) {
 		}
 		c := chart.Chart{
 			Name: ls[0].target() + "-intervals", Caption: plots.ZipCaption,
-			Title: "Zip plot of the " + phrase.Level(s.Study.Level) + " intervals for " + ls.name() + s.at(ls[i].rows[0]),
+			Title: "Zip plot of the " + phrase.Level(s.Study.Level) + " intervals for " + ls.name(),
 		}
+		c.Title += s.at(ls[i].rows[0])
 		for _, v := range p.Intervals {
 			if v.Target == ls[0].target() && len(c.Panels) < maxSeries {
 				c.Panels = append(c.Panels, plots.Zip(v, float64(ls[i].truth()), s.Study.Level))

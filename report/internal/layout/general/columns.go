@@ -120,7 +120,8 @@ func (s *study) theoryOf(c column, ls lines) theoryColumn {
 		return theoryColumn{header: s.approximationName(c), approximate: true}
 	}
 	differs := func(r result.Row) bool {
-		return !query.HasExactTheory(r) || math.Abs(float64(r.Theory-known[0].Theory)) > 1e-9*math.Abs(float64(r.Theory))
+		gap := math.Abs(float64(r.Theory - known[0].Theory))
+		return !query.HasExactTheory(r) || gap > 1e-9*math.Abs(float64(r.Theory))
 	}
 	undefined := ls.any(func(l line) bool { return !query.HasValue(l.row(c.measure)) })
 	if len(rows) < 2 || undefined || slices.ContainsFunc(rows, differs) {
@@ -134,7 +135,15 @@ func (s *study) theoryOf(c column, ls lines) theoryColumn {
 }
 
 // approximationName heads theory that holds only as n grows.
-func (s *study) approximationName(c column) string { return "large-n " + c.name }
+func (s *study) approximationName(c column) string {
+	switch {
+	case s.fitsLaw() && c.measure == result.Bias:
+		return "Cox–Snell bias"
+	case s.fitsLaw() && c.measure == result.SD:
+		return "Cramér–Rao bound"
+	}
+	return "first-order " + c.name
+}
 
 func (t theoryColumn) cell(c column, l line) doc.Cell {
 	r := l.row(c.measure)

@@ -128,7 +128,8 @@ func (s *study) errorSentence(m result.Measure) string {
 		row     result.Row
 	}
 	var wins []win
-	for _, rivals := range query.GroupBy(query.Weigh(s.Rows, m), func(f query.Figure) contest { return contestOf(f.Row) }) {
+	contests := query.GroupBy(query.Weigh(s.Rows, m), func(f query.Figure) contest { return contestOf(f.Row) })
+	for _, rivals := range contests {
 		if names := winners(rivals); len(names) > 0 && len(rivals) == entrants[contestOf(rivals[0].Row)] {
 			wins = append(wins, win{phrase.Names(names), rivals[0].Row})
 		}

@@ -142,7 +142,8 @@ func (ls lines) sharedTruth() (result.Number, bool) {
 // testsMatter reports whether power tells anything. Far from the null it is always 1.
 func (ls lines) testsMatter() bool {
 	const certain = 0.99
-	return slices.ContainsFunc(ls.values(result.Power), func(r result.Row) bool { return r.AtNull || r.Value < certain })
+	tells := func(r result.Row) bool { return r.AtNull || r.Value < certain }
+	return slices.ContainsFunc(ls.values(result.Power), tells)
 }
 
 // shareEstimates reports whether two estimators differ only in their standard errors or intervals.

@@ -34,7 +34,7 @@ func (s *study) head() []doc.Fact {
 		{Name: "data", Text: s.origin(), Code: abridged(s.dataLines())},
 		{Name: grid, Text: s.gridText()},
 		{Name: "truth", Code: abridged(definitions(spec.Targets))},
-		{Name: "model", Text: s.modelText()},
+		{Name: "model", Text: s.modelText(s.briefModel())},
 		{Name: "methods", Text: s.estimatorsText()},
 		{Name: "measure", Code: abridged(definitions(spec.Measures))},
 	}
@@ -115,13 +115,30 @@ func (s *study) gridText() string {
 	return strings.Join(lists, "; ")
 }
 
-// modelText names the parameters that were fitted, and those that were known.
-func (s *study) modelText() string {
+// model is empty if no estimator fitted one.
+func (s *study) model() string {
+	if s.Model == nil {
+		return ""
+	}
+	return strings.TrimSpace(s.Model.Model)
+}
+
+func (s *study) fitsLaw() bool { return s.Model != nil && s.Model.Law != "" }
+
+// briefModel does not repeat a model that stands just above it, as the only data line.
+func (s *study) briefModel() string {
+	if slices.Equal(s.dataLines(), []string{s.model()}) {
+		return "the same as the data's"
+	}
+	return s.model()
+}
+
+// modelText adds to the model's name the parameters that were fitted, and those that were known.
+func (s *study) modelText(text string) string {
 	m := s.Model
 	if m == nil {
 		return ""
 	}
-	text := strings.TrimSpace(m.Model)
 	if m.Weights != "" {
 		text += ", with weights " + m.Weights
 	}
@@ -140,14 +157,29 @@ func (s *study) estimatorsText() string {
 		name := phrase.List(e.Names())
 		if len(e.Command) > 0 {
 			name += " (" + phrase.ShellLine(e.Command) + ")"
+		} else if fit := s.lawFit(e); fit != "" {
+			name += " (" + fit + ")"
 		}
 		names = append(names, name)
 	}
 	return phrase.Abridged(names, ", ")
 }
 
+var lawFits = map[string]string{"mle": "maximum likelihood", "firth": "Firth's bias-reducing score"}
+
+// lawFit is empty unless the estimator is a built-in fit of a law.
+func (s *study) lawFit(e sim.Estimator) string {
+	if !s.fitsLaw() || !e.BuiltIn() {
+		return ""
+	}
+	return lawFits[e.Name]
+}
+
 // method says in full what an estimator does.
 func (s *study) method(e sim.Estimator) string {
+	if fit := s.lawFit(e); fit != "" {
+		return fit + ", with z intervals from the expected information"
+	}
 	if len(e.Command) == 0 && (s.Model == nil || !e.BuiltIn()) {
 		return "a function written in Go"
 	}
@@ -174,8 +206,8 @@ func (s *study) methods() []doc.Fact {
 		Data: phrase.Join(" ", data, sentence("Data: ", s.origin()),
 			sentence("Lines: ", strings.Join(abridged(s.dataLines()), "; ")), sentence("Settings: ", s.gridText())),
 		Estimands: sentence("", phrase.Abridged(estimands, ", ")),
-		Methods: phrase.Join(" ", "All see the same data, and none sees the truth.", sentence("Model: ", s.modelText()),
-			sentence("Estimators: ", phrase.Abridged(methods, "; "))),
+		Methods: phrase.Join(" ", "All see the same data, and none sees the truth.",
+			sentence("Model: ", s.modelText(s.model())), sentence("Estimators: ", phrase.Abridged(methods, "; "))),
 		Performance: performance + check.Method(s.Result),
 	}.Facts()
 }

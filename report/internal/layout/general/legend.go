@@ -3,6 +3,7 @@ package general
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
@@ -12,7 +13,7 @@ import (
 
 // A legend gathers what the main tables show, to explain each thing once.
 type legend struct {
-	// shown names the columns that have a value, and approximate those of large-n theory.
+	// shown names the columns that have a value, and approximate those of theory for large n.
 	shown, approximate []string
 	// shareError is the largest Monte Carlo error of a percentage that is shown without
 	// one, and rmseError that of an RMSE, as a fraction of its value.
@@ -52,7 +53,7 @@ func (k *legend) text(s *study) string {
 	test := "how often a test at " + phrase.Level(1-s.Study.Level) + " rejects "
 	say(has("size"), "Size is "+test+"the truth.")
 	say(has("power"), "Power is "+test+s.nullText()+".")
-	say(len(k.approximate) > 0, "Theory for large n is approximate: "+phrase.List(k.approximate)+".")
+	say(len(k.approximate) > 0, "Approximations for large n: the "+strings.Join(k.approximate, " and the ")+".")
 	say(slices.ContainsFunc(all.values(result.Bias), truthVaries),
 		"Where the truth varies by trial, the SD is that of estimate − truth.")
 	say(s.Verdict != result.None, "A verdict covers every tested measure of its line.")

@@ -79,7 +79,8 @@ func (s *study) medianTable(d *doc.Document, ls lines) {
 // ownTable shows a measure of the user's own.
 func (s *study) ownTable(d *doc.Document, ls lines) {
 	shown, remark := s.thinned(ls)
-	t := d.Table("The mean of "+ls.name(), append(cell.SettingHeaders(s.settings), "estimator", "trials", "mean ± SE")...)
+	headers := append(cell.SettingHeaders(s.settings), "estimator", "trials", "mean ± SE")
+	t := d.Table("The mean of "+ls.name(), headers...)
 	t.Keys = len(s.settings) + 1
 	t.Remark(remark)
 	short := ls.any(func(l line) bool { return l.rows[0].Trials != s.Study.Trials })
@@ -217,7 +218,9 @@ func (s *study) thinned(ls lines) (_ lines, remark string) {
 		return ls, ""
 	}
 	wanted := query.Distinct(query.Where(ls, line.failsCheck), line.scenario)
-	worst := slices.MaxFunc(ls, func(a, b line) int { return query.ByValue(a.row(result.Failures), b.row(result.Failures)) })
+	worst := slices.MaxFunc(ls, func(a, b line) int {
+		return query.ByValue(a.row(result.Failures), b.row(result.Failures))
+	})
 	if worst.hasFailures() {
 		wanted = append(wanted, worst.place)
 	}
@@ -226,6 +229,6 @@ func (s *study) thinned(ls lines) (_ lines, remark string) {
 		wanted = append(wanted, scenario[0].place)
 	}
 	ls = query.Where(ls, func(l line) bool { return slices.Contains(wanted, l.place) })
-	return ls, fmt.Sprintf("Of %s, %d are shown. CSV and JSON hold them all.", phrase.Count(len(scenarios), "scenario"),
-		len(query.Distinct(ls, line.scenario)))
+	return ls, fmt.Sprintf("Of %s, %d are shown. CSV and JSON hold them all.",
+		phrase.Count(len(scenarios), "scenario"), len(query.Distinct(ls, line.scenario)))
 }

@@ -49,7 +49,8 @@ func ValueAxis(p *chart.Panel) *chart.Axis {
 func Factors(labels []result.Label, settings []string) []string {
 	for _, name := range slices.Backward(slices.Clone(settings)) {
 		rest := query.Without(settings, name)
-		if len(query.Distinct(labels, func(l result.Label) string { return phrase.Settings(l, rest) })) == len(labels) {
+		byRest := func(l result.Label) string { return phrase.Settings(l, rest) }
+		if len(query.Distinct(labels, byRest)) == len(labels) {
 			settings = rest
 		}
 	}
@@ -60,7 +61,8 @@ func Factors(labels []result.Label, settings []string) []string {
 // the others, up to the most given. It also returns how many scenarios they show.
 func (g Grid) Against(factor string, rows []result.Row, ideal Ideal, most int) (panels []chart.Panel, shown int) {
 	others := query.Without(g.Factors, factor)
-	axes := Axes{Estimators: query.Distinct(rows, query.Estimator), Along: []string{factor}, Inks: g.Inks, Joined: true}
+	axes := Axes{Estimators: query.Distinct(rows, query.Estimator), Along: []string{factor}, Inks: g.Inks}
+	axes.Joined = true
 	groups := query.Where(query.GroupBy(acrossThree(rows, others), bySettings(others)), func(group []result.Row) bool {
 		return len(query.ByScenario(group)) > 1
 	})
