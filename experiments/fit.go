@@ -9,11 +9,12 @@ import (
 	"github.com/mlesim/mlesim/experiments/internal/curvefit"
 )
 
-// Fit fits a curve to real data and, if the task has trials, finds by simulation
+// Fit fits a curve or a law to real data and, if the task has trials, finds by simulation
 // how the estimates would behave if that fit were the truth.
 //
-// A search that fails wraps [fit.ErrNoConvergence], and a mistake in the task is
-// an [*InputError]. If the simulation ends early, Fit returns both the cause
+// A search that fails wraps [fit.ErrNoConvergence], or for a law a
+// [*likelihood.FitError]. A mistake in the task is an [*InputError].
+// If the simulation ends early, Fit returns both the cause
 // and a partial Result.
 func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 	started := time.Now()
@@ -29,18 +30,24 @@ func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 		}
 	}
 	r := NewResult("fit", Study{Level: curve.Level, Seed: task.Seed}, o.Workers, started)
-	r.Fit, r.Warnings = curve, fitted.Warnings()
+	r.SetFit(curve)
+	r.Warnings = append(fitted.Warnings(), simulationWarnings(curve)...)
 	if s := curve.Simulation; s != nil {
 		r.Verdict, r.Tests = s.Verdict, s.Tests
 		r.Partial = s.Partial
-		// Noise without a variance draws a warning about least squares, which did not run.
-		if curve.BetaMLE.Defined() {
-			for _, warning := range s.Warnings {
-				r.Warnings = append(r.Warnings, "About the simulation: "+warning)
-			}
-		}
 	}
 	return r, err
+}
+
+func simulationWarnings(c *CurveFit) (warnings []string) {
+	// Noise without a variance draws a warning about least squares, which did not run.
+	if c.Simulation == nil || !c.BetaMLE.Defined() && !c.IsLaw {
+		return nil
+	}
+	for _, warning := range c.Simulation.Warnings {
+		warnings = append(warnings, "About the simulation: "+warning)
+	}
+	return warnings
 }
 
 func simulateFrom(ctx context.Context, fitted *curvefit.Fit, o Options) (*Result, error) {

@@ -90,8 +90,11 @@ func TestStoredFitStillReads(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The first version had no R² and no p-values.
+	fresh := fitResult(t, experiments.FitTask{Data: fiveOnALine})
+	fresh.Fit.R2, fresh.Fit.AdjR2, fresh.Fit.PValues = nil, nil, nil
 	var got, want strings.Builder
-	err = errors.Join(Write(&got, stored, Text, Options{}), Write(&want, fitResult(t, experiments.FitTask{Data: fiveOnALine}), Text, Options{}))
+	err = errors.Join(Write(&got, stored, Text, Options{}), Write(&want, fresh, Text, Options{}))
 	if err != nil || got.String() != want.String() || len(layout.Document(stored).Charts()) != 1 {
 		t.Errorf("the stored fit gives (%v)\n%s\nand a fresh one\n%s", err, &got, &want)
 	}

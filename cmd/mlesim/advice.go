@@ -19,6 +19,7 @@ var advice = []struct {
 }{
 	{result.ErrUnreadable, ", with --out FILE.json"},
 	{result.ErrRepeatedTrial, ", with --by-col or --method-col"},
+	{result.ErrTryFirth, ", with --estimator firth"},
 	{checkpoint.ErrNoShard, ": save some with mlesim run --shard I/N --out DIR/I.json"},
 	{checkpoint.ErrDamagedShard, ", or leave it out with --partial"},
 	{external.ErrTimeout, "\n  to give it longer, raise --timeout"},

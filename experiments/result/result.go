@@ -35,6 +35,8 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Fit is set by Fit alone. In JSON its keys stand at the top level.
 	Fit *CurveFit `json:"-"`
+	// Groups is set by FitEach alone.
+	Groups []GroupFit `json:"groups,omitempty"`
 	// Model is set if estimators fitted the model of Study.Process.
 	Model *process.Summary `json:"fitted_model,omitempty"`
 	// Claims lists what "verify" tested.

@@ -130,12 +130,22 @@ func (a *Analysis) CombinedSE(factors []float64) float64 {
 	return a.deviation(combination)
 }
 
-// Covariance returns that of W[j] and W[k], or NaN if either has no standard error.
-func (a *Analysis) Covariance(j, k int) float64 {
-	if math.IsNaN(a.SE[j] + a.SE[k]) {
-		return math.NaN()
+// Covariance returns that of W. An entry is NaN if one of its coefficients has no standard error.
+func (a *Analysis) Covariance() *mat.SymDense {
+	p := len(a.W)
+	product, c := mat.NewDense(p, p, nil), mat.NewSymDense(p, nil)
+	if a.spread != nil {
+		product.Product(a.unitToUser, a.spread, a.unitToUser.T())
 	}
-	return mat.Inner(a.unitToUser.RowView(min(j, k)), a.spread, a.unitToUser.RowView(max(j, k)))
+	for j := range p {
+		for k := range j + 1 {
+			c.SetSym(j, k, product.At(j, k))
+			if math.IsNaN(a.SE[j] + a.SE[k]) {
+				c.SetSym(j, k, math.NaN())
+			}
+		}
+	}
+	return c
 }
 
 // orthonormal writes a row of the design in the orthonormal basis.

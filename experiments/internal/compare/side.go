@@ -8,7 +8,6 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/result"
-	"github.com/mlesim/mlesim/sim"
 )
 
 type scenarioKey struct{ claim, scenario string }
@@ -58,8 +57,12 @@ func newSide(in Input, which string, names numbering) (*side, error) {
 	if len(in.Study.Expectations) > 0 {
 		s.rows = newOnTheory(in.Rows)
 	}
-	if in.Fit != nil {
-		s.addFit(in.Fit)
+	if fits := in.Fits(); len(fits) > 0 {
+		var own Slice
+		for _, g := range fits {
+			own = append(own, s.rowsOfFit(g)...)
+		}
+		s.rows = own
 	}
 	s.keys, s.sorted = make([]rowKey, s.rows.Len()), make([]int32, s.rows.Len())
 	var label result.Label
@@ -101,12 +104,21 @@ func (s *side) row(i int) *result.Row { return new(s.rows.Row(i)) }
 
 func byName(a, b result.Setting) int { return strings.Compare(a.Name, b.Name) }
 
-// addFit turns a fit's own figures into rows, followed by those of its simulation.
+// rowsOfFit turns a fit's own figures into rows, followed by those of its simulation.
 // They have no true value, so Truth carries the scale of their rounding error.
-func (s *side) addFit(f *result.CurveFit) {
-	var own Slice
+func (s *side) rowsOfFit(g result.GroupFit) (own Slice) {
+	f := g.CurveFit
+	if f == nil {
+		return nil
+	}
+	label := func(name string) result.Label {
+		if g.Group == "" {
+			return result.Label{{Name: name, Value: f.Model}}
+		}
+		return result.Label{{Name: name, Value: f.Model}, {Name: "group", Value: g.Group}}
+	}
 	add := func(target string, m result.Measure, value result.Number, size result.Number) {
-		row := result.NewRow(result.Label{{Name: "model", Value: f.Model}}, f.Estimator, target, m)
+		row := result.NewRow(label("model"), f.Estimator, target, m)
 		row.Value, row.Truth = value, size
 		own = append(own, row)
 	}
@@ -117,13 +129,17 @@ func (s *side) addFit(f *result.CurveFit) {
 		return rows.Undefined
 	}
 	for j, w := range f.W {
-		target, se := sim.Coefficient(j), at(f.SE, j)
+		target, se := f.Name(j), at(f.SE, j)
 		add(target, "estimate", result.Number(w), se)
 		add(target, "se", se, result.Number(w)/1e3)
 		add(target, "lower", at(f.Lower, j), se)
 		add(target, "upper", at(f.Upper, j), se)
 	}
-	add(sim.Beta, "estimate", f.BetaMLE, rows.Undefined)
+	for _, t := range f.Derived {
+		add(t.Name, "estimate", t.Value, t.SE)
+		add(t.Name, "se", t.SE, t.Value/1e3)
+	}
+	add(f.NoiseVariance(), "estimate", f.BetaMLE, rows.Undefined)
 	add("fit", "n", result.Number(f.N), rows.Undefined)
 	add("fit", "rss", result.Number(f.RSS), rows.Undefined)
 	add("fit", "loglik", f.LogLik, result.Number(f.N))
@@ -131,11 +147,11 @@ func (s *side) addFit(f *result.CurveFit) {
 		// The simulation's own label spells out the fitted w, which rounding would change.
 		s.study = f.Simulation.Study
 		for _, row := range f.Simulation.Rows {
-			row.Scenario = result.Label{{Name: "simulated_from", Value: f.Model}}
+			row.Scenario = label("simulated_from")
 			own = append(own, row)
 		}
 	}
-	s.rows = own
+	return own
 }
 
 func (s *side) describe() result.ComparedResult {

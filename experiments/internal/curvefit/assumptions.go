@@ -27,25 +27,28 @@ const (
 // contradicted returns the first assumption that the residuals speak against, if
 // any. The first fault upsets the tests of the later ones, which are then not made.
 func (f *Fit) contradicted() result.Assumption {
-	if f.df < leastDF || f.exact() {
+	// The tests take the rows to be independent, which those of a cluster are not.
+	if f.df < leastDF || f.exact() || f.SE == fit.Clustered {
 		return ""
 	}
 	r := f.newResiduals()
 	if r == nil {
 		return ""
 	}
-	uneven := r.rejects(r.spreadTrend, r.shuffled, varianceLevel)
+	// Without an x the order of the rows means nothing, and only the tails are left to test.
+	ordered := f.hasX()
+	uneven := ordered && r.rejects(r.spreadTrend, r.shuffled, varianceLevel)
 	// Flipped signs keep each row's own variance, but need more rows than a shuffle.
 	resample, mayBeUneven := r.shuffled, uneven || f.SE != fit.Classical
 	if mayBeUneven {
 		resample = r.flipped
 	}
 	switch {
-	case r.rejects(r.bend, resample, otherLevel):
+	case ordered && r.rejects(r.bend, resample, otherLevel):
 		return result.RightCurve
 	case uneven && f.SE == fit.Classical:
 		return result.EvenVariance
-	case !f.sortedByY() && r.rejects(r.serialCorrelation, resample, otherLevel):
+	case ordered && !f.sortedByY() && r.rejects(r.serialCorrelation, resample, otherLevel):
 		return result.IndependentNoise
 	case f.leastSquares() && !mayBeUneven && r.rejects(r.kurtosis, r.normal, otherLevel):
 		return result.NormalTails
@@ -68,8 +71,16 @@ func (f *Fit) assumptionWarning() string {
 	case result.RightCurve:
 		return "The residuals bend away from the curve" + at(otherLevel) +
 			"The curve may be of the wrong form, or the noise correlated, and the intervals allow for neither."
+	case result.LawVariance:
+		return "The data scatter more than the fitted law allows" + at(otherLevel) +
+			"Its mean may be of the wrong form, or they may need a wider law, as negbinomial is for poisson. " +
+			"The standard errors are likely to be too small."
 	case result.EvenVariance:
-		return "The residuals have uneven variance" + at(varianceLevel) +
+		subject := "The residuals"
+		if len(f.Data.Weights) > 0 {
+			subject = "The weighted residuals"
+		}
+		return subject + " have uneven variance" + at(varianceLevel) +
 			"The standard errors assume that it is even, so the intervals may cover much less often than they claim, " +
 			"or more. Least squares with sandwich standard errors (type hc3) allows for it."
 	case result.IndependentNoise:
@@ -83,19 +94,24 @@ func (f *Fit) assumptionWarning() string {
 	return ""
 }
 
-// rejects is a Monte Carlo test (Barnard 1963): whether the statistic of the
-// residuals is among the highest of those of refitted resamples. It stops once
-// the answer is no (Besag and Clifford 1991), which is soon for most sound fits.
+// rejects tests whether the statistic of the residuals is among the highest of those of refitted resamples.
 func (r *residuals) rejects(statistic func([]float64) float64, resample resampler, level float64) bool {
-	const rounding = 1e-9 // a tie must not count against the data
-	observed := statistic(r.values) - rounding
-	random := rand.New(rand.NewPCG(r.seed, 0))
 	other := make([]float64, len(r.values))
-	rank := 1
-	for range ranks - 1 {
+	return ranksHigh(statistic(r.values), level, r.seed, func(random *rand.Rand) float64 {
 		resample(other, random)
 		r.studentize(other)
-		if !(statistic(other) < observed) {
+		return statistic(other)
+	})
+}
+
+// ranksHigh is a Monte Carlo test (Barnard 1963) of a statistic against draws of it. It
+// stops once the answer is no (Besag and Clifford 1991), which is soon for most sound fits.
+func ranksHigh(observed, level float64, seed uint64, draw func(*rand.Rand) float64) bool {
+	const rounding = 1e-9 // a tie must not count against the data
+	random := rand.New(rand.NewPCG(seed, 0))
+	rank := 1
+	for range ranks - 1 {
+		if !(draw(random) < observed-rounding) {
 			rank++
 		}
 		if float64(rank) > math.Round(level*ranks) {
@@ -103,6 +119,15 @@ func (r *residuals) rejects(statistic func([]float64) float64, resample resample
 		}
 	}
 	return true
+}
+
+// seedOf makes a seed of y, so that the same data always draw the same warning. A fixed
+// one would give all data sets the same luck, and the tests a level of its own.
+func seedOf(y []float64) (seed uint64) {
+	for _, v := range y {
+		seed = 31*seed + math.Float64bits(v)
+	}
+	return seed
 }
 
 // A resampler draws noise for which an assumption holds.

@@ -23,10 +23,19 @@ func (f *Fit) picture() result.FitPicture {
 	d := f.Data
 	for _, i := range picturedRows(f.residuals) {
 		p.X, p.Y = append(p.X, d.X[i]), append(p.Y, d.Y[i])
-		p.Residuals = append(p.Residuals, f.residuals[i])
+		p.Residuals = append(p.Residuals, f.residuals[i]/f.root(i))
+		if f.law != nil {
+			p.SD = append(p.SD, f.law.sd(i))
+		} else if len(d.Weights) > 0 {
+			p.SD = append(p.SD, 1/f.root(i))
+		}
+	}
+	if f.law != nil && !f.hasX() {
+		p.Quantiles, p.LawQuantiles = f.quantiles()
+		return p
 	}
 	low, high := floats.Min(d.X), floats.Max(d.X)
-	if len(d.MoreX) > 0 || f.analysis == nil || !result.Number(high-low).Defined() {
+	if len(d.MoreX) > 0 || f.analysis == nil && f.law == nil || !result.Number(high-low).Defined() {
 		return p
 	}
 	p.Grid = floats.Span(make([]float64, curvePoints), low, high)
@@ -35,9 +44,16 @@ func (f *Fit) picture() result.FitPicture {
 	if p.LogX {
 		floats.LogSpan(p.Grid, low, high)
 	}
-	reach := f.stretch * fit.CriticalValue(d.Level, f.estimate.DF)
+	critical := fit.CriticalValue(d.Level, f.estimate.DF)
 	for _, x := range p.Grid {
-		value, se := f.analysis.At(x)
+		var value, se float64
+		reach := critical
+		if f.law != nil {
+			value, se = f.lawMeanAt(x)
+		} else {
+			value, se = f.analysis.At(x)
+			reach *= f.stretch
+		}
 		p.Curve = append(p.Curve, result.Number(value))
 		p.Lower = append(p.Lower, result.Number(value-reach*se))
 		p.Upper = append(p.Upper, result.Number(value+reach*se))

@@ -19,30 +19,26 @@ type residuals struct {
 	// lacking holds further terms, orthogonal to span. trends holds the centred
 	// quantities that the variance might follow.
 	lacking, trends [][]float64
-	// seed comes from y, so that the same data always draw the same warning. A fixed
-	// one would give all data sets the same luck, and the tests a level of its own.
-	seed uint64
+	seed            uint64
 }
 
 // newResiduals returns nil if too little is left to test.
 func (f *Fit) newResiduals() *residuals {
 	rows := testedRows(len(f.residuals))
-	columns := [][]float64{gather(f.Data.X, rows)}
-	for _, column := range f.Data.MoreX {
-		columns = append(columns, gather(column, rows))
-	}
-	r := &residuals{values: gather(f.residuals, rows)}
-	fitted := gather(f.Data.Y, rows)
-	for _, y := range fitted {
-		r.seed = 31*r.seed + math.Float64bits(y)
-	}
+	columns := f.variablesIn(rows)
+	fitted, roots := gather(f.Data.Y, rows), make([]float64, len(rows))
+	r := &residuals{values: gather(f.residuals, rows), seed: seedOf(fitted)}
 	rounding := 1e-12 * floats.Norm(fitted, math.Inf(1))
-	floats.Sub(fitted, r.values)
+	for i, row := range rows {
+		roots[i] = f.root(row)
+		fitted[i] -= r.values[i] / roots[i]
+	}
 	// What varies in a flat fit is the rounding error of y, which can follow the residuals.
 	if floats.Max(fitted)-floats.Min(fitted) <= rounding {
 		clear(fitted)
 	}
 	for _, term := range f.tangents(columns) {
+		floats.Mul(term, roots)
 		r.span = appendBeyond(r.span, r.span, term)
 	}
 	df := len(rows) - len(r.span)
@@ -65,6 +61,7 @@ func (f *Fit) newResiduals() *residuals {
 		terms = append(terms, chebyshev(column, 2)[2])
 	}
 	for _, term := range terms {
+		floats.Mul(term, roots)
 		r.lacking = appendBeyond(r.lacking, slices.Concat(r.span, r.lacking), term)
 	}
 	return r
@@ -85,6 +82,14 @@ func testedRows(n int) []int {
 		}
 	}
 	return rows
+}
+
+// variablesIn returns X and MoreX in some rows.
+func (f *Fit) variablesIn(rows []int) (columns [][]float64) {
+	for _, column := range f.variables() {
+		columns = append(columns, gather(column, rows))
+	}
+	return columns
 }
 
 func gather(column []float64, rows []int) []float64 {
@@ -113,7 +118,10 @@ func (f *Fit) tangents(columns [][]float64) [][]float64 {
 			floats.Mul(power, x)
 		}
 	}
-	return append(powers, columns[1:]...)
+	for _, column := range columns[1:] {
+		powers = append(powers, slices.Clone(column))
+	}
+	return powers
 }
 
 // chebyshev returns the Chebyshev polynomials up to a degree, over the range of x.

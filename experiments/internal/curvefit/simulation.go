@@ -10,6 +10,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/model"
 )
 
 // scenario returns the fitted curve at the data's own x, without its noise.
@@ -49,9 +50,14 @@ func (f *Fit) Study() (result.Study, error) {
 	case len(names) > 0:
 		return result.Study{}, fmt.Errorf("the data cannot tell %s apart, so there is no one fit to simulate from: "+
 			"simplify the formula, or leave out trials", listWords(names))
-	case f.df == 0 || f.exact():
+	case f.law == nil && !f.Data.KnownVariance && (f.df == 0 || f.exact()):
 		return result.Study{}, errors.New("the curve meets every point, so there is no noise to simulate: " +
 			"fit fewer coefficients, or leave out trials")
+	}
+	study := result.Study{Trials: f.Trials, Seed: f.Seed, Alpha: f.Alpha, Level: f.Data.Level}
+	if !f.isPlainCurve() {
+		study.Process, study.Estimators = f.process()
+		return study, nil
 	}
 	scenario := f.scenario()
 	scenario.Noise, scenario.Beta = f.noise()
@@ -60,11 +66,24 @@ func (f *Fit) Study() (result.Study, error) {
 		estimator.Name += "+" + string(f.SE)
 		estimator.New = func() fit.Estimator { return fit.Func(f.sandwich) }
 	}
-	return result.Study{
-		Trials: f.Trials, Seed: f.Seed, Alpha: f.Alpha, Level: f.Data.Level,
-		Scenarios: []sim.Scenario{scenario}, Estimators: []sim.Estimator{estimator},
-	}, nil
+	study.Scenarios, study.Estimators = []sim.Scenario{scenario}, []sim.Estimator{estimator}
+	return study, nil
 }
+
+// isPlainCurve reports whether a sim.Scenario can hold the fit.
+func (f *Fit) isPlainCurve() bool {
+	d := f.Data
+	if f.Law != nil || d.KnownVariance || f.SE == fit.Clustered || len(d.Weights)+len(d.Lower)+len(f.targets) > 0 {
+		return false
+	}
+	if d.Model == nil {
+		return true
+	}
+	again, err := model.ParseFormula(d.Model.String(), d.Model.Variables()...)
+	return err == nil && again.NumCoefficients() == len(f.names)
+}
+
+var errRedundant = errors.New("the data cannot tell some coefficients apart")
 
 // sandwich is the task's estimator with its own type of standard error, so that
 // the coverage simulated is that of the intervals shown.
@@ -74,7 +93,7 @@ func (f *Fit) sandwich(d fit.Data) (fit.Estimate, error) {
 		return fit.Estimate{}, err
 	}
 	if math.IsInf(a.Condition, 1) {
-		return fit.Estimate{}, errors.New("the data cannot tell some coefficients apart")
+		return fit.Estimate{}, errRedundant
 	}
 	e, _ := f.estimateFrom(a)
 	if floats.HasNaN(e.SE) {

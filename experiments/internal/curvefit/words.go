@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/model"
 )
 
 const (
@@ -20,9 +22,10 @@ const (
 	confounded, involved = 30, 10
 )
 
-func defaultXNames(d fit.Data) []string {
-	if d.Model != nil {
-		return d.Model.Variables()
+func (f *Fit) defaultXNames() []string {
+	d := f.Data
+	if formula := f.formula(); formula != nil {
+		return formula.Variables()
 	}
 	if len(d.MoreX) == 0 {
 		return []string{"x"}
@@ -38,7 +41,7 @@ const interceptTerm = "intercept"
 
 // terms names the columns of a linear model, and is nil for a formula.
 func (f *Fit) terms() []string {
-	if f.Data.Model != nil {
+	if f.formula() != nil {
 		return nil
 	}
 	var terms []string
@@ -48,12 +51,15 @@ func (f *Fit) terms() []string {
 	for power := 1; power <= f.Data.Degree; power++ {
 		terms = append(terms, strings.TrimSuffix(fmt.Sprintf("%s^%d", f.XNames[0], power), "^1"))
 	}
-	return append(terms, f.XNames[1:]...)
+	return append(terms, f.XNames[min(1, len(f.XNames)):]...)
 }
 
 func (f *Fit) modelText() string {
-	if f.Data.Model != nil {
-		return f.Data.Model.String()
+	if formula := f.formula(); formula != nil {
+		if outline, _ := model.OutlineOf(formula.String()); outline.Left != "" { // it has been read before
+			return outline.Right
+		}
+		return formula.String()
 	}
 	terms := f.terms()
 	for j, term := range terms {
@@ -76,7 +82,9 @@ func (f *Fit) nameColumn(err error) error {
 // Warnings says what a reader must know before trusting the fit.
 func (f *Fit) Warnings() []string {
 	warnings := []string{
-		f.identityWarning(), f.conditionWarning(), f.residualWarning(), f.noiseWarning(), f.assumptionWarning(),
+		f.beatenWarning(), f.constantWarning(), f.poleWarning(), f.boundWarning(), f.identityWarning(),
+		f.conditionWarning(), f.residualWarning(), f.noiseWarning(), f.chiSquareWarning(), f.assumptionWarning(),
+		f.targetWarning(),
 	}
 	var given []string
 	for _, w := range warnings {
@@ -96,7 +104,7 @@ func (f *Fit) inflatedBeyond(limit float64) []string {
 	for j, inflation := range f.analysis.Inflation {
 		// An intercept far from the data is uncertain through no fault of theirs.
 		if intercept := j == 0 && f.Data.Model == nil && !f.Data.NoIntercept; inflation > limit && !intercept {
-			names = append(names, fmt.Sprintf("w%d", j))
+			names = append(names, f.names[j])
 		}
 	}
 	return names
@@ -105,7 +113,9 @@ func (f *Fit) inflatedBeyond(limit float64) []string {
 func (f *Fit) redundant() []string { return f.inflatedBeyond(math.MaxFloat64) }
 
 func (f *Fit) identityWarning() string {
-	if names := f.redundant(); len(names) > 0 {
+	if names := f.redundant(); len(names) == 1 {
+		return "The curve has no finite slope in " + names[0] + " there, or none at all, so that has no standard error."
+	} else if len(names) > 0 {
 		return fmt.Sprintf("The data cannot tell %s apart: "+
 			"other values fit just as well, so these are arbitrary and have no standard error. "+
 			"Replace one of them by a number.", listWords(names))
@@ -133,6 +143,8 @@ func (f *Fit) residualWarning() string {
 	lacksSE := f.estimate.SE == nil ||
 		!slices.ContainsFunc(f.estimate.SE, func(se float64) bool { return !math.IsNaN(se) })
 	switch {
+	case f.law != nil || f.Data.KnownVariance && f.SE == fit.Classical:
+		return "" // the noise is not estimated from the residuals
 	case f.df == 0:
 		return "There are as many coefficients as observations, " +
 			"so the curve meets every point and nothing is left to estimate the noise or standard errors from."
@@ -141,6 +153,8 @@ func (f *Fit) residualWarning() string {
 			"so the standard errors and the likelihood say nothing about noise."
 	case !lacksSE || len(f.redundant()) > 0:
 		return ""
+	case f.SE == fit.Clustered:
+		return "All rows are in one cluster, so there are no standard errors."
 	case f.leastSquares():
 		return fmt.Sprintf("One observation alone decides a part of the fit (its leverage is 1), "+
 			"so standard errors of type %s are undefined.", f.SE)
@@ -149,7 +163,56 @@ func (f *Fit) residualWarning() string {
 }
 
 // exact reports whether the residuals are no more than rounding error in y.
-func (f *Fit) exact() bool { return math.Sqrt(f.rss) <= 1e-15*floats.Norm(f.Data.Y, 2) }
+func (f *Fit) exact() bool {
+	size := floats.Norm(f.Data.Y, 2)
+	if len(f.Data.Weights) > 0 {
+		size = math.Sqrt(f.squaresAbout(0))
+	}
+	return math.Sqrt(f.rss) <= 1e-15*size
+}
+
+// chiSquareWarning holds the residuals to known SDs, which the standard errors rest on.
+func (f *Fit) chiSquareWarning() string {
+	if !f.Data.KnownVariance || f.SE != fit.Classical || f.df == 0 {
+		return ""
+	}
+	law := distuv.ChiSquared{K: float64(f.df)}
+	if min(law.CDF(f.rss), law.Survival(f.rss)) > otherLevel/2 {
+		return ""
+	}
+	more, wrong := "more", "small, or the curve is wrong"
+	if f.rss < law.K {
+		more, wrong = "less", "large"
+	}
+	return fmt.Sprintf("The data scatter %s than their SDs say (χ² = %.4g on %d degrees of freedom; a test at the "+
+		"%g%% level). The standard errors take the SDs as they are, so both may be too %s.",
+		more, f.rss, f.df, 100*otherLevel, wrong)
+}
+
+// atBound marks the estimates that lie on a bound. It is nil without bounds.
+func (f *Fit) atBound() (marks []bool) {
+	for j, lower := range f.Data.Lower {
+		marks = append(marks, f.estimate.W[j] == lower || f.estimate.W[j] == f.Data.Upper[j])
+	}
+	return marks
+}
+
+func (f *Fit) boundWarning() string {
+	var held []string
+	for j, marked := range f.atBound() {
+		if marked {
+			held = append(held, fmt.Sprintf("%s = %v", f.names[j], f.estimate.W[j]))
+		}
+	}
+	if len(held) == 0 {
+		return ""
+	}
+	text := "A bound holds the fit at " + listWords(held) + ". "
+	if f.law != nil {
+		return text + "The other standard errors take that as known."
+	}
+	return text + "Standard errors, intervals and p-values take no account of bounds, so here they are only a guide."
+}
 
 func (f *Fit) noiseWarning() string {
 	switch e := f.estimate; {

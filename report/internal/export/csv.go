@@ -16,8 +16,8 @@ import (
 // CSV writes the rows of a result. A fit and a list of claims have columns of their own.
 func CSV(w io.Writer, r *result.Result) error {
 	switch {
-	case r.Fit != nil:
-		return fitCSV(w, r.Fit)
+	case len(r.Fits()) > 0:
+		return fitCSV(w, r)
 	case query.IsClaimList(r):
 		return claimsCSV(w, r.Claims)
 	}

@@ -43,6 +43,7 @@ func (j *jsonWriter) outline(r result.Result, path string) *result.Result {
 	takeOut(j, path+"/outcomes", &r.Outcomes)
 	takeOut(j, path+"/rows", &r.Rows)
 	takeOut(j, path+"/pictures", &r.Pictures)
+	takeOut(j, path+"/groups", &r.Groups)
 	if r.Rows == nil && path == "" {
 		r.Rows = []result.Row{}
 	}
@@ -64,7 +65,7 @@ func takeOut[T any](j *jsonWriter, path string, list *[]T) {
 	}
 	*list = make([]T, 1)
 	before, end := "", "]"
-	if path == "/rows" {
+	if path == "/rows" || path == "/groups" {
 		before, end = "\n    ", "\n  ]"
 	}
 	j.parts[path] = func() error {

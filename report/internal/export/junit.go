@@ -11,6 +11,7 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/check"
+	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/report/internal/plain"
 )
 
@@ -45,6 +46,8 @@ type junitMessage struct {
 func JUnit(w io.Writer, r *result.Result) error {
 	if r.Fit != nil && r.Fit.Simulation != nil {
 		r = r.Fit.Simulation // it holds the rows
+	} else if len(r.Groups) > 0 {
+		r = query.SimulatedGroups(r)
 	}
 	suites, class := check.Suites(r.Rows), "mlesim."+plain.Line(r.Kind)
 	tally := check.Count(suites)

@@ -90,6 +90,15 @@ func (t *Table) Resembling(name string) (column string, found bool) {
 	return "", false
 }
 
+// NameOf turns a column's position into its name, if the header has one. Any other value comes back as it is.
+func (t *Table) NameOf(asked string) string {
+	place := position(asked, len(t.names))
+	if place == 0 || len(matches(t.names, asked)) > 0 || len(matches(t.names, t.names[place-1])) != 1 {
+		return strings.TrimSpace(asked)
+	}
+	return t.names[place-1]
+}
+
 // Load reads the chosen columns. coefficients is the p of the limit on n·p, or 0.
 func (t *Table) Load(c Choice, coefficients int) (*Frame, error) {
 	t.options.Coefficients = coefficients
@@ -123,7 +132,7 @@ func (t *Table) Load(c Choice, coefficients int) (*Frame, error) {
 	}
 	f := new(Frame)
 	for i := numbers; i < len(at); i++ {
-		columns[i].Kind = Label
+		columns[i] = Column{Kind: Label, Shown: true}
 		f.Labels = append(f.Labels, Labels{Name: names[i], codeOf: map[string]int32{}})
 	}
 	values, dropped, err := t.loadWith(columns, at, func(row *Row) {

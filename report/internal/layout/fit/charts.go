@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
 	"github.com/mlesim/mlesim/report/internal/doc"
@@ -12,29 +14,64 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/plots"
 )
 
+func isPictured(c *result.CurveFit) bool {
+	return len(c.Picture.Y) > 0 && len(c.Picture.Residuals) == len(c.Picture.Y)
+}
+
 func charts(d *doc.Document, c *result.CurveFit) {
-	p := c.Picture
-	if len(p.Y) == 0 || len(p.Residuals) != len(p.Y) || len(c.XNames) == 0 {
+	if !isPictured(c) {
 		return
 	}
-	sample := ""
-	if len(p.Y) < c.N {
-		sample = fmt.Sprintf(" Shown are %s of the %s, among them the farthest from the fit.", doc.Int(len(p.Y)),
-			phrase.Count(c.N, "observation"))
-	}
-	var figure chart.Chart
-	if len(c.XNames) == 1 {
-		figure = curveChart(c)
-	} else {
-		figure = agreementChart(c)
+	p, figure := c.Picture, dataChart(c)
+	figure.Name = "fit"
+	if len(p.Quantiles) > 0 {
+		d.Chart(figure)
+		return
 	}
 	residuals := chart.Panel{Title: "Residuals", X: figure.Panels[0].X, Y: chart.Axis{Label: "observed − fitted"}}
-	residuals.Add(chart.Rule{}, chart.Points{Style: observedStyle(c, ""), X: abscissae(c), Y: p.Residuals})
-	figure.Name, figure.Panels = "fit", append(figure.Panels, residuals)
+	points := chart.Points{Style: observedStyle(c, ""), X: abscissae(c), Y: p.Residuals}
+	if len(p.SD) == len(p.Y) {
+		residuals.Y.Label = "(observed − fitted)/SD"
+		if c.Chi2 == nil && !c.IsLaw {
+			residuals.Y.Label = "(observed − fitted)·√weight"
+		}
+		points.Y = floats.DivTo(make([]float64, len(p.Y)), p.Residuals, p.SD)
+	}
+	residuals.Add(chart.Rule{}, points)
+	figure.Panels = append(figure.Panels, residuals)
 	figure.Panels[0].Title = "Data"
-	figure.Caption += " In the residuals, a bend suggests a wrong curve, and a funnel noise of unequal variance." +
-		sample
+	figure.Caption += " In the residuals, a bend suggests a wrong curve, and a funnel noise of unequal variance."
+	if len(p.Y) < c.N {
+		figure.Caption += fmt.Sprintf(" Shown are %s of the %s, among them the farthest from the fit.",
+			doc.Int(len(p.Y)), phrase.Count(c.N, "observation"))
+	}
 	d.Chart(figure)
+}
+
+// dataChart has one panel, which sets the data beside the fit.
+func dataChart(c *result.CurveFit) chart.Chart {
+	switch {
+	case len(c.Picture.Quantiles) > 0:
+		return quantileChart(c)
+	case len(c.XNames) > 1:
+		return agreementChart(c)
+	}
+	return curveChart(c)
+}
+
+func quantileChart(c *result.CurveFit) chart.Chart {
+	p := c.Picture
+	ends := []float64{slices.Min(p.Quantiles), slices.Max(p.Quantiles)}
+	panel := chart.Panel{X: chart.Axis{Label: "quantile of the fitted law"}, Y: chart.Axis{Label: c.YName}}
+	panel.Add(
+		chart.Points{Style: chart.Style{Label: "data", Ink: chart.Series(0)}, X: p.LawQuantiles, Y: p.Quantiles},
+		chart.Line{Style: chart.Style{Label: "perfect agreement"}, X: ends, Y: ends},
+	)
+	return chart.Chart{
+		Title: "The data against the fitted law", Panels: []chart.Panel{panel},
+		Caption: "Each quantile of the data stands over that of many draws from the fitted law. " +
+			"A bend away from the line suggests a wrong law.",
+	}
 }
 
 func observedStyle(c *result.CurveFit, label string) chart.Style {
@@ -44,7 +81,7 @@ func observedStyle(c *result.CurveFit, label string) chart.Style {
 // abscissae returns what the data are plotted against: x if there is one, else the fit.
 func abscissae(c *result.CurveFit) []float64 {
 	p := c.Picture
-	if len(c.XNames) == 1 {
+	if len(c.XNames) <= 1 {
 		return p.X
 	}
 	fitted := make([]float64, len(p.Y))
@@ -55,17 +92,25 @@ func abscissae(c *result.CurveFit) []float64 {
 }
 
 func curveChart(c *result.CurveFit) chart.Chart {
-	p, caption := c.Picture, "The fitted curve is "+c.YName+" = "+c.Model+"."
-	panel := chart.Panel{X: chart.Axis{Label: c.XNames[0], Log: p.LogX}, Y: dataAxis(c)}
+	p, caption := c.Picture, "The fitted curve is "+equation(c)+"."
+	if c.IsLaw {
+		caption = "The curve is the mean of " + equation(c) + "."
+	}
+	panel := chart.Panel{X: chart.Axis{Label: "row", Log: p.LogX}, Y: dataAxis(c)}
+	if len(c.XNames) > 0 {
+		panel.X.Label = c.XNames[0]
+	}
 	if len(p.Lower) > 0 && (p.Lower[0].Defined() || p.Lower[len(p.Lower)/2].Defined()) {
 		band := chart.Style{Label: phrase.Level(c.Level) + " confidence band", Ink: chart.Grey}
 		panel.Add(chart.Band{Style: band, X: p.Grid, Low: plots.Floats(p.Lower), High: plots.Floats(p.Upper)})
 		caption += " At each x the band is an interval for the true curve, not for new observations."
 	}
-	panel.Add(
-		chart.Points{Style: observedStyle(c, "data"), X: p.X, Y: p.Y},
-		chart.Line{Style: chart.Style{Label: "fit"}, X: p.Grid, Y: plots.Floats(p.Curve)},
-	)
+	points := chart.Points{Style: observedStyle(c, "data"), X: p.X, Y: p.Y}
+	if c.Chi2 != nil && len(p.SD) == len(p.Y) && !points.Faint {
+		points.YErr = p.SD
+		caption += " Bars reach one SD to each side."
+	}
+	panel.Add(points, chart.Line{Style: chart.Style{Label: "fit"}, X: p.Grid, Y: plots.Floats(p.Curve)})
 	return chart.Chart{Title: "The data and the fitted curve", Caption: caption, Panels: []chart.Panel{panel}}
 }
 

@@ -3,20 +3,22 @@ package fit
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
-	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// ofCoefficients returns the figures of one measure for w.
-func ofCoefficients(s *result.Result, m result.Measure) []query.Figure {
-	return query.Weigh(slices.DeleteFunc(slices.Clone(s.Rows), curve.IsBeta), m)
+// isOfNoise reports whether a simulated row is about the variance of the noise,
+// and not about a parameter or a derived quantity.
+func isOfNoise(c *result.CurveFit, r result.Row) bool { return r.Target == c.NoiseVariance() }
+
+// ofCoefficients returns the figures of one measure for all but the noise.
+func ofCoefficients(c *result.CurveFit, m result.Measure) []query.Figure {
+	return query.Weigh(query.Where(c.Simulation.Rows, func(r result.Row) bool { return !isOfNoise(c, r) }), m)
 }
 
 func targetsOf(figures []query.Figure) string {
@@ -42,10 +44,18 @@ func medianFinding(rows []result.Row) string {
 		text, symbol(last), cell.Estimate(bias), cell.Estimate(size))
 }
 
+func hasTrustedTheory(f query.Figure) bool {
+	return query.HasExactTheory(f.Row) && !query.Failed(f.Row)
+}
+
+func coversTooLittle(f query.Figure, level float64) bool {
+	return f.High < level && !(hasTrustedTheory(f) && float64(f.Theory) >= level)
+}
+
 // coverageFinding goes by the measured coverage. Exact theory can hold it back,
 // and is quoted where the trials are too few to show what it knows.
 func coverageFinding(c *result.CurveFit) string {
-	figures := ofCoefficients(c.Simulation, result.Coverage)
+	figures := ofCoefficients(c, result.Coverage)
 	if len(figures) == 0 {
 		return ""
 	}
@@ -53,9 +63,9 @@ func coverageFinding(c *result.CurveFit) string {
 	var short, ample, shortInTheory []query.Figure
 	for _, f := range figures {
 		theory := float64(f.Theory)
-		trusted := query.HasExactTheory(f.Row) && !query.Failed(f.Row)
+		trusted := hasTrustedTheory(f)
 		switch {
-		case f.High < c.Level && !(trusted && theory >= c.Level):
+		case coversTooLittle(f, c.Level):
 			short = append(short, f)
 		case f.Low > c.Level && !(trusted && theory <= c.Level):
 			ample = append(ample, f)
@@ -90,8 +100,8 @@ func coverageFinding(c *result.CurveFit) string {
 }
 
 // biasFinding weighs the largest clear bias against the spread, which is what makes it matter.
-func biasFinding(s *result.Result) string {
-	figures := ofCoefficients(s, result.Bias)
+func biasFinding(c *result.CurveFit) string {
+	s, figures := c.Simulation, ofCoefficients(c, result.Bias)
 	known := query.Where(figures, query.Figure.Bounded)
 	among := ""
 	if len(known) < len(figures) {
@@ -116,8 +126,12 @@ func biasFinding(s *result.Result) string {
 	return "No coefficient shows a clear bias."
 }
 
-func failureFinding(rows []result.Row) string {
-	if row := query.Find(rows, rows[0].Estimator, curve.W0, result.Failures); row.Value > 0 {
+func failureRow(c *result.CurveFit) result.Row {
+	return query.Find(c.Simulation.Rows, c.Simulation.Rows[0].Estimator, c.Name(0), result.Failures)
+}
+
+func failureFinding(c *result.CurveFit) string {
+	if row := failureRow(c); row.Value > 0 {
 		return fmt.Sprintf("The fit failed in %s of the trials, which these figures leave out.", cell.Value(row))
 	}
 	return ""
@@ -129,13 +143,19 @@ var contradictions = map[result.Assumption]string{
 	result.EvenVariance:     "have uneven variance",
 	result.IndependentNoise: "are correlated from row to row",
 	result.NormalTails:      "have heavier tails",
+	result.LawVariance:      "are larger than the law allows",
 }
 
 // assumptionFinding says how far the simulation speaks for the real data.
 func assumptionFinding(c *result.CurveFit) string {
 	text := "The simulation assumes that the curve and the law of the noise are right, " +
 		"and that the noise is independent and of even variance."
-	if c.SEType != fit.Classical {
+	if c.IsLaw || c.Weighted {
+		text = "The simulation assumes that " + assumedText(c) + "."
+	}
+	if c.SEType == fit.Clustered {
+		text += " So it does not show how the cluster errors fare when the rows of a cluster are alike."
+	} else if c.SEType != fit.Classical {
 		text += " So it does not show how the sandwich errors fare when the variance is uneven."
 	}
 	if contradiction := contradictions[c.Contradicted]; contradiction != "" {

@@ -176,3 +176,19 @@ func Term(c *result.CurveFit, j int) string {
 	}
 	return c.Terms[j]
 }
+
+// SimulatedGroups returns a fit of several groups with the rows of their simulations as its own.
+func SimulatedGroups(r *result.Result) *result.Result {
+	all := *r
+	all.Rows = nil
+	for _, g := range r.Groups {
+		if g.CurveFit == nil || g.Simulation == nil {
+			continue
+		}
+		for _, row := range g.Simulation.Rows {
+			row.Scenario = result.Label{{Name: "group", Value: g.Group}}
+			all.Rows = append(all.Rows, row)
+		}
+	}
+	return &all
+}

@@ -12,8 +12,14 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// fitLikelihood runs an estimator other than least squares.
-func (f *Fit) fitLikelihood(estimator fit.Estimator) (err error) {
+// fitRobustly runs an estimator other than least squares.
+func (f *Fit) fitRobustly() error {
+	estimator, err := fit.ByName(f.Estimator)
+	if err != nil {
+		return err
+	}
+	f.combinedSE = estimator.(interface{ CombinedSE([]float64) float64 }).CombinedSE // every built-in one has it
+	f.rss, f.stretch = 0, 0
 	d := f.Data
 	f.estimate, err = estimator.Fit(d)
 	if err != nil {
@@ -50,9 +56,12 @@ func (f *Fit) fitLikelihood(estimator fit.Estimator) (err error) {
 // timestamps, rounding w to float64 moves the curve visibly, so it is fitted
 // once more with x measured from its least value.
 func (f *Fit) fittedValues() ([]float64, error) {
+	if f.Data.Model != nil {
+		return f.formulaAt(f.estimate.W), nil
+	}
 	d, s := f.Data, f.scenario()
 	low, high := floats.Min(d.X), floats.Max(d.X)
-	if d.Model != nil || d.NoIntercept || d.Degree < 2 || math.Abs(low) < 10*(high-low) {
+	if d.NoIntercept || d.Degree < 2 || math.Abs(low) < 10*(high-low) {
 		return curveOf(s, d.X)
 	}
 	d.X = slices.Clone(d.X)
