@@ -203,7 +203,7 @@ func (s *study) methods() []doc.Fact {
 		s.Study.Seed)
 	return phrase.ADEMP{
 		Aims: "To measure how well each estimator recovers a known truth.",
-		Data: phrase.Join(" ", data, sentence("Data: ", s.origin()),
+		Data: phrase.Join(" ", data, sentence("Source: ", s.origin()),
 			sentence("Lines: ", strings.Join(abridged(s.dataLines()), "; ")), sentence("Settings: ", s.gridText())),
 		Estimands: sentence("", phrase.Abridged(estimands, ", ")),
 		Methods: phrase.Join(" ", "All see the same data, and none sees the truth.",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
@@ -154,14 +153,7 @@ func chanceBand(scenarios [][]result.Row) chart.Band {
 // scenarios it takes values of the factor that has most, so that the loops stay whole.
 func (g Grid) nested(rows []result.Row) (scenarios [][]result.Row, levels [][]string) {
 	scenarios = query.ByScenario(rows)
-	labels := query.Labels(rows)
-	for _, name := range g.Factors {
-		values := query.SettingValues(labels, name)
-		if isNumeric(rows, name) {
-			slices.SortFunc(values, func(a, b string) int { return cmp.Compare(number(a), number(b)) })
-		}
-		levels = append(levels, values)
-	}
+	levels = g.levels(scenarios)
 	for len(scenarios) > maxSteps {
 		k := 0
 		for j := range levels {
@@ -169,13 +161,11 @@ func (g Grid) nested(rows []result.Row) (scenarios [][]result.Row, levels [][]st
 				k = j
 			}
 		}
-		if len(levels[k]) == 1 {
-			break
-		}
-		levels[k] = query.Spaced(levels[k], min(len(levels[k])*3/4, maxSteps))
+		kept := query.Spaced(levels[k], min(len(levels[k])*3/4, maxSteps))
 		scenarios = query.Where(scenarios, func(s []result.Row) bool {
-			return slices.Contains(levels[k], s[0].Scenario.Get(g.Factors[k]))
+			return slices.Contains(kept, s[0].Scenario.Get(g.Factors[k]))
 		})
+		levels = g.levels(scenarios)
 	}
 	slices.SortStableFunc(scenarios, func(a, b []result.Row) (order int) {
 		for k, name := range g.Factors {
@@ -187,7 +177,17 @@ func (g Grid) nested(rows []result.Row) (scenarios [][]result.Row, levels [][]st
 	return scenarios, levels
 }
 
-func number(text string) float64 {
-	v, _ := strconv.ParseFloat(text, 64) // the caller knows it to be one
-	return v
+// levels lists the values of each factor: numbers from the least, and names as they come.
+func (g Grid) levels(scenarios [][]result.Row) (levels [][]string) {
+	for _, name := range g.Factors {
+		firsts := make([]result.Row, len(scenarios))
+		for i, rows := range scenarios {
+			firsts[i] = rows[0]
+		}
+		slices.SortStableFunc(firsts, func(a, b result.Row) int {
+			return cmp.Compare(query.SettingValue(a, name), query.SettingValue(b, name))
+		})
+		levels = append(levels, query.Distinct(firsts, func(r result.Row) string { return r.Scenario.Get(name) }))
+	}
+	return levels
 }
