@@ -18,7 +18,6 @@ var binomial = &Law{
 			} else {
 				v[i] = drawBinomial(size, args[1][i], s.sourceOf(v[i]))
 			}
-
 		}
 	},
 	Likelihood: &Likelihood{

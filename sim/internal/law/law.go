@@ -46,8 +46,7 @@ func (d Domain) Has(v float64) bool {
 
 // HasAll reports whether all the values are in the domain.
 func (d Domain) HasAll(values []float64) bool {
-	isFraction := func(v float64) bool { return v != math.Trunc(v) }
-	return vec.Within(values, d.lo, d.hi) && !(d.whole && slices.ContainsFunc(values, isFraction))
+	return vec.Within(values, d.lo, d.hi) && (!d.whole || vec.Whole(values))
 }
 
 var (

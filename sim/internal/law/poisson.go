@@ -22,7 +22,6 @@ var poisson = &Law{
 			} else {
 				v[i] = drawPoisson(mean, s.sourceOf(v[i]))
 			}
-
 		}
 	},
 	Likelihood: &Likelihood{

@@ -22,9 +22,11 @@ type Table struct {
 
 type entry struct {
 	node
-	// function is the name of a Call's.
-	function string
-	values   []float64
+	// function is that of a Call. It is nil for a logistic, which comes with its complement.
+	function func(dst, x []float64)
+	// ofProducts marks a sum or a difference of two products of columns, which takes one pass.
+	ofProducts bool
+	values     []float64
 	// spread repeats a single value in each row.
 	spread []float64
 	// at and spreadAt are the counts of changes at which those were worked out.
@@ -35,13 +37,20 @@ type entry struct {
 func (g *Graph) NewTable() *Table {
 	t := &Table{graph: g, entries: make([]entry, len(g.nodes))}
 	for k, n := range g.nodes {
-		t.entries[k].node = n
-		if n.Op == Call {
-			t.entries[k].function = g.functions[n.Index].Name
+		e := &t.entries[k]
+		e.node = n
+		if n.Op == Call && g.functions[n.Index].Name != "logistic" {
+			e.function = g.functions[n.Index].onColumns()
 		}
+		e.ofProducts = (n.Op == Add || n.Op == Subtract) && g.multipliesColumns(n.A) && g.multipliesColumns(n.B)
 	}
 	t.Changed(0)
 	return t
+}
+
+func (g *Graph) multipliesColumns(a Node) bool {
+	n := g.nodes[a]
+	return n.Op == Multiply && g.IsColumn(n.A) && g.IsColumn(n.B)
 }
 
 // SetRows sets the length of the columns. All inputs must then be given again.
@@ -86,7 +95,7 @@ func (t *Table) Room(input Node) []float64 {
 
 func resized(v []float64, length int) []float64 {
 	if cap(v) < length {
-		return make([]float64, length)
+		return vec.Make(length)
 	}
 	return v[:length]
 }
@@ -96,7 +105,6 @@ func (t *Table) Values(a Node) []float64 {
 	e := &t.entries[a]
 	if e.at != t.now[e.stage] && e.Op != Variable {
 		t.compute(a, e)
-		e.at = t.now[e.stage]
 	}
 	return e.values
 }
@@ -115,7 +123,12 @@ func (t *Table) Column(a Node) []float64 {
 }
 
 func (t *Table) compute(k Node, e *entry) {
+	e.at = t.now[e.stage]
 	v := t.Room(k)
+	if e.ofProducts && !t.careful {
+		t.combineProducts(e, v)
+		return
+	}
 	switch e.Op {
 	case Number:
 		v[0] = e.Value
@@ -124,7 +137,11 @@ func (t *Table) compute(k Node, e *entry) {
 	case Negate:
 		vec.Scale(v, -1, t.Values(e.A))
 	case Call:
-		t.call(k, e, v, t.Values(e.A))
+		if a := t.Values(e.A); e.function != nil {
+			e.function(v, a)
+		} else {
+			vec.Logistic(v, t.Room(k+1), a)
+		}
 	case Add, Subtract, Multiply, Divide:
 		a, b := t.Values(e.A), t.Values(e.B)
 		arithmetic(e.Op, v, a, b)
@@ -140,26 +157,23 @@ func (t *Table) compute(k Node, e *entry) {
 	}
 }
 
-func (t *Table) call(k Node, e *entry, v, a []float64) {
-	switch e.function {
-	case "logistic":
-		vec.Logistic(v, t.Room(k+1), a)
-	case "exp":
-		vec.Exp(v, a)
-	case "log", "ln":
-		vec.Log(v, a)
-	case "sqrt":
-		vec.Sqrt(v, a)
-	default:
-		f := t.graph.functions[e.Index].value
-		for i := range v {
-			v[i] = f(a[i])
-		}
+func (t *Table) combineProducts(e *entry, v []float64) {
+	first, second := &t.entries[e.A], &t.entries[e.B]
+	a, b := t.Values(first.A), t.Values(first.B)
+	c, d := t.Values(second.A), t.Values(second.B)
+	if e.Op == Add {
+		vec.AddProducts(v, a, b, c, d)
+	} else {
+		vec.SubProducts(v, a, b, c, d)
 	}
 }
 
 // arithmetic applies an operator to operands of which either may be a single value.
 func arithmetic(op Op, v, a, b []float64) {
+	if len(v) == 1 {
+		v[0] = arithmeticOf(op, a[0], b[0])
+		return
+	}
 	if len(b) < len(a) && (op == Add || op == Multiply) {
 		a, b = b, a
 	}
@@ -191,6 +205,18 @@ func arithmetic(op Op, v, a, b []float64) {
 	case Divide:
 		vec.Div(v, a, b)
 	}
+}
+
+func arithmeticOf(op Op, a, b float64) float64 {
+	switch op {
+	case Add:
+		return a + b
+	case Subtract:
+		return a - b
+	case Multiply:
+		return a * b
+	}
+	return a / b
 }
 
 // inRow returns an operand's value in a row.

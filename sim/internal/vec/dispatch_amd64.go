@@ -138,6 +138,28 @@ func less(dst, x, y []float64) {
 	}
 }
 
+func addProducts(dst, a, b, c, d []float64) {
+	switch active {
+	case avx512:
+		addProductsAVX512(dst, a, b, c, d)
+	case avx2:
+		addProductsAVX2(dst, a, b, c, d)
+	default:
+		addProductsGo(dst, a, b, c, d)
+	}
+}
+
+func subProducts(dst, a, b, c, d []float64) {
+	switch active {
+	case avx512:
+		subProductsAVX512(dst, a, b, c, d)
+	case avx2:
+		subProductsAVX2(dst, a, b, c, d)
+	default:
+		subProductsGo(dst, a, b, c, d)
+	}
+}
+
 func within(x []float64, lo, hi float64) bool {
 	switch active {
 	case avx512:
@@ -146,6 +168,28 @@ func within(x []float64, lo, hi float64) bool {
 		return withinAVX2(x, lo, hi)
 	default:
 		return withinGo(x, lo, hi)
+	}
+}
+
+func finite(x []float64) bool {
+	switch active {
+	case avx512:
+		return finiteAVX512(x)
+	case avx2:
+		return finiteAVX2(x)
+	default:
+		return finiteGo(x)
+	}
+}
+
+func whole(x []float64) bool {
+	switch active {
+	case avx512:
+		return wholeAVX512(x)
+	case avx2:
+		return wholeAVX2(x)
+	default:
+		return wholeGo(x)
 	}
 }
 
@@ -190,6 +234,17 @@ func weightedDots(out, w, x []float64, columns [][]float64) {
 		weightedDotsAVX2(out, w, x, columns)
 	default:
 		weightedDotsGo(out, w, x, columns)
+	}
+}
+
+func cross(out, gram, r, w []float64, columns [][]float64) {
+	switch active {
+	case avx512:
+		crossAVX512(out, gram, r, w, columns)
+	case avx2:
+		crossAVX2(out, gram, r, w, columns)
+	default:
+		crossGo(out, gram, r, w, columns)
 	}
 }
 

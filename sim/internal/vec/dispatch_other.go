@@ -54,8 +54,24 @@ func less(dst, x, y []float64) {
 	lessGo(dst, x, y)
 }
 
+func addProducts(dst, a, b, c, d []float64) {
+	addProductsGo(dst, a, b, c, d)
+}
+
+func subProducts(dst, a, b, c, d []float64) {
+	subProductsGo(dst, a, b, c, d)
+}
+
 func within(x []float64, lo, hi float64) bool {
 	return withinGo(x, lo, hi)
+}
+
+func finite(x []float64) bool {
+	return finiteGo(x)
+}
+
+func whole(x []float64) bool {
+	return wholeGo(x)
 }
 
 func sum(x []float64) float64 {
@@ -72,6 +88,10 @@ func dots(out, x []float64, columns [][]float64) {
 
 func weightedDots(out, w, x []float64, columns [][]float64) {
 	weightedDotsGo(out, w, x, columns)
+}
+
+func cross(out, gram, r, w []float64, columns [][]float64) {
+	crossGo(out, gram, r, w, columns)
 }
 
 func exp(dst, x []float64) {

@@ -41,7 +41,19 @@ func combineAVX2(dst []float64, w []float64, columns [][]float64)
 func lessAVX2(dst []float64, x []float64, y []float64)
 
 //go:noescape
+func addProductsAVX2(dst []float64, a []float64, b []float64, c []float64, d []float64)
+
+//go:noescape
+func subProductsAVX2(dst []float64, a []float64, b []float64, c []float64, d []float64)
+
+//go:noescape
 func withinAVX2(x []float64, lo float64, hi float64) bool
+
+//go:noescape
+func finiteAVX2(x []float64) bool
+
+//go:noescape
+func wholeAVX2(x []float64) bool
 
 //go:noescape
 func sumAVX2(x []float64) float64
@@ -54,6 +66,9 @@ func dotsAVX2(out []float64, x []float64, columns [][]float64)
 
 //go:noescape
 func weightedDotsAVX2(out []float64, w []float64, x []float64, columns [][]float64)
+
+//go:noescape
+func crossAVX2(out []float64, gram []float64, r []float64, w []float64, columns [][]float64)
 
 //go:noescape
 func expAVX2(dst []float64, x []float64)
@@ -101,7 +116,19 @@ func combineAVX512(dst []float64, w []float64, columns [][]float64)
 func lessAVX512(dst []float64, x []float64, y []float64)
 
 //go:noescape
+func addProductsAVX512(dst []float64, a []float64, b []float64, c []float64, d []float64)
+
+//go:noescape
+func subProductsAVX512(dst []float64, a []float64, b []float64, c []float64, d []float64)
+
+//go:noescape
 func withinAVX512(x []float64, lo float64, hi float64) bool
+
+//go:noescape
+func finiteAVX512(x []float64) bool
+
+//go:noescape
+func wholeAVX512(x []float64) bool
 
 //go:noescape
 func sumAVX512(x []float64) float64
@@ -114,6 +141,9 @@ func dotsAVX512(out []float64, x []float64, columns [][]float64)
 
 //go:noescape
 func weightedDotsAVX512(out []float64, w []float64, x []float64, columns [][]float64)
+
+//go:noescape
+func crossAVX512(out []float64, gram []float64, r []float64, w []float64, columns [][]float64)
 
 //go:noescape
 func expAVX512(dst []float64, x []float64)

@@ -89,3 +89,33 @@ func withinGo(x []float64, lo, hi float64) bool {
 	}
 	return true
 }
+
+func addProductsGo(dst, a, b, c, d []float64) {
+	for i := range dst {
+		dst[i] = float64(a[i]*b[i]) + float64(c[i]*d[i])
+	}
+}
+
+func subProductsGo(dst, a, b, c, d []float64) {
+	for i := range dst {
+		dst[i] = float64(a[i]*b[i]) - float64(c[i]*d[i])
+	}
+}
+
+func finiteGo(x []float64) bool {
+	for _, v := range x {
+		if v-v != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func wholeGo(x []float64) bool {
+	for _, v := range x {
+		if v-math.Trunc(v) != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -76,3 +76,22 @@ func Gram(out, w []float64, columns [][]float64) {
 		}
 	}
 }
+
+// mostCrossed is the most columns whose sums in Cross fit in the registers of AVX-512.
+const mostCrossed = 5
+
+// Cross does Dots(out, r, columns) and Gram(gram, w, columns), and for a few columns in one pass.
+func Cross(out, gram, r, w []float64, columns [][]float64) {
+	p := len(columns)
+	if p == 0 || p > mostCrossed {
+		crossGo(out, gram, r, w[:len(r)], columns)
+		return
+	}
+	checkRoom(columns, len(r))
+	cross(out[:p], gram[:p*p], r, w[:len(r)], columns)
+}
+
+func crossGo(out, gram, r, w []float64, columns [][]float64) {
+	Dots(out, r, columns)
+	Gram(gram, w, columns)
+}

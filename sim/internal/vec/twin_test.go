@@ -41,31 +41,49 @@ func forEachCount(f func(out, x []float64, columns [][]float64)) call {
 }
 
 var calls = map[string]call{
-	"Fill":      writes(func(v [][]float64) { Fill(v[0], 0.3) }),
-	"Add":       writes(func(v [][]float64) { Add(v[0], v[1], v[2]) }),
-	"Sub":       writes(func(v [][]float64) { Sub(v[0], v[1], v[0]) }),
-	"Mul":       writes(func(v [][]float64) { Mul(v[0], v[0], v[2]) }),
-	"Div":       writes(func(v [][]float64) { Div(v[0], v[1], v[2]) }),
-	"Sqrt":      writes(func(v [][]float64) { Sqrt(v[0], v[1]) }),
-	"Scale":     writes(func(v [][]float64) { Scale(v[0], 0.3, v[1]) }),
-	"Affine":    writes(func(v [][]float64) { Affine(v[0], 0.3, v[1], -1.7) }),
-	"ScaleAdd":  writes(func(v [][]float64) { ScaleAdd(v[0], 0.3, v[1], v[2]) }),
-	"AddScaled": writes(func(v [][]float64) { AddScaled(v[0], 0.3, v[1]) }),
-	"MulAdd":    writes(func(v [][]float64) { MulAdd(v[0], v[1], v[2], v[3]) }),
-	"Combine":   writes(func(v [][]float64) { Combine(v[0], []float64{0.3, -1.7, 1e-3}, v[1:]) }),
-	"Combine0":  writes(func(v [][]float64) { Combine(v[0], nil, nil) }),
-	"Less":      writes(func(v [][]float64) { Less(v[0], v[1], v[2]) }),
-	"Exp":       writes(func(v [][]float64) { Exp(v[0], v[1]) }),
-	"Log":       writes(func(v [][]float64) { Log(v[0], v[1]) }),
-	"Logistic":  writes(func(v [][]float64) { Logistic(v[0], v[1], v[2]) }),
-	"Logistic1": writes(func(v [][]float64) { Logistic(v[0], v[1], v[0]) }),
-	"Logistic2": writes(func(v [][]float64) { Logistic(v[0], v[0], v[1]) }),
+	"Fill":        writes(func(v [][]float64) { Fill(v[0], 0.3) }),
+	"Add":         writes(func(v [][]float64) { Add(v[0], v[1], v[2]) }),
+	"Sub":         writes(func(v [][]float64) { Sub(v[0], v[1], v[0]) }),
+	"Mul":         writes(func(v [][]float64) { Mul(v[0], v[0], v[2]) }),
+	"Div":         writes(func(v [][]float64) { Div(v[0], v[1], v[2]) }),
+	"Sqrt":        writes(func(v [][]float64) { Sqrt(v[0], v[1]) }),
+	"Scale":       writes(func(v [][]float64) { Scale(v[0], 0.3, v[1]) }),
+	"Affine":      writes(func(v [][]float64) { Affine(v[0], 0.3, v[1], -1.7) }),
+	"ScaleAdd":    writes(func(v [][]float64) { ScaleAdd(v[0], 0.3, v[1], v[2]) }),
+	"AddScaled":   writes(func(v [][]float64) { AddScaled(v[0], 0.3, v[1]) }),
+	"MulAdd":      writes(func(v [][]float64) { MulAdd(v[0], v[1], v[2], v[3]) }),
+	"Combine":     writes(func(v [][]float64) { Combine(v[0], []float64{0.3, -1.7, 1e-3}, v[1:]) }),
+	"Combine0":    writes(func(v [][]float64) { Combine(v[0], nil, nil) }),
+	"AddProducts": writes(func(v [][]float64) { AddProducts(v[0], v[1], v[2], v[3], v[0]) }),
+	"SubProducts": writes(func(v [][]float64) { SubProducts(v[0], v[1], v[2], v[3], v[4]) }),
+	"Less":        writes(func(v [][]float64) { Less(v[0], v[1], v[2]) }),
+	"Exp":         writes(func(v [][]float64) { Exp(v[0], v[1]) }),
+	"Log":         writes(func(v [][]float64) { Log(v[0], v[1]) }),
+	"Logistic":    writes(func(v [][]float64) { Logistic(v[0], v[1], v[2]) }),
+	"Logistic1":   writes(func(v [][]float64) { Logistic(v[0], v[1], v[0]) }),
+	"Logistic2":   writes(func(v [][]float64) { Logistic(v[0], v[0], v[1]) }),
 
 	"Sum":         func(v [][]float64) []float64 { return []float64{Sum(v[0])} },
 	"Dot":         func(v [][]float64) []float64 { return []float64{Dot(v[0], v[1])} },
 	"WeightedDot": func(v [][]float64) []float64 { return []float64{WeightedDot(v[0], v[1], v[2])} },
 	"Dots":        forEachCount(Dots),
 	"Gram":        forEachCount(Gram),
+	"Cross": func(v [][]float64) (all []float64) {
+		for p := range mostCrossed + 2 {
+			out, gram := make([]float64, p+1), make([]float64, p*p+1)
+			Cross(out, gram, v[0], v[1], v[2:2+p])
+			all = slices.Concat(all, out, gram)
+		}
+		return all
+	},
+	"Whole": func(v [][]float64) (all []float64) {
+		x := v[0]
+		for i := range x { // one fraction in each place, and then none
+			all = append(all, truth(Whole(x[:i+1])), truth(Finite(x[:i+1])))
+			x[i] = float64(i - 3)
+		}
+		return append(all, truth(Whole(x)))
+	},
 	"Within": func(v [][]float64) (all []float64) {
 		for _, x := range v {
 			all = append(all, truth(Finite(x)), truth(Within(x, -3.9, 3.95)), truth(Within(x, 0, math.Inf(1))))
@@ -159,7 +177,7 @@ func TestAssemblyGivesTheBitsOfItsTwin(t *testing.T) {
 }
 
 func TestAShortOperandPanics(t *testing.T) {
-	for _, name := range []string{"Add", "Div", "Scale", "MulAdd", "Combine", "Exp", "Logistic", "Dot", "Dots", "Gram"} {
+	for _, name := range []string{"Add", "Div", "Scale", "MulAdd", "Combine", "Exp", "Logistic", "Dot", "Dots", "Cross"} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
 				if recover() == nil {

@@ -9,7 +9,6 @@
 package vec
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/internal/kernel"
@@ -64,6 +63,18 @@ func AddScaled(dst []float64, a float64, x []float64) { scaleAdd(dst, a, x[:len(
 // MulAdd sets dst[i] = x[i]·y[i] + z[i], rounded once.
 func MulAdd(dst, x, y, z []float64) { mulAdd(dst, x[:len(dst)], y[:len(dst)], z[:len(dst)]) }
 
+// AddProducts sets dst[i] = a[i]·b[i] + c[i]·d[i], with the bits of Mul, Mul and Add.
+func AddProducts(dst, a, b, c, d []float64) {
+	n := len(dst)
+	addProducts(dst, a[:n], b[:n], c[:n], d[:n])
+}
+
+// SubProducts sets dst[i] = a[i]·b[i] − c[i]·d[i], with the bits of Mul, Mul and Sub.
+func SubProducts(dst, a, b, c, d []float64) {
+	n := len(dst)
+	subProducts(dst, a[:n], b[:n], c[:n], d[:n])
+}
+
 // Combine sets dst[i] = Σ w[j]·columns[j][i], adding the terms to 0 in order. No column may be dst.
 func Combine(dst, w []float64, columns [][]float64) {
 	checkRoom(columns[:len(w)], len(dst))
@@ -89,4 +100,12 @@ func Within(x []float64, lo, hi float64) bool {
 }
 
 // Finite reports whether x holds no NaN and no infinity.
-func Finite(x []float64) bool { return Within(x, -math.MaxFloat64, math.MaxFloat64) }
+func Finite(x []float64) bool {
+	if len(x) < 2*kernel.Lanes { // a call of the assembly costs more
+		return finiteGo(x)
+	}
+	return finite(x)
+}
+
+// Whole reports whether x holds only finite whole numbers.
+func Whole(x []float64) bool { return whole(x) }

@@ -26,8 +26,9 @@ var routines = map[string][]func(){
 	},
 	"vec": {
 		binary("add", VADDPD), binary("sub", VSUBPD), binary("mul", VMULPD), binary("div", VDIVPD),
-		fill, sqrt, scale, affine, scaleAdd, mulAdd, combine, lessThan, within,
-		sum, dot, dots, weightedDots,
+		fill, sqrt, scale, affine, scaleAdd, mulAdd, combine, lessThan,
+		products("addProducts", VADDPD), products("subProducts", VSUBPD), within, finite, whole,
+		sum, dot, dots, weightedDots, cross,
 		exp, logistic, logarithm,
 	},
 }

@@ -147,3 +147,58 @@ func within() {
 	Store(result, ReturnIndex(0))
 	end()
 }
+
+// products returns the routine dst = a·b op c·d.
+func products(name string, op instruction) func() {
+	return func() {
+		regs := begin(name, "(dst, a, b, c, d []float64)")
+		a, b, c, d := base("a"), base("b"), base("c"), base("d")
+		toDst(regs, inFlight(), func(regs *pool, s stretch) batch {
+			first, second, spare := s.load(regs, a), s.load(regs, c), regs.one()
+			for k := range first {
+				VMULPD(s.operand(b, k, spare), first[k], first[k])
+				VMULPD(s.operand(d, k, spare), second[k], second[k])
+			}
+			first.apply(op, second, first)
+			return first
+		})
+	}
+}
+
+// vanishes emits the routine that reports whether x − f(x) is 0 throughout. f must keep 0.
+func vanishes(name string, f func(x vector, spare vector) vector) {
+	regs := begin(name, "(x []float64) bool")
+	x, seen := base("x"), regs.zeros(1)[0]
+	walk(regs, length("x"), inFlight(), func(regs pool, s stretch) {
+		spare := regs.one()
+		for k, v := range s.load(&regs, x) {
+			VSUBPD(f(v, spare), v, v)
+			or(v, seen[k%len(seen)], seen[k%len(seen)])
+		}
+	})
+	if set.wide {
+		VPTESTMQ(seen[0], seen[0], regs.masks[0])
+		KORTESTB(regs.masks[0], regs.masks[0])
+	} else {
+		or(seen[1], seen[0], seen[0])
+		VPTEST(seen[0], seen[0])
+	}
+	result := GP8()
+	SETEQ(result)
+	Store(result, ReturnIndex(0))
+	end()
+}
+
+func finite() { vanishes("finite", func(x, _ vector) vector { return x }) }
+
+func whole() {
+	const truncate = U8(0x0b)
+	vanishes("whole", func(x, spare vector) vector {
+		if set.wide {
+			VRNDSCALEPD(truncate, x, spare)
+		} else {
+			VROUNDPD(truncate, x, spare)
+		}
+		return spare
+	})
+}

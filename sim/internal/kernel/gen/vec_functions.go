@@ -36,12 +36,10 @@ func (s shelf) horner(sum, x batch, array string, count int) {
 	}
 }
 
-// exponential replaces x by its exponential.
+// exponential replaces x, which is at most 710 or NaN, by its exponential.
 func exponential(regs pool, x batch) {
 	k, sum, c := regs.batch(len(x)), regs.batch(len(x)), shelf{regs.one()}
-	// These give their first operand if it is NaN.
-	x.apply(VMAXPD, x, c.number("lowest", -746))
-	x.apply(VMINPD, x, c.number("highest", 710))
+	x.apply(VMAXPD, x, c.number("lowest", -746)) // gives its first operand if that is NaN
 
 	k.copy(c.number("rounder", rounder))
 	k.apply(VFMADD231PD, all{number("log2e", math.Log2E)}, x)
@@ -68,9 +66,10 @@ func exponential(regs pool, x batch) {
 
 func exp() {
 	regs := begin("exp", "(dst, x []float64)")
-	x := base("x")
+	x, highest := base("x"), regs.constant(number("highest", 710))
 	toDst(regs, inFlight(), func(regs *pool, s stretch) batch {
 		v := s.load(regs, x)
+		v.apply(VMINPD, v, all{highest})
 		exponential(*regs, v)
 		return v
 	})

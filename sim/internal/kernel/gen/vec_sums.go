@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -85,4 +87,74 @@ func againstColumns(regs pool, factor func(regs *pool, s stretch) batch) {
 		ADDQ(U8(headerBytes*size), header)
 	})
 	end()
+}
+
+// mostCrossed is the most columns that cross takes, as in package vec.
+const mostCrossed = 5
+
+// A product is column k times w·(column j), or times r if j is negative.
+type product struct{ j, k int }
+
+// cross keeps as many of its sums in registers as will fit, so that it reads the columns only once or a few times.
+func cross() {
+	regs := begin("cross", "(out, gram, r, w []float64, columns [][]float64)")
+	oneGroup(length("columns"), mostCrossed, func(p int) {
+		var all []product
+		for j := -1; j < p; j++ {
+			for k := 0; k < p && (j < 0 || k <= j); k++ {
+				all = append(all, product{j, k})
+			}
+		}
+		const otherRows = 3 // w, a factor, and what a short stretch needs
+		held := p * oneIf(set.wide)
+		passes := 1 + (len(all)-1)/(regs.rowsLeft()-otherRows-held)
+		for some := range slices.Chunk(all, 1+(len(all)-1)/passes) {
+			crossPass(regs, p, some)
+		}
+	})
+	end()
+}
+
+func crossPass(regs pool, p int, products []product) {
+	totals, header := regs.zeros(len(products)), base("columns")
+	columns := make([]reg.Register, p)
+	for j := range columns {
+		columns[j] = copyOf(at(header).Offset(j * headerBytes))
+	}
+	r, w := base("r"), base("w")
+	walk(regs, length("w"), 1, func(regs pool, s stretch) {
+		weights, factor, spare := s.load(&regs, w), s.take(&regs), regs.one()
+		column := func(j, h int) Op { return s.operand(columns[j], h, spare) }
+		if set.wide {
+			var held []batch
+			for _, c := range columns {
+				held = append(held, s.load(&regs, c))
+			}
+			column = func(j, h int) Op { return held[j][h] }
+		}
+		for i, next := range products {
+			for h, total := range totals[i] {
+				switch {
+				case i > 0 && next.j == products[i-1].j:
+				case next.j < 0:
+					s.loadPart(r, h, factor[h])
+				default:
+					VMULPD(column(next.j, h), weights[h], factor[h])
+				}
+				VFMADD231PD(column(next.k, h), factor[h], total)
+			}
+		}
+	})
+	out, gram := at(base("out")), at(base("gram"))
+	for i, next := range products {
+		total := fold(regs, totals[i])
+		if next.j < 0 {
+			VMOVSD(total, out.Offset(8*next.k))
+			continue
+		}
+		VMOVSD(total, gram.Offset(8*(next.j*p+next.k)))
+		if next.j != next.k {
+			VMOVSD(total, gram.Offset(8*(next.k*p+next.j)))
+		}
+	}
 }

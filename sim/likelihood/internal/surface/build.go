@@ -32,6 +32,8 @@ type predictor struct {
 	// design has the factor of each of its parameters, and then any offset.
 	parameters []int
 	design     []tape.Node
+	// cells lists, row by row, where its parameters meet in a p×p matrix.
+	cells []int
 	// varies says that a factor differs from row to row.
 	varies bool
 	// score and adjustment are a row's share of U and A, for a design of 1.
@@ -134,6 +136,11 @@ func (t *terms) predictor(form, offset tape.Node, theta []tape.Node) *predictor 
 		if factor := g.Derivative(form, parameter); factor != tape.Zero {
 			p.parameters, p.design = append(p.parameters, j), append(p.design, factor)
 			p.varies = p.varies || g.IsColumn(factor)
+		}
+	}
+	for _, j := range p.parameters {
+		for _, k := range p.parameters {
+			p.cells = append(p.cells, j*len(theta)+k)
 		}
 	}
 	if offset != tape.Zero {

@@ -63,7 +63,7 @@ func (s *Surface) checkArguments() (row int, reason string) {
 func (s *Surface) checkDesigns(parameters []string) (row int, reason string) {
 	for _, p := range s.predictors {
 		for k, j := range p.parameters {
-			if column := p.columns[k]; !vec.Finite(column) {
+			if column := s.table.Values(p.design[k]); !vec.Finite(column) {
 				i := slices.IndexFunc(column, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 				return i, fmt.Sprintf("the model multiplies %s by %v, which is not a finite number", parameters[j], column[i])
 			}

@@ -45,7 +45,7 @@ func New(l *law.Law, programs []tape.Program, variables, p int) (*Surface, error
 	block := min(1024, cells/t.graph.Size())
 	return &Surface{
 		terms: t, law: l, table: t.graph.NewTable(), p: p, block: block, from: -1, theta: make([]float64, p),
-		sums: make([]float64, p*p), factors: make([]float64, p), scratch: make([]float64, block),
+		sums: make([]float64, p*p), factors: make([]float64, p), scratch: vec.Make(block),
 	}, nil
 }
 
@@ -177,11 +177,12 @@ func (s *Surface) Measure(score, information, theta []float64) bool {
 		if !s.inside() {
 			return false
 		}
-		for _, p := range s.predictors {
-			s.addVector(score, p, p.score)
-		}
 		for k := range s.pairs {
-			s.addMatrix(information, &s.pairs[k], s.pairs[k].information)
+			if q := &s.pairs[k]; q.first == q.second {
+				s.addOwn(score, information, q)
+			} else {
+				s.addMatrix(information, q, q.information)
+			}
 		}
 	}
 	if vec.Finite(score) && vec.Finite(information) {
@@ -252,9 +253,23 @@ func (s *Surface) addVector(sum []float64, p *predictor, share tape.Node) {
 	}
 	count := len(p.parameters)
 	vec.Dots(s.sums[:count], s.table.Column(share), p.columns[:count])
-	for k, j := range p.parameters {
-		sum[j] += s.sums[k]
+	scatter(sum, p.parameters, s.sums)
+}
+
+// scatter adds each value to its place in sum.
+func scatter(sum []float64, places []int, values []float64) {
+	for k, v := range values[:len(places)] {
+		sum[places[k]] += v
 	}
+}
+
+// addOwn adds a predictor's part of the score, and its information with itself.
+func (s *Surface) addOwn(score, information []float64, q *pair) {
+	p := q.first
+	shares, weights := s.table.Column(p.score), s.table.Column(q.information)
+	vec.Cross(s.factors, s.sums, shares, weights, p.columns[:len(p.parameters)])
+	scatter(score, p.parameters, s.factors)
+	scatter(information, p.cells, s.sums)
 }
 
 // addMatrix adds X₁ᵀ·diag(share)·X₂ and, for two predictors, its transpose.
@@ -265,11 +280,7 @@ func (s *Surface) addMatrix(sum []float64, q *pair, share tape.Node) {
 	weights, count := s.table.Column(share), len(q.second.parameters)
 	if q.first == q.second {
 		vec.Gram(s.sums[:count*count], weights, q.first.columns[:count])
-		for a, j := range q.first.parameters {
-			for b, k := range q.first.parameters {
-				sum[j*s.p+k] += s.sums[a*count+b]
-			}
-		}
+		scatter(sum, q.first.cells, s.sums)
 		return
 	}
 	weighted := s.scratch[:len(weights)]
