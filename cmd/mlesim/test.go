@@ -23,6 +23,7 @@ import (
 type testFlags struct {
 	battery estimatortest.Battery
 	builtIn string
+	with    []string
 	study   study.Flags
 	output  output.Flags
 }
@@ -33,22 +34,32 @@ func newTestCommand(con *console.Console) *cobra.Command {
 		Use:   "test --expect NAME [flags] -- COMMAND...",
 		Short: "Check your own estimator, in any language, and name its bugs",
 		Long: `Send a battery of data sets to a program, and check its fits: each against the built-in fit, all
-against exact properties, and their bias, spread and coverage against theory. Scenario flags, such
-as --n and --degree, replace the battery's cases with your own.
+against exact properties, and their bias, spread and coverage against theory. --degree alone keeps
+the battery, at those degrees. With other scenario flags, such as --n, your cases replace it.
 
 The program reads one request per line, and writes one reply per line:
   -> {"id": 0, "degree": 1, "level": 0.95, "x": [0.0, 1.0, 2.0], "y": [1.0, 0.0, 2.0]}
   <- {"id": 0, "w": [0.5, 0.5], "beta": 0.5}
-w has the lowest power first, and beta is the noise variance. beta, se, df, lower and upper are optional.
+w has the lowest power first, and beta is the noise variance. beta, se, df, lower, upper and
+p_values are optional.
+
+With --with, --se-type, logistic or poisson, a request has "matrix" (a list of rows) and "intercept"
+in place of "x" and "degree", and w has any intercept first. It also has:
+  --with weights     "weights": a row's variance is beta over its weight; one of 0 does not count
+  --with predict     "new": rows to answer with predicted, predicted_se, prediction_lower and _upper
+  --se-type cluster  "cluster": a whole number for each row
 
 What to expect:
   mle       least squares, with beta and any standard errors from RSS/n
   unbiased  least squares, with them from RSS/(n-p)
   laplace   least absolute deviations
   t:NU      the maximum of the t likelihood with NU degrees of freedom
+  logistic  logistic regression, by maximum likelihood
+  poisson   Poisson regression with the log link, likewise
   valid     any method: w and beta have no bias, and intervals do not cover too little`,
 		Example: `  mlesim test --expect mle -- python3 my_fit.py
   mlesim test --expect unbiased --out junit.xml -- Rscript my_fit.R
+  mlesim test --expect unbiased --with weights,predict --se-type hc3 -- python3 my_fit.py
   mlesim test --expect valid --degree 1 --n 15,50 -- ./theil-sen
   mlesim test --expect unbiased --estimator mle`,
 		RunE: func(c *cobra.Command, args []string) error { return f.run(c, con, args) },
@@ -61,8 +72,15 @@ func (f *testFlags) bind(c *cobra.Command) {
 	b := &f.battery
 	flags.Bind(c, setting.Keys{{
 		Name: "expect", Value: setting.One(&b.Expect, setting.Word),
-		Usage:   "the `name` of what the estimator should be: mle, unbiased, laplace, t:NU or valid",
-		Choices: []string{"mle", "unbiased", "laplace", "t:4", "valid"},
+		Usage:   "the `name` of what the estimator should be: mle, unbiased, laplace, t:NU, logistic, poisson or valid",
+		Choices: []string{"mle", "unbiased", "laplace", "t:4", "logistic", "poisson", "valid"},
+	}, {
+		Name: "with", Value: setting.List(&f.with, parseWith), Choices: withChoices,
+		Usage: "`list` of what requests have beyond one x: matrix, weights or predict",
+	}, {
+		Name: "se-type", Value: setting.Text(&b.SEType),
+		Choices: []string{"classical", "hc0", "hc1", "hc2", "hc3", "cluster"},
+		Usage:   "the `type` of standard errors to expect: classical, hc0 to hc3, or cluster",
 	}, {
 		Name: "estimator", Value: setting.One(&f.builtIn, setting.Word), Choices: fit.Names(),
 		Usage: "test the built-in estimator of this `name`, in place of a command",
@@ -85,6 +103,15 @@ func (f *testFlags) bind(c *cobra.Command) {
 	flags.Hide(c, "workers", "model")
 }
 
+var withChoices = []string{"matrix", "weights", "predict"}
+
+func parseWith(text string) (string, error) {
+	if !slices.Contains(withChoices, text) {
+		return "", fmt.Errorf("a request cannot have %q: use matrix, weights or predict", text)
+	}
+	return text, nil
+}
+
 // parseAllowance reads a count, or a share below 1.
 func parseAllowance(text string) (float64, error) {
 	number, percent := strings.CutSuffix(text, "%")
@@ -102,7 +129,7 @@ func (f *testFlags) subject(c *cobra.Command, args []string) (sim.Estimator, err
 	switch {
 	case f.battery.Expect == "":
 		return sim.Estimator{}, errors.New(
-			"say what the estimator should be, with --expect mle, unbiased, laplace, t:NU or valid")
+			"say what the estimator should be, with --expect mle, unbiased, laplace, t:NU, logistic, poisson or valid")
 	case len(args) > 0 && f.builtIn != "":
 		return sim.Estimator{}, errors.New("both --estimator and a command name what to test: give only one of them")
 	case len(args) == 0 && f.builtIn == "":
@@ -131,22 +158,34 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 	b.Seed, b.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha
 	b.Level, b.Engine = f.study.Estimators.Level, f.study.Estimators.Engine
 	b.Timeout = f.study.Timeout
-	isGiven := func(key setting.Key) bool { return c.Flags().Changed(key.Name) }
-	if slices.ContainsFunc(f.study.Curves.Keys(), isGiven) {
-		own, err := f.study.Options(con, c, nil).Study()
-		if err != nil {
-			return err
-		}
-		b.Scenarios = own.Scenarios
-		for _, cell := range own.Skipped {
-			con.Warn(fmt.Sprintf("skipping %v, which has fewer points than coefficients", cell))
-		}
+	b.Matrix = len(f.with) > 0
+	b.Weights, b.Predict = slices.Contains(f.with, "weights"), slices.Contains(f.with, "predict")
+	if err := f.chooseCases(c, con, &b); err != nil {
+		return err
 	}
 	options, wipe := con.RunOptions(1)
 	b.Progress = throttled(options.Progress)
 	result, err := b.Run(c.Context(), subject)
 	wipe()
 	return f.output.Deliver(con, result, err)
+}
+
+// chooseCases puts the user's own cases in place of the default ones, if flags give any.
+func (f *testFlags) chooseCases(c *cobra.Command, con *console.Console, b *estimatortest.Battery) error {
+	given := slices.DeleteFunc(f.study.Curves.Keys().Names(), func(name string) bool { return !c.Flags().Changed(name) })
+	if len(given) == 0 {
+		return nil
+	}
+	if slices.Equal(given, []string{"degree"}) {
+		b.Degrees = f.study.Curves.Grid.Degree
+		return nil
+	}
+	own, err := f.study.Options(con, c, nil).Study()
+	b.Scenarios = own.Scenarios
+	for _, cell := range own.Skipped {
+		con.Warn(fmt.Sprintf("skipping %v, which has fewer points than coefficients", cell))
+	}
+	return err
 }
 
 // throttled passes on news of single fits about ten times a second.

@@ -1,10 +1,12 @@
-// Package estimatortest checks an estimator of polynomial curves, and says what
-// is wrong with it. It is the battery behind `mlesim test`, and takes one call
-// in a Go test:
+// Package estimatortest checks an estimator, and says what is wrong with it. It is
+// the battery behind `mlesim test`, and takes one call in a Go test:
 //
 //	if err := estimatortest.Check(myFit, "mle"); err != nil {
 //		t.Fatal(err)
 //	}
+//
+// That is for a polynomial in one x. [Battery.CheckRegression] goes on to a matrix,
+// weights, predictions, robust errors, and logistic and Poisson regression.
 //
 // The battery has three layers. Every reply must agree with the built-in fit of
 // the same data. Exact properties must hold, such as that the order of rows
@@ -16,12 +18,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/subject"
 	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
+)
+
+// A Request and a Reply are the lines of the estimator protocol.
+type (
+	Request = external.Request
+	Reply   = external.Reply
 )
 
 // Check runs the default battery on f; see [Battery.Expect] for expect. It
@@ -39,6 +51,8 @@ type Battery struct {
 	//	unbiased  least squares, with them from RSS/(n−p)
 	//	laplace   the maximum of the Laplace likelihood
 	//	t:NU      the maximum of the t likelihood with NU degrees of freedom
+	//	logistic  logistic regression by maximum likelihood, on a Matrix
+	//	poisson   Poisson regression with the log link, likewise
 	//	valid     any method whose w and β are unbiased and whose intervals cover
 	Expect string
 	// Scenarios, if any, replace the default cases.
@@ -54,25 +68,39 @@ type Battery struct {
 	// MinDigits is the agreement with the built-in fit that is asked for. The
 	// default is 8.
 	MinDigits float64
-	// Strict asks for it on ill-conditioned data too.
+	// Strict asks for it on ill-conditioned data too, which are otherwise held
+	// only to a bar that tells lost digits from nonsense.
 	Strict bool
 	// MaxFailures is how many fits may fail: a count, or if below 1 a share.
+	// To refuse degenerate data with an error is no failure.
 	MaxFailures float64
 	// Timeout is how long the estimator may stay silent. The default is a minute.
 	Timeout time.Duration
 	// Progress, if set, hears how many of the fits are done.
 	Progress func(done, total int64)
+
+	// Degrees, if any, are the only ones that the default cases ask for.
+	Degrees []int
+	// Matrix sends a matrix in place of a polynomial. Weights and Predict add weights
+	// and new rows to each Request, and imply it.
+	Matrix, Weights, Predict bool
+	// SEType asks for standard errors of that type, and implies Matrix. It may also be
+	// "cluster", which adds clusters to each Request and asks for CR1.
+	SEType fit.SEType
 }
 
 // Check runs the battery on f, which it calls from one goroutine at a time. A
 // panic in f counts as a failed fit. A battery that could judge nothing is an
 // error too.
 func (b Battery) Check(f fit.Func) error {
-	result, err := b.run(context.Background(), sim.Estimator{New: func() fit.Estimator { return f }}, asFields)
-	if err != nil || result.Verdict == experiments.Pass {
-		return err
-	}
-	return errors.New(complaint(result))
+	return complain(b.runEstimator(context.Background(), sim.Estimator{New: func() fit.Estimator { return f }}, asFields))
+}
+
+// CheckRegression is Check for a func that gets the whole of each request, and
+// may answer with p-values and predictions too.
+func (b Battery) CheckRegression(f func(Request) (Reply, error)) error {
+	s := &session{Battery: b, names: asFields, subject: subject.OfFunc(f, b.Timeout)}
+	return complain(s.run(context.Background()))
 }
 
 // Run runs the battery on a Go estimator, a program or a built-in estimator.
@@ -80,21 +108,20 @@ func (b Battery) Check(f fit.Func) error {
 // the Battery is an [*experiments.InputError]; any other error means that the
 // estimator crashed, hung or broke the protocol, or that ctx ended.
 func (b Battery) Run(ctx context.Context, e sim.Estimator) (*experiments.Result, error) {
-	return b.run(ctx, e, asFlags)
+	return b.runEstimator(ctx, e, asFlags)
 }
 
-func (b Battery) run(ctx context.Context, e sim.Estimator, names spelling) (*experiments.Result, error) {
-	started := time.Now()
-	s, err := b.newSession(e, names)
+func (b Battery) runEstimator(ctx context.Context, e sim.Estimator, names spelling) (_ *experiments.Result, err error) {
+	s := &session{Battery: b, names: names, name: nameOf(e), command: e.Command}
+	s.subject, err = subject.New(e, b.Timeout, s.warn)
 	if err != nil {
 		return nil, &experiments.InputError{Err: err}
 	}
-	result, err := s.run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result.Run.Seconds = time.Since(started).Seconds()
-	return result, nil
+	return s.run(ctx)
+}
+
+func nameOf(e sim.Estimator) string {
+	return cmp.Or(e.Name, strings.Join(e.Command, " "), "your estimator")
 }
 
 // resolve checks the settings that a study does not have, and fills in defaults.
@@ -106,7 +133,7 @@ func (b *Battery) resolve() error {
 	b.Trials = cmp.Or(b.Trials, 1000)
 	switch {
 	case b.Expect == "":
-		return errors.New("say what to expect of the estimator: mle, unbiased, laplace, t:NU or valid")
+		return errors.New("say what to expect of the estimator: mle, unbiased, laplace, t:NU, logistic, poisson or valid")
 	case !(b.MinDigits > 0 && b.MinDigits <= 15):
 		return fmt.Errorf("min-digits is %g: give a number above 0, and at most 15", b.MinDigits)
 	case !(b.MaxFailures >= 0 && b.MaxFailures <= 1e18):
@@ -115,4 +142,38 @@ func (b *Battery) resolve() error {
 		return fmt.Errorf("timeout is %v: give a positive time", b.Timeout)
 	}
 	return nil
+}
+
+// highestDegree is beyond what any default case can be fitted at.
+const highestDegree = 30
+
+// resolveSuite refuses settings that do not go together.
+func (b *Battery) resolveSuite(std *standard.Standard) error {
+	b.Matrix = b.Matrix || b.Weights || b.Predict || b.SEType != "" || std.Family != nil
+	b.Expect, b.SEType = std.Expect, std.SEType
+	switch {
+	case b.Matrix && len(b.Scenarios)+len(b.Degrees) > 0:
+		return errors.New("scenarios and degrees are for polynomials, and a battery with a matrix has cases of its own: " +
+			"leave them out")
+	case len(b.Scenarios) > 0 && len(b.Degrees) > 0:
+		return errors.New("degrees are for the default cases, which scenarios replace: give only one of the two")
+	case slices.ContainsFunc(b.Degrees, func(d int) bool { return d < 0 || d > highestDegree }):
+		return fmt.Errorf("the default cases take degrees from 0 to %d: for another, give a scenario", highestDegree)
+	case b.SEType != "" && !std.IsLeastSquares():
+		return fmt.Errorf("%s errors are for least squares: expect mle or unbiased, or leave them out", b.SEType)
+	case (b.Weights || b.Predict) && std.ByObjective():
+		return fmt.Errorf("weights and predictions are not tested under %s: expect mle, unbiased or valid, "+
+			"or leave them out", b.Expect)
+	}
+	return nil
+}
+
+// with names what each request has, as the report gives it.
+func (b *Battery) with() (names []string) {
+	for i, has := range []bool{b.Matrix, b.Weights, b.Predict} {
+		if has {
+			names = append(names, []string{"matrix", "weights", "predict"}[i])
+		}
+	}
+	return names
 }

@@ -45,39 +45,17 @@ func wantError(t *testing.T, err error, want string) {
 	}
 }
 
-func Example() {
-	// The mean of y, and a variance that is not the maximum of the likelihood.
-	mean := func(d fit.Data) (fit.Estimate, error) {
-		n, sum, rss := float64(len(d.Y)), 0.0, 0.0
-		for _, y := range d.Y {
-			sum += y
-		}
-		for _, y := range d.Y {
-			rss += (y - sum/n) * (y - sum/n)
-		}
-		return fit.Estimate{W: []float64{sum / n}, Beta: new(rss / (n - 1))}, nil
-	}
-	constants := []sim.Scenario{{N: 5, W: []float64{3}}, {N: 8, W: []float64{3}}}
-	fmt.Println(estimatortest.Battery{Expect: "mle", Scenarios: constants, Seed: 1}.Check(mean))
-	// Output:
-	// the estimator is not what "mle" expects:
-	//   - your β is RSS/(n−p); expected RSS/n (if you mean it, use expect unbiased). Seen in 2,024 of 2,028 replies.
-	// the smallest failing request:
-	//   request   {"id":0,"degree":0,"level":0.95,"x":[0.0,0.2],"y":[3.0,4.0]}
-	//   expected  {"id":0,"w":[3.5],"beta":0.25}
-	//   got       {"id":0,"w":[3.5],"beta":0.5}
-}
-
 func TestEachCheckCanFail(t *testing.T) {
 	calls := 0.0
 	everythingWrong := from(func(o ols) fit.Estimate {
 		calls++
 		e := withLimits(o.reply(3*o.rss+calls), 1e-3)
+		defer clear(o.X)
 		e.DF, e.W = o.n, apply(e.W, func(w float64) float64 { return 2*w + o.Y[0] + 1 + math.Mod(calls, 5) })
 		return e
 	})
 	r := run(t, battery{Expect: "unbiased", Scenarios: line}, everythingWrong)
-	if len(r.Test.Checks) != 17 || r.Verdict != experiments.Fail {
+	if len(r.Test.Checks) != 20 || r.Verdict != experiments.Fail {
 		t.Fatalf("%d checks, verdict %s", len(r.Test.Checks), r.Verdict)
 	}
 	for _, c := range r.Test.Checks {
@@ -136,8 +114,8 @@ func TestRequestsComeOnceAndInBatches(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Layer 2 takes two data sets of each case, as they are and under six properties.
-	const want = 3 * (3000 + 2*7)
+	// Layer 2 takes two data sets of each case, as they are and under eight properties.
+	const want = 3 * (3000 + 2*9)
 	if starts != 3 || fits != want || r.Test.Requests != want || r.Verdict != experiments.Pass {
 		t.Errorf("%d starts, %d fits, %d requests, verdict %s", starts, fits, r.Test.Requests, r.Verdict)
 	}
@@ -152,7 +130,12 @@ func TestSettings(t *testing.T) {
 		return e, err
 	}
 	coarse := after(from(mle), func(e *fit.Estimate) { e.W = apply(e.W, printed('g', 6)) })
-	sloppy := after(from(mle), func(e *fit.Estimate) { floats.Scale(1.001, e.W) })
+	sloppy := from(func(o ols) fit.Estimate {
+		if o.X[0] > 1000 {
+			floats.Scale(1.00001, o.w)
+		}
+		return mle(o)
+	})
 	constant := []sim.Scenario{{N: 10, W: []float64{0}, Beta: 1}}
 	for name, tt := range map[string]struct {
 		battery
@@ -165,12 +148,13 @@ func TestSettings(t *testing.T) {
 		"a count of failures": {battery{Scenarios: constant, MaxFailures: 500}, failing, ""},
 		"six digits of eight": {battery{Scenarios: line}, coarse, "rounded to 6"},
 		"six digits of five":  {battery{Scenarios: line, MinDigits: 5}, coarse, ""},
-		"ill-conditioned":     {battery{Scenarios: years}, sloppy, "could judge nothing"},
-		"strict":              {battery{Scenarios: years, Strict: true}, sloppy, "1.001 times"},
+		"ill-conditioned":     {battery{Scenarios: years}, sloppy, ""},
+		"nonsense":            {battery{Scenarios: years}, after(from(mle), func(e *fit.Estimate) { e.W[0]++ }), "intercept is wrong"},
+		"strict":              {battery{Scenarios: years, Strict: true}, sloppy, "1.00001 times"},
 		"strict, QR":          {battery{Strict: true, Trials: 2}, from(mle), ""},
 		"strict, normal eqs": {battery{Strict: true, Trials: 2}, estimator(byNormalEquations, mle),
-			"only when the condition number of X is above"},
-		"ill, but a wrong β": {battery{Scenarios: years}, from(unbiased), "your β has a bias"},
+			"the condition number of X is above"},
+		"ill, but a wrong β": {battery{Scenarios: years}, from(unbiased), "your β is RSS/(n−p)"},
 		"n = p":              {battery{Expect: "unbiased", Scenarios: []sim.Scenario{{N: 4}}}, from(unbiased), ""},
 		"a misspecified fit": {battery{Scenarios: []sim.Scenario{{Truth: "sin(6*x)", Degree: new(1)}}},
 			from(mle), ""},
@@ -190,7 +174,7 @@ func TestSettings(t *testing.T) {
 			clear(o.X)
 			clear(o.Y)
 			return mle(o)
-		}), ""},
+		}), "overwrites the data"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tt.Expect == "" {
@@ -292,8 +276,8 @@ func TestAGapDoesNotHideABias(t *testing.T) {
 
 // The error of a Check names fields, and leaves the estimator's own words alone.
 func TestCheckNamesNoFlags(t *testing.T) {
-	err := battery{Expect: "mle", Scenarios: years}.Check(after(from(mle), func(e *fit.Estimate) { e.W[0]++ }))
-	wantError(t, err, "which only Strict judges")
+	err := battery{Expect: "mle", Scenarios: years}.Check(from(unbiased))
+	wantError(t, err, "use expect unbiased")
 	if strings.Contains(fmt.Sprint(err), "--") {
 		t.Errorf("a flag is named in %v", err)
 	}

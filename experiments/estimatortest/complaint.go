@@ -1,21 +1,34 @@
 package estimatortest
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
 )
 
 // A spelling gives the names by which findings and notes refer to settings.
-type spelling struct{ expect, maxFailures, strict string }
+type spelling struct {
+	diagnose.Names
+	maxFailures, strict string
+}
 
 var (
 	// A Result is saved and shown as that of `mlesim test`, so it speaks of flags.
-	asFlags = spelling{"--expect", "--max-failures", "--strict"}
+	asFlags = spelling{diagnose.Names{Expect: "--expect", SEType: "--se-type"}, "--max-failures", "--strict"}
 	// The error of a Check is for the author of a Go test.
-	asFields = spelling{"expect", "MaxFailures", "Strict"}
+	asFields = spelling{diagnose.Names{Expect: "expect", SEType: "SEType"}, "MaxFailures", "Strict"}
 )
+
+// complain turns the outcome of a run into that of a Check.
+func complain(r *experiments.Result, err error) error {
+	if err != nil || r.Verdict == experiments.Pass {
+		return err
+	}
+	return errors.New(complaint(r))
+}
 
 // complaint is the error of a battery that did not pass.
 func complaint(r *experiments.Result) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -139,7 +140,17 @@ func withLimits(e fit.Estimate, multiple float64) fit.Estimate {
 	return e
 }
 
-func tQuantile(p, df float64) float64 { return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(p) }
+// quantiles spares the tests most of their time.
+var quantiles sync.Map
+
+func tQuantile(p, df float64) float64 {
+	q, known := quantiles.Load([2]float64{p, df})
+	if !known {
+		q = distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(p)
+		quantiles.Store([2]float64{p, df}, q)
+	}
+	return q.(float64)
+}
 
 func apply(values []float64, f func(float64) float64) []float64 {
 	out := make([]float64, len(values))

@@ -2,12 +2,13 @@ package estimatortest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/subject"
 )
 
 // A score counts checks, and those that failed.
@@ -22,10 +23,10 @@ func (s *score) add(wrong bool) {
 
 // A caseScore is what became of one case's requests.
 type caseScore struct {
-	parts [standard.Parts]score // of the replies that count
-	// requests, mismatched and failed include the replies that do not count.
-	requests, mismatched, failed int64
-	// excused counts those that missed the right w, but do not count.
+	parts [standard.Parts]score
+	// failed counts the requests without an estimate, and refused those of them that are no fault.
+	requests, mismatched, failed, refused int64
+	// excused counts those whose w lost digits to ill-conditioned data.
 	excused        int64
 	condition      float64
 	illConditioned bool
@@ -43,6 +44,13 @@ type evidence struct {
 	// withheld counts the estimates that left a part out, although it was defined.
 	withheld        [standard.Parts]int64
 	local, unjudged int64
+	// refusals counts the degenerate requests that were refused, and keeps the first reason.
+	refusals [standard.Degeneracies]struct {
+		count  int64
+		reason string
+	}
+	// otherDF says that some reply had n − p, where its clusters allow fewer.
+	otherDF bool
 
 	diagnoses [standard.Parts]diagnose.Diagnosis
 	blamed    []standard.Part // for failures of layer 3
@@ -54,9 +62,20 @@ const (
 	maxSampledPoints = 100_000
 )
 
-// counts reports whether a trial's reply can fail the test.
-func (s *session) counts(t *standard.Trial) bool {
-	return s.Strict || !t.IllConditioned() || s.Expect == standard.Valid
+// judges reports whether a wrong part is a fault in itself.
+func (s *session) judges(part standard.Part) bool {
+	return s.Expect != standard.Valid || part == standard.PValue
+}
+
+// isRefusal reports whether a trial has no estimate, for a reason that is no fault.
+func isRefusal(t *standard.Trial) bool {
+	if t.Failure == nil || t.Degeneracy() == standard.Ordinary {
+		return false
+	}
+	// NaN is how R marks a column that it takes for collinear. Elsewhere it is no way to refuse.
+	_, panicked := errors.AsType[subject.Panic](t.Failure)
+	_, notFinite := errors.AsType[standard.NotFinite](t.Failure)
+	return t.Lenient || !panicked && !notFinite
 }
 
 func (s *session) record(r request, t *standard.Trial) {
@@ -64,17 +83,18 @@ func (s *session) record(r request, t *standard.Trial) {
 	if t.Local {
 		s.local++
 	}
-	if !s.counts(t) && t.Wrong[standard.W] {
-		r.of.excused++
+	if isRefusal(t) {
+		refusals := &s.refusals[t.Degeneracy()]
+		refusals.count++
+		refusals.reason = cmp.Or(refusals.reason, t.Failure.Error())
+		r.of.refused++
+		return
 	}
+	s.otherDF = s.otherDF || t.Given[standard.DF] && !t.Wrong[standard.DF] && t.Got.DF != t.Want.DF
 	for part := range standard.Parts {
 		s.sent[part] = s.sent[part] || t.Given[part]
-		// A failed fit is excused only on data that were made to provoke one.
-		if !s.counts(t) && (part != standard.Fit || r.of.role == accuracy) {
-			continue
-		}
 		if !t.Given[part] {
-			if t.Failure == nil && t.N() > t.P() {
+			if t.Failure == nil && t.N() > t.P() && !t.NoiseFree {
 				s.withheld[part]++
 			}
 			continue
@@ -82,7 +102,7 @@ func (s *session) record(r request, t *standard.Trial) {
 		wrong := t.Wrong[part]
 		s.parts[part].add(wrong)
 		r.of.parts[part].add(wrong)
-		s.patterns[part].Add(t, wrong)
+		s.patterns[part].Add(t, part)
 		if wrong && r.of.parts[part].wrong <= max(samplesPerCase, samplesInAll/int64(len(s.cases))) &&
 			s.sampledPoints[part] < maxSampledPoints {
 			s.samples[part] = append(s.samples[part], t)
@@ -102,6 +122,9 @@ func (c *caseScore) add(t *standard.Trial) {
 	if slices.Contains(t.Wrong[:], true) {
 		c.mismatched++
 	}
+	if t.Excused {
+		c.excused++
+	}
 	if estimates == 0 || t.Digits < c.digits {
 		c.digits = t.Digits
 	}
@@ -110,7 +133,7 @@ func (c *caseScore) add(t *standard.Trial) {
 // checkSameParts fails an estimate that holds more or less than the case's
 // first. A gap leaves the statistics of that part without a verdict, and under
 // valid nothing else would judge it.
-func (c *testCase) checkSameParts(e fit.Estimate) error {
+func (c *testCase) checkSameParts(e Reply) error {
 	held := "w"
 	if e.Beta != nil {
 		held += ", β"
@@ -138,7 +161,7 @@ func (s *session) tooManyFailures() bool {
 // faults returns the parts that fail the test, causes first.
 func (s *session) faults() (parts []standard.Part) {
 	for part := standard.W; part < standard.Parts; part++ {
-		if s.parts[part].wrong > 0 && s.Expect != standard.Valid {
+		if s.parts[part].wrong > 0 && s.judges(part) {
 			parts = append(parts, part)
 		}
 	}

@@ -4,13 +4,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/diagnose"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/exact"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/property"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 )
 
@@ -20,7 +24,7 @@ var english = message.NewPrinter(language.English)
 // diagnosis explains the trials that got a part wrong, of which there must be some.
 func (s *session) diagnosis(part standard.Part) diagnose.Diagnosis {
 	if s.diagnoses[part].Text == "" {
-		s.diagnoses[part] = diagnose.Explain(s.standard, part, s.samples[part], s.names.expect)
+		s.diagnoses[part] = diagnose.Explain(s.standard, part, s.samples[part], s.names.Names)
 	}
 	return s.diagnoses[part]
 }
@@ -37,10 +41,8 @@ func (s *session) findings(studied []experiments.Row) (findings []string) {
 			causes = append(causes, part)
 		}
 	}
-	if len(causes) == 0 || !s.diagnosis(causes[0]).Named {
-		findings = append(findings, s.propertyFindings()...)
-	}
-	if len(causes) == 0 {
+	findings = append(findings, s.propertyFindings(causes)...)
+	if len(causes) == 0 || s.Expect == standard.Valid {
 		findings = append(findings, s.statisticalFindings(studied)...)
 	}
 	return findings
@@ -48,10 +50,14 @@ func (s *session) findings(studied []experiments.Row) (findings []string) {
 
 // follows reports whether earlier wrong parts account for this one.
 func (s *session) follows(part standard.Part, causes []standard.Part) bool {
-	if part == standard.Fit || part == standard.DF || len(causes) == 0 {
+	if part == standard.Fit || len(causes) == 0 {
 		return false
 	}
-	if s.diagnosis(part).Formula && slices.Equal(causes, []standard.Part{standard.W}) {
+	own := s.diagnosis(part)
+	switch {
+	case own.Cause != 0:
+		return slices.ContainsFunc(causes, func(p standard.Part) bool { return s.diagnosis(p).Cause == own.Cause })
+	case part == standard.DF, own.Formula && slices.Equal(causes, []standard.Part{standard.W}):
 		return false
 	}
 	// It is a bug of its own if it mostly strikes where they do not.
@@ -79,16 +85,17 @@ func (s *session) extent(part standard.Part) string {
 	return text + "."
 }
 
-// propertyFindings gives the broken properties as clues.
-func (s *session) propertyFindings() (findings []string) {
+// propertyFindings gives the broken properties that no wrong part accounts for.
+func (s *session) propertyFindings(causes []standard.Part) (findings []string) {
+	explained := len(causes) > 0
 	for _, p := range slices.Backward(s.properties) {
-		if p.wrong == 0 {
+		// An answer that wanders is more than a wrong one, unless the bug is known.
+		wanders := p.Target == property.Repeat && (len(causes) == 0 || !s.diagnosis(causes[0]).Named)
+		if p.wrong == 0 || explained && !wanders && p.Target != unchanged.Target {
 			continue
 		}
-		findings = append(findings, english.Sprintf("%s. Seen in %d of %d data sets.", p.broken, p.wrong, p.made))
-		if p.target == repeatTarget {
-			break // an answer that wanders breaks them all
-		}
+		findings = append(findings, english.Sprintf("%s. Seen in %d of %d data sets.", p.Broken, p.wrong, p.made))
+		explained = explained || wanders // it breaks all the others
 	}
 	return findings
 }
@@ -116,12 +123,15 @@ func (s *session) statisticalFindings(studied []experiments.Row) (findings []str
 }
 
 func (s *session) describeRow(r *experiments.Row) string {
-	name := s.cases[slices.IndexFunc(s.cases, func(c *testCase) bool { return slices.Equal(c.label, r.Scenario) })].name
+	name := s.cases[slices.IndexFunc(s.cases, func(c *testCase) bool { return slices.Equal(c.Label, r.Scenario) })].Name
 	target := r.Target
 	if target == sim.Beta {
 		target = "β"
 	}
 	switch {
+	case r.Measure == result.Power:
+		return fmt.Sprintf("your p-value for %s, which is 0, rejects %.1f%% ± %.1f%% of the time, "+
+			"where %.1f%% is expected, in the case %q.", target, 100*r.Value, 100*r.MCSE, 100*r.Theory, name)
 	case r.Measure == experiments.Coverage:
 		return fmt.Sprintf("your intervals for %s cover %.1f%% ± %.1f%% of the time, "+
 			"where %.1f%% is expected, in the case %q.",
@@ -142,7 +152,11 @@ func (s *session) causeOf(r *experiments.Row) (standard.Part, bool) {
 	switch {
 	case r.Target == sim.Beta:
 		suspects = []standard.Part{standard.Beta}
-	case r.Measure == experiments.Coverage:
+	case r.Measure == experiments.Coverage && strings.HasPrefix(r.Target, exact.Observation):
+		suspects = []standard.Part{standard.Prediction}
+	case strings.HasPrefix(r.Target, exact.Mean):
+		suspects = []standard.Part{standard.W, standard.Predicted}
+	case r.Measure == experiments.Coverage || r.Measure == result.Power:
 		suspects = []standard.Part{standard.SE, standard.DF, standard.Interval}
 	}
 	for _, part := range suspects {
@@ -159,7 +173,8 @@ func (s *session) cause(r *experiments.Row) (text string) {
 		s.blamed = append(s.blamed, part)
 		text = " The cause: " + s.diagnosis(part).Text + "."
 	}
-	if r.Measure == experiments.Coverage && s.parts[standard.DF].made+s.parts[standard.Interval].made == 0 {
+	byZ := s.parts[standard.DF].made+s.parts[standard.Interval].made == 0 && s.standard.Family == nil
+	if r.Measure == experiments.Coverage && byZ && strings.HasPrefix(r.Target, coefficient) {
 		text += " Standard errors without df give z intervals, which are too short at small n: send df too."
 	}
 	return text
@@ -167,8 +182,8 @@ func (s *session) cause(r *experiments.Row) (text string) {
 
 // caveats returns what a reader should know of what was not checked.
 func (s *session) caveats() (caveats []string) {
-	for _, part := range []standard.Part{standard.Beta, standard.SE, standard.Interval} {
-		if sent, withheld := s.parts[part].made, s.withheld[part]; sent > 0 && withheld > 0 {
+	for part := standard.Beta; part < standard.Parts; part++ {
+		if sent, withheld := s.parts[part].made, s.withheld[part]; sent > 0 && withheld > 0 && part != standard.DF {
 			caveats = append(caveats,
 				english.Sprintf("%d replies had no %v, although %d others did.", withheld, part, sent))
 		}
@@ -176,6 +191,22 @@ func (s *session) caveats() (caveats []string) {
 	if failed := s.parts[standard.Fit].wrong; failed > 0 && !s.tooManyFailures() {
 		caveats = append(caveats, english.Sprintf("%d fits failed, which %s allows. "+
 			"Statistics on the rest are conditional, and have no verdict.", failed, s.names.maxFailures))
+	}
+	for kind, refusals := range s.refusals {
+		if refusals.count > 0 {
+			caveats = append(caveats, english.Sprintf("It refused %d of the data sets %v, which is no fault. The first: %s",
+				refusals.count, standard.Degeneracy(kind), refusals.reason))
+		}
+	}
+	if s.SEType != "" && s.sent[standard.W] && !s.sendsErrors() {
+		caveats = append(caveats, fmt.Sprintf("No reply had se or limits, so nothing of %s was checked.", s.SEType))
+	}
+	if s.Predict && s.sent[standard.W] && !slices.Contains(s.sent[standard.Predicted:], true) {
+		caveats = append(caveats, "No reply had a prediction, so none was checked.")
+	}
+	if s.otherDF {
+		caveats = append(caveats, "Your df is n−p. That is in wide use and no fault, but with few clusters "+
+			"intervals on it are too short: the number of clusters less 1 is safer.")
 	}
 	if s.local > 0 {
 		caveats = append(caveats, english.Sprintf(

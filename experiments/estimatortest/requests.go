@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/cases"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/property"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -13,11 +14,12 @@ import (
 // change, so requests may share them.
 type request struct {
 	of   *testCase
-	data fit.Data
+	data Request
 	// A request with a family takes part in layer 2: as its base, or to test
 	// a property. The others are the trials of their case.
 	family   *family
-	property *property
+	property *propertyScore
+	change   *property.Change
 	// primes marks a request that only gives a stale cache something to hold.
 	primes bool
 	// toStudy is set for a trial that the study drew, and takes the reply there.
@@ -32,15 +34,15 @@ const (
 
 // sendOwn sends the requests of the cases that the study does not make: first
 // those of layer 2, and then the trials of the cases outside the study.
-func (s *session) sendOwn(ctx context.Context, cases []*testCase) {
-	for i, c := range cases {
+func (s *session) sendOwn(ctx context.Context, own []*testCase) {
+	for i, c := range own {
 		for _, d := range s.draw(c, s.families(i, c)) {
 			s.sendFamily(ctx, c, d)
 		}
 	}
-	for _, c := range cases {
-		if c.role != statistics {
-			for _, d := range s.draw(c, c.trials) {
+	for _, c := range own {
+		if !c.InStudy() {
+			for _, d := range s.draw(c, c.Trials) {
 				s.send(ctx, request{of: c, data: d})
 			}
 		}
@@ -50,43 +52,30 @@ func (s *session) sendOwn(ctx context.Context, cases []*testCase) {
 // families returns how many data sets the ith case gives to layer 2.
 func (s *session) families(i int, c *testCase) int64 {
 	switch {
-	case s.Expect == standard.Valid || c.role == accuracy || i >= familyCases:
+	case s.Expect == standard.Valid || c.Role == cases.Accuracy || i >= familyCases:
 		return 0
-	case c.scenario.N > 1000 && c.role == probe:
+	case c.N > 1000 && c.Role == cases.Probe:
 		return 0 // too slow for what it would add
 	}
 	return familiesPerCase
 }
 
-// countRequests returns how many requests all the cases make.
+// countRequests returns how many requests all the cases make, if every property applies.
 func (s *session) countRequests() (total int64) {
 	for i, c := range s.cases {
-		total += c.trials + s.families(i, c)*int64(1+len(s.properties))
+		total += c.Trials + s.families(i, c)*int64(1+len(s.properties))
 	}
 	return total
 }
 
 // draw returns the first few data sets of a case. An error is left in s.err.
-func (s *session) draw(c *testCase, count int64) (drawn []fit.Data) {
-	if count == 0 || s.err != nil {
+func (s *session) draw(c *testCase, count int64) []Request {
+	if s.err != nil {
 		return nil
 	}
-	sampler, err := sim.NewSampler(c.scenario, s.Seed, s.Engine)
-	for k := int64(0); k < count && err == nil; k++ {
-		var d fit.Data
-		d, err = sampler.Trial(k)
-		drawn = append(drawn, c.keep(d))
-	}
+	drawn, err := c.Draw(count)
 	s.fail(err)
-	if err != nil {
-		return nil
-	}
 	return drawn
-}
-
-// keep copies a data set of the case out of its sampler's memory.
-func (c *testCase) keep(d fit.Data) fit.Data {
-	return fit.Data{X: slices.Clone(d.X), Y: slices.Clone(d.Y), Degree: d.Degree, Level: c.level}
 }
 
 // A batch goes to one process. These limits bound the memory that it takes.
@@ -104,7 +93,7 @@ type batch struct {
 // send adds a request to the batch, and asks that if it is full.
 func (s *session) send(ctx context.Context, r request) {
 	s.batch.requests = append(s.batch.requests, r)
-	s.batch.points += len(r.data.X)
+	s.batch.points += len(r.data.Y) * max(r.data.P()-r.data.Degree-1, 1)
 	if len(s.batch.requests) >= batchRequests || s.batch.points >= batchPoints {
 		s.flush(ctx)
 	}
@@ -122,19 +111,19 @@ func (s *session) flush(ctx context.Context) {
 
 // A history remembers the requests that a stale cache is likely to hold.
 type history struct {
-	last   []fit.Data
-	bySize map[[2]int][]fit.Data // the first and the latest
+	last   []Request
+	bySize map[[2]int][]Request // the first and the latest
 }
 
 // before returns those of them that precede d, and then adds d.
-func (h *history) before(d fit.Data) []fit.Data {
+func (h *history) before(d Request) []Request {
 	if h.bySize == nil {
-		h.bySize = map[[2]int][]fit.Data{}
+		h.bySize = map[[2]int][]Request{}
 	}
-	size := [2]int{len(d.X), d.Degree}
+	size := [2]int{len(d.Y), d.P()}
 	same := h.bySize[size]
 	earlier := slices.Concat(same, h.last)
-	h.last = []fit.Data{d}
+	h.last = []Request{d}
 	h.bySize[size] = append(same[:min(1, len(same))], d)
 	return earlier
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/cases"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
@@ -15,32 +16,38 @@ var everyCase = experiments.Label{{Name: "cases", Value: "all"}}
 
 // conclude turns the result of layer 3 into that of the whole battery.
 func (s *session) conclude(result *experiments.Result) {
+	for _, c := range s.casesIn(cases.Statistics) {
+		result.Rows = append(result.Rows, c.book.Rows(rowName)...)
+	}
 	s.withholdVerdicts(result)
+	result.Judge()
 	studied := result.Rows
+	s.addUnchanged(experiments.Overall(slices.Concat(s.agreementRows(), studied)) != experiments.None)
 	others := slices.Concat(s.agreementRows(), s.propertyRows(), studied)
 	failures := s.failureRow(experiments.Overall(others) != experiments.None)
 	result.Kind, result.Rows = "test", append([]experiments.Row{failures}, others...)
 	result.Judge()
 	studied = result.Rows[len(result.Rows)-len(studied):]
 	result.Test = &experiments.TestReport{
-		Subject: s.estimator.Name, Command: s.estimator.Command, Expect: s.Expect,
+		Subject: s.name, Command: s.command, Expect: s.Expect,
+		With: s.with(), SEType: string(s.SEType), Degrees: s.Degrees,
 		MinDigits: s.MinDigits, Strict: s.Strict, MaxFailures: s.MaxFailures, Requests: s.answered,
 		Checks: s.checks(failures, studied), Cases: s.caseSummaries(studied),
 		Unsent: s.unsent(), Findings: s.findings(studied),
 	}
 	s.annotate(result)
-	result.Warnings = slices.Concat(result.Warnings, s.caveats(), s.warnings)
+	result.Warnings = slices.Concat(result.Warnings, s.caveats(), s.tooWide(), s.warnings)
 }
 
 // withholdVerdicts keeps digits lost to ill-conditioned data from failing layer 3.
 func (s *session) withholdVerdicts(result *experiments.Result) {
-	for i, c := range s.casesIn(statistics) {
-		if c.excused == 0 {
+	for i, c := range s.casesIn(cases.Statistics) {
+		if c.excused == 0 || s.Expect == standard.Valid || !c.InStudy() {
 			continue
 		}
 		result.Outcomes[i].Verdict = experiments.None
 		for k := range result.Rows {
-			if r := &result.Rows[k]; r.PValue.Defined() && slices.Equal(r.Scenario, c.label) {
+			if r := &result.Rows[k]; r.PValue.Defined() && slices.Equal(r.Scenario, c.Label) {
 				r.PValue, r.Test = rows.Undefined, ""
 				r.Verdict = experiments.None
 				r.Note = "digits were lost to ill-conditioned data, which only " + s.names.strict +
@@ -64,7 +71,7 @@ func (s score) row(label experiments.Label, target string, m experiments.Measure
 	r.Trials, r.Theory = s.made, 0
 	r.Verdict = s.verdict()
 	if s.made == 0 {
-		r.Note = "there was no estimate from well-conditioned data to judge"
+		r.Note = "there was no estimate to judge"
 		return r
 	}
 	rows.SetFigure(&r, measure.Share(s.wrong, s.made))
@@ -84,15 +91,12 @@ func (s *session) failureRow(othersJudged bool) experiments.Row {
 }
 
 func (s *session) agreementRows() (rows []experiments.Row) {
-	if s.Expect == standard.Valid {
-		return nil
-	}
 	for _, c := range s.cases {
 		for part := standard.W; part < standard.Parts; part++ {
-			if c.parts[part].made == 0 && part != standard.W {
+			if !s.judges(part) || c.parts[part].made == 0 && part != standard.W {
 				continue
 			}
-			r := c.parts[part].row(c.label, part.String(), experiments.Mismatches)
+			r := c.parts[part].row(c.Label, part.String(), experiments.Mismatches)
 			if part == standard.W && c.requests > c.failed {
 				r.Note = fmt.Sprintf("agrees with the built-in fit to %.1f digits", c.digits)
 			}
@@ -104,9 +108,9 @@ func (s *session) agreementRows() (rows []experiments.Row) {
 
 func (s *session) propertyRows() (rows []experiments.Row) {
 	for _, p := range s.properties {
-		r := p.row(everyCase, p.target, experiments.Violations)
+		r := p.row(everyCase, p.Target, experiments.Violations)
 		if p.wrong > 0 {
-			r.Note = p.broken
+			r.Note = p.Broken
 		}
 		rows = append(rows, r)
 	}
@@ -118,7 +122,7 @@ func (s *session) annotate(result *experiments.Result) {
 	for i := range result.Rows {
 		r := &result.Rows[i]
 		for part := range standard.Parts {
-			if r.Verdict == experiments.Fail && r.Target == part.String() && r.Test == "" {
+			if r.Verdict == experiments.Fail && r.Target == part.String() && r.Test == "" && len(s.samples[part]) > 0 {
 				r.Note = s.diagnosis(part).Text
 			}
 		}
@@ -136,14 +140,18 @@ func (s *session) caseSummaries(studied []experiments.Row) (summaries []experime
 	}
 	for _, c := range s.cases {
 		summary := experiments.TestCase{
-			Name: c.name, Scenario: c.label, Requests: c.requests, Failed: c.failed, Digits: rows.Undefined,
-			Condition: experiments.Number(c.condition), IllConditioned: c.illConditioned || c.role == accuracy,
+			Name: c.Name, Scenario: c.Label, Requests: c.requests, Failed: c.failed, Refused: c.refused,
+			Digits:    rows.Undefined,
+			Condition: experiments.Number(c.condition), IllConditioned: c.illConditioned || c.Role == cases.Accuracy,
 		}
-		all := judged[c.label.String()]
-		if s.Expect != standard.Valid {
-			for _, part := range c.parts[standard.W:] {
-				all.made, all.wrong = all.made+part.made, all.wrong+part.wrong
+		all := judged[c.Label.String()]
+		for part := standard.W; part < standard.Parts; part++ {
+			if s.judges(part) {
+				all.made += c.parts[part].made
+				all.wrong += c.parts[part].wrong
 			}
+		}
+		if s.Expect != standard.Valid {
 			summary.Wrong = c.mismatched
 			if c.requests > c.failed {
 				summary.Digits = experiments.Number(c.digits)

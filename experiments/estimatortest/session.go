@@ -6,25 +6,28 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/cases"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/exact"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/property"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/sim"
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/subject"
 	"github.com/mlesim/mlesim/sim/external"
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
 // A session is one run of a battery. Each request is asked once, and its reply
 // serves all three layers.
 type session struct {
 	Battery
-	estimator  sim.Estimator
-	subject    sim.Batcher
+	subject    subject.Subject
+	name       string
+	command    []string
 	names      spelling
 	standard   *standard.Standard
 	cases      []*testCase
-	properties []*property
+	properties []*propertyScore
 
 	evidence
 	batch           batch
@@ -33,70 +36,128 @@ type session struct {
 	err             error // the first that stops the work
 }
 
-func (b Battery) newSession(e sim.Estimator, names spelling) (s *session, err error) {
-	if err := b.resolve(); err != nil {
-		return nil, err
+// A testCase is a case, and what became of its requests.
+type testCase struct {
+	*cases.Case
+	caseScore
+	first  string // what its first estimate held
+	book   *exact.Book
+	widths widths
+}
+
+// prepare checks the battery, and makes its cases.
+func (s *session) prepare() (err error) {
+	if err := s.resolve(); err != nil {
+		return err
 	}
-	s = &session{Battery: b, estimator: e, names: names}
-	s.estimator.Name = cmp.Or(e.Name, strings.Join(e.Command, " "), "your estimator")
-	s.standard, err = standard.New(b.Expect, b.MinDigits)
+	s.standard, err = standard.New(standard.Settings{
+		Expect: s.Expect, SEType: s.SEType, Digits: s.MinDigits, Strict: s.Strict,
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s.Expect, s.properties = s.standard.Expect, newProperties(s.standard)
-	s.cases, err = s.Battery.cases(s.standard)
+	if err := s.resolveSuite(s.standard); err != nil {
+		return err
+	}
+	plan := &cases.Plan{
+		Standard: s.standard, Matrix: s.Matrix, Weights: s.Weights, Predict: s.Predict,
+		Scenarios: s.Scenarios, Degrees: s.Degrees, Trials: s.Trials, Level: s.Level, Seed: s.Seed, Engine: s.Engine,
+	}
+	all, err := plan.Cases()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, c := range s.cases {
-		if err := s.standard.CheckSize(c.scenario.N, c.scenario.P()); err != nil {
-			return nil, err
+	for _, c := range all {
+		if err := s.standard.CheckSize(c.N, c.P); err != nil {
+			return err
 		}
+		s.cases = append(s.cases, &testCase{Case: c, book: exact.New(s.standard, c)})
+	}
+	for _, p := range property.Of(plan) {
+		s.properties = append(s.properties, &propertyScore{Property: p})
 	}
 	s.total = s.countRequests()
-	s.subject, err = newSubject(e, b.Timeout, s.warn)
-	return s, err
+	return nil
 }
 
 func (s *session) warn(text string) { s.warnings = append(s.warnings, text) }
 func (s *session) fail(err error)   { s.err = cmp.Or(s.err, err) }
 
-func (s *session) casesIn(roles ...role) []*testCase {
-	return slices.DeleteFunc(slices.Clone(s.cases), func(c *testCase) bool { return !slices.Contains(roles, c.role) })
+func (s *session) casesIn(roles ...cases.Role) []*testCase {
+	return slices.DeleteFunc(slices.Clone(s.cases), func(c *testCase) bool { return !slices.Contains(roles, c.Role) })
 }
 
 func (s *session) run(ctx context.Context) (*experiments.Result, error) {
+	started := time.Now()
+	if err := s.prepare(); err != nil {
+		return nil, &experiments.InputError{Err: err}
+	}
 	result, err := s.runStudy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// These go last and apart, since a sound program may well stop at them.
-	s.sendOwn(ctx, s.casesIn(accuracy))
-	s.flush(ctx)
-	if s.err != nil && (s.Strict || ctx.Err() != nil) {
-		return nil, cmp.Or(ctx.Err(), s.err)
-	}
-	if s.err != nil {
-		s.warn(fmt.Sprintf("Ill-conditioned data stopped the estimator, which only %s holds against it: %v",
-			s.names.strict, s.err))
+	if err := s.sendIllConditioned(ctx); err != nil {
+		return nil, err
 	}
 	s.conclude(result)
 	result.Test.Example = s.example(ctx)
-	return result, ctx.Err()
+	result.Run.Seconds = time.Since(started).Seconds()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// sendIllConditioned sends those cases last and apart, since a sound program may
+// well stop at one. It is then started again for the rest.
+func (s *session) sendIllConditioned(ctx context.Context) error {
+	for left := s.casesIn(cases.Accuracy); len(left) > 0; {
+		s.sendOwn(ctx, left)
+		s.flush(ctx)
+		if s.err == nil || s.Strict || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), s.err)
+		}
+		s.warn(fmt.Sprintf("Ill-conditioned data stopped the estimator, which only %s holds against it: %v",
+			s.names.strict, s.err))
+		stop, ok := errors.AsType[*stoppedAt](s.err)
+		if !ok {
+			break
+		}
+		left, s.err = left[slices.Index(left, stop.of)+1:], nil
+	}
+	return nil
+}
+
+// A stoppedAt is an error of the subject, with the first request that got no good reply.
+type stoppedAt struct {
+	error
+	request
+	id int
+}
+
+func (e *stoppedAt) Unwrap() error { return e.error }
+
+func (e *stoppedAt) Error() string {
+	text := fmt.Sprintf("%v\n  the first request without a good reply is of the case %q, with n = %d and p = %d",
+		e.error, e.of.Name, len(e.data.Y), e.data.P())
+	if len(e.data.Y) <= 25 {
+		text += fmt.Sprintf(":\n  %s", e.data.AppendLine(nil, e.id))
+	}
+	return text
 }
 
 // ask has a batch fitted, and enters each reply.
 func (s *session) ask(ctx context.Context, batch []request) error {
 	var past history
 	answered := 0
-	data := func(i int) fit.Data { return batch[i].data }
-	err := s.subject.FitBatch(ctx, len(batch), data, func(i int, e fit.Estimate, failure error) {
+	data := func(i int) Request { return batch[i].data }
+	err := s.subject.RegressBatch(ctx, len(batch), data, func(i int, reply Reply, failure error) {
 		earlier := past.before(batch[i].data)
 		answered++
 		if batch[i].primes {
 			return
 		}
-		s.enter(batch[i], e, failure, earlier)
+		s.enter(batch[i], reply, failure, earlier)
 		s.answered++
 		if s.Progress != nil {
 			s.Progress(s.answered, s.total)
@@ -105,31 +166,31 @@ func (s *session) ask(ctx context.Context, batch []request) error {
 	if err == nil || ctx.Err() != nil || answered == len(batch) || errors.Is(err, external.ErrCannotStart) {
 		return err
 	}
-	next := batch[answered]
-	err = fmt.Errorf("%w\n  the first request without a good reply is of the case %q, with n = %d and degree %d",
-		err, next.of.name, len(next.data.X), next.data.Degree)
-	if len(next.data.X) <= 25 {
-		err = fmt.Errorf("%w:\n  %s", err, external.AppendRequest(nil, answered, next.data))
-	}
-	return err
+	return &stoppedAt{err, batch[answered], answered}
 }
 
-func (s *session) enter(r request, e fit.Estimate, failure error, earlier []fit.Data) {
+func (s *session) enter(r request, reply Reply, failure error, earlier []Request) {
 	if s.Expect == standard.Valid && failure == nil {
-		failure = r.of.checkSameParts(e)
+		failure = r.of.checkSameParts(reply)
 	}
-	t, err := s.standard.Judge(r.data, e, failure)
+	t, err := s.standard.Judge(r.data, reply, failure)
 	if err != nil {
 		// The built-in estimator has no answer either, so there is no right one.
 		s.unjudged++
 	} else {
-		t.Earlier = earlier
+		t.Case, t.Earlier = r.of.Name, earlier
+		reply, failure = t.Got, t.Failure
 		s.record(r, t)
 	}
-	switch {
-	case r.family != nil:
+	if r.family != nil {
 		s.checkProperty(r, t)
-	case r.toStudy != nil:
-		r.toStudy(s.forStudy(e, t), failure)
+		return
+	}
+	if r.of.Role == cases.Statistics && t != nil {
+		r.of.book.Add(t)
+		r.of.widths.add(s.standard, t)
+	}
+	if r.toStudy != nil {
+		r.toStudy(s.forStudy(reply, t), failure)
 	}
 }

@@ -221,10 +221,11 @@ func dataBugs() []bug {
 				floats.AddConst(1e-3, e.W)
 			}
 		}), "your w "},
-		{"takes |x|", "mle", before(from(mle), func(d *fit.Data) {
-			if d.X[0] != -1 {
-				d.X = apply(d.X, math.Abs)
+		{"slips on negative x", "mle", from(func(o ols) fit.Estimate {
+			if floats.Min(o.X) < 0 {
+				floats.AddConst(floats.Norm(o.Y, 2), o.w)
 			}
+			return mle(o)
 		}), "only when some x is negative"},
 		{"refuses degree 0", "mle", func(d fit.Data) (fit.Estimate, error) {
 			if d.Degree == 0 {

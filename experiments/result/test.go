@@ -18,6 +18,11 @@ type TestReport struct {
 	MinDigits   float64 `json:"min_digits"`
 	Strict      bool    `json:"strict"`
 	MaxFailures float64 `json:"max_failures"`
+	// With lists what the requests had beyond a polynomial: matrix, weights and predict.
+	// SEType is empty for classical standard errors, and Degrees for a battery of all.
+	With    []string `json:"with,omitempty"`
+	SEType  string   `json:"se_type,omitempty"`
+	Degrees []int    `json:"degrees,omitempty"`
 
 	// Requests counts the data sets that were fitted.
 	Requests int64       `json:"requests"`
@@ -53,6 +58,8 @@ type TestCase struct {
 	// those that hold no estimate.
 	Wrong  int64 `json:"wrong"`
 	Failed int64 `json:"failed"`
+	// Refused counts those of Failed that are no fault, since their data are degenerate.
+	Refused int64 `json:"refused,omitempty"`
 	// Condition is the largest condition number of X.
 	Condition      Number `json:"condition"`
 	IllConditioned bool   `json:"ill_conditioned"`

@@ -6,8 +6,9 @@
 //	-> {"id":0,"degree":1,"level":0.95,"x":[0.0,1.0,2.0],"y":[1.0,0.0,2.0]}
 //	<- {"id":0,"w":[0.5,0.5],"beta":0.5}
 //
-// That is the form for polynomials. [Program.EstimateBatch] and [Program.GenerateBatch]
-// have forms for any data, and also take a function in R or Python.
+// That is the form for polynomials, which [Program.RegressBatch] widens to a matrix.
+// [Program.EstimateBatch] and [Program.GenerateBatch] have forms for any data, and
+// also take a function in R or Python.
 // docs/protocol.md has the details.
 package external
 
@@ -58,7 +59,7 @@ type Program struct {
 func (p *Program) FitBatch(
 	ctx context.Context, count int, data func(i int) fit.Data, reply func(i int, e fit.Estimate, err error),
 ) error {
-	return p.converse(ctx, &batch{role: "estimator", count: count, codec: &polynomials{data: data, reply: reply}})
+	return p.converse(ctx, &batch{role: "estimator", count: count, codec: polynomials(data, reply)})
 }
 
 // converse has a process answer a batch.

@@ -41,9 +41,9 @@ var replies = []struct {
 }
 
 func describe(line string, s size) string {
-	r, err := parseReply([]byte(line))
+	r, err := parseReply([]byte(line), false)
 	if err == nil {
-		err = r.checkLengths(s.p)
+		err = r.checkLengths(shape{size: s})
 	}
 	if err != nil {
 		return "broken: " + err.Error()
@@ -98,7 +98,7 @@ func FuzzReply(f *testing.F) {
 		if again := describe(got, s); again != got {
 			t.Fatalf("%s became %s", got, again)
 		}
-		if r, _ := parseReply([]byte(got)); len(r.w) != s.p || slices.ContainsFunc(r.w, notFinite) {
+		if r, _ := parseReply([]byte(got), false); len(r.w) != s.p || slices.ContainsFunc(r.w, notFinite) {
 			t.Fatalf("accepted w = %v", r.w)
 		}
 	})

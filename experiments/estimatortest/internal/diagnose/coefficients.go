@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -14,20 +15,32 @@ import (
 // The hypotheses here take the data as given, and ask what was done with them.
 
 func reordered(q inquiry) string {
-	name := "your coefficients"
-	if q.part == standard.SE {
-		name = "your standard errors"
+	name, order := "your coefficients", "the lowest power first"
+	if q.part != standard.W {
+		name = strings.TrimSuffix(q.subject(), " are")
+	}
+	if q.wrong[0].Data.Matrix != nil {
+		order = "any intercept first, and then the columns in their order"
+	}
+	afterIntercept := func(change func(first, rest []float64) []float64) bool {
+		return q.predicts(func(t *trial) []float64 {
+			want := q.expected(t)
+			if !standard.HasIntercept(t.Data) {
+				return change(nil, want)
+			}
+			return change(want[:1], want[1:])
+		})
 	}
 	switch {
 	case q.mostly(func(t *trial) bool {
-		got, want := q.part.Of(t.Got), q.expected(t)
-		return floats.Distance(got, reversed(want), 2) < 0.01*floats.Distance(got, want, 2) ||
-			t.P() == 1 && t.Digits > 2
+		return t.P() == 1 && t.Digits > 2 || t.P() > 1 && q.decides(t, reversed(q.expected(t)))
 	}) && q.someHaveSlopes(),
-		q.part == standard.W && q.rightAfter(reversed):
-		return name + " are in reverse order; expected the lowest power first"
-	case q.predicts(func(t *trial) []float64 { return slices.Concat(q.expected(t)[1:], q.expected(t)[:1]) }):
+		q.part == standard.W && q.ByObjective() && q.rightAfter(reversed):
+		return name + " are in reverse order; expected " + order
+	case afterIntercept(func(first, rest []float64) []float64 { return slices.Concat(rest, first) }):
 		return name + " have the intercept last; expected it first"
+	case afterIntercept(func(first, rest []float64) []float64 { return slices.Concat(first, reversed(rest)) }):
+		return name + " are in reverse order after the intercept; expected " + order
 	}
 	return ""
 }
@@ -35,14 +48,12 @@ func reordered(q inquiry) string {
 // rightAfter reports whether a repair makes w right in every trial. It suits
 // likelihoods whose maximiser is not unique.
 func (q inquiry) rightAfter(repair func([]float64) []float64) bool {
-	return q.always(func(t *trial) bool { return passes(q.Standard, t, repair(t.Got.W)) })
+	return q.always(func(t *trial) bool { return !t.IllConditioned() && passes(q.Standard, t, repair(t.Got.W)) })
 }
 
 func passes(s *standard.Standard, t *trial, w []float64) bool {
-	e := t.Got
-	e.W = w
-	again, err := s.Judge(t.Data, e, nil)
-	return err == nil && !again.Wrong[standard.W]
+	again, err := s.Judge(t.Data, standard.Reply{W: w}, nil)
+	return err == nil && again.Failure == nil && !again.Wrong[standard.W]
 }
 
 // changedOneByOne looks for a function that was applied to each coefficient.
@@ -103,14 +114,22 @@ func otherVariable(q inquiry) string {
 		}},
 	} {
 		if q.predicts(func(t *trial) []float64 {
-			shift, unit := v.of(t.Data.X)
-			return q.ExpectedW(mapped(t.Data.X, func(x float64) float64 { return (x - shift) / unit }),
-				t.Data.Y, t.Data.Degree)
+			columns := standard.Columns(t.Data)
+			shifts, units := make([]float64, len(columns)), make([]float64, len(columns))
+			for j, column := range columns {
+				shifts[j], units[j] = v.of(column)
+			}
+			return q.answerTo(standard.MapColumns(t.Data, func(j int, x float64) float64 {
+				return (x - shifts[j]) / units[j]
+			}))
 		}) {
+			if q.wrong[0].Data.Matrix != nil {
+				return "your w is for " + v.name + ", in each column x; convert it back to the columns as they were sent"
+			}
 			return "your w is for powers of " + v.name + "; convert it back to powers of x"
 		}
 	}
-	if q.always(isOrthonormal) {
+	if q.wrong[0].Data.Matrix == nil && q.IsLeastSquares() && q.marks(isOrthonormal) {
 		return "your coefficients are for orthogonal polynomials; expected those of the plain powers of x"
 	}
 	return ""
@@ -118,26 +137,49 @@ func otherVariable(q inquiry) string {
 
 // isOrthonormal tests what holds in any orthonormal basis beside the constant:
 // the squares of the coefficients add up to the explained sum of squares.
-func isOrthonormal(t *trial) bool {
-	slopes, total := t.Got.W[1:], totalSquares(t)
-	return t.P() > 1 && math.Abs(floats.Dot(slopes, slopes)+t.RSS-total) <= 1e-7*total
+func isOrthonormal(t *trial, w []float64) bool {
+	explained := totalSquares(t) - t.RSS
+	return t.P() > 1 && explained > 0 && math.Abs(floats.Dot(w[1:], w[1:])-explained) <= 1e-7*explained
 }
 
 func totalSquares(t *trial) float64 { return stat.PopVariance(t.Data.Y, nil) * float64(t.N()) }
 
 func otherModel(q inquiry) string {
+	if q.always(func(t *trial) bool { return !standard.HasIntercept(t.Data) }) {
+		withIntercept := func(t *trial) []float64 {
+			r := t.Data
+			r.Intercept = true
+			w := q.answerTo(r)
+			return w[min(1, len(w)):]
+		}
+		// Dummies for every level leave no room for one.
+		if q.within(func(t *trial) bool { return len(withIntercept(t)) > 0 }).predicts(withIntercept) {
+			return `your fit has an intercept, or centres the data, though "intercept" is false`
+		}
+		return ""
+	}
 	switch {
 	case q.predicts(func(t *trial) []float64 { return slices.Concat([]float64{0}, t.Want.W[1:]) }):
 		return "your intercept is 0, though the other coefficients are right; add back what centring took away"
-	case q.always(func(t *trial) bool { return t.Got.W[0] == 0 }):
+	case q.marks(throughOrigin) && q.Family == nil && !q.IsRobust():
 		return "your fit has no intercept; X needs a column of ones"
 	case q.predicts(func(t *trial) []float64 { return slices.Concat(t.Got.W[:1], t.Want.W[1:]) }) &&
 		q.someHaveSlopes() && q.always(func(t *trial) bool { return t.Digits < 7 }):
 		return "your intercept is wrong, though the other coefficients are right"
-	case q.predicts(func(t *trial) []float64 { return append(q.ExpectedW(t.Data.X, t.Data.Y, t.Data.Degree-1), 0) }):
+	case q.wrong[0].Data.Matrix == nil && q.predicts(func(t *trial) []float64 {
+		r := t.Data
+		r.Degree--
+		return append(q.answerTo(r), 0)
+	}):
 		return "your fit is one degree too low; degree d has d + 1 coefficients"
 	}
 	return ""
+}
+
+// throughOrigin reports whether w is the least-squares fit with its first coefficient held at 0.
+func throughOrigin(t *trial, w []float64) bool {
+	g := gradient(t, t.Residuals(w))
+	return w[0] == 0 && !t.IllConditioned() && floats.Norm(g[1:], 2) <= 1e-6*math.Abs(g[0])+100*gradientRounding(t)
 }
 
 func otherEstimator(q inquiry) string {
@@ -146,58 +188,28 @@ func otherEstimator(q inquiry) string {
 		names = append(names, fmt.Sprint("t:", nu))
 	}
 	for _, name := range names {
-		other, err := standard.New(name, 7)
+		other, err := standard.New(standard.Settings{Expect: name, Digits: 7, Strict: true})
 		if err != nil || name == q.Expect || name == standard.MLE && !q.ByObjective() {
 			continue
 		}
-		if !q.always(func(t *trial) bool { return passes(other, t, t.Got.W) }) {
+		if q.wrong[0].IllConditioned() || !q.marks(func(t *trial, w []float64) bool { return passes(other, t, w) }) {
 			continue
 		}
 		if name == standard.MLE {
-			return "your w is the least-squares solution, which " + q.setting + " mle and unbiased check"
+			return "your w is the least-squares solution, which " + q.names.Expect + " mle and unbiased check"
 		}
-		return fmt.Sprintf("your w maximises the %s likelihood, which %s %[1]s checks", name, q.setting)
+		return fmt.Sprintf("your w maximises the %s likelihood, which %s %[1]s checks", name, q.names.Expect)
 	}
 	return ""
 }
 
-// ridge solves Xᵀ(y − Xw) = λw for λ.
-func ridge(q inquiry) string {
-	if q.ByObjective() {
-		return ""
-	}
-	for _, form := range []struct {
-		text     string
-		perRow   bool
-		freeTerm int // how many leading coefficients go unpenalised
-	}{{"", false, 0}, {"", false, 1}, {"·n", true, 0}, {"·n", true, 1}} {
-		penalised := func(t *trial) []float64 {
-			w := slices.Clone(t.Got.W)
-			clear(w[:form.freeTerm])
-			if form.perRow {
-				floats.Scale(float64(t.N()), w)
-			}
-			return w
-		}
-		t := q.wrong[0]
-		lambda := floats.Dot(gradient(t), penalised(t)) / floats.Dot(penalised(t), penalised(t))
-		if lambda > 0 && q.always(func(t *trial) bool {
-			g := gradient(t)
-			return floats.Distance(g, floats.ScaleTo(make([]float64, len(g)), lambda, penalised(t)), 2) <=
-				0.01*floats.Norm(g, 2)+1e-14*t.Norm*t.Norm*t.Scale
-		}) {
-			return fmt.Sprintf("your w is shrunk by a ridge penalty: %.3g%s is added to the diagonal of XᵀX",
-				lambda, form.text)
-		}
-	}
-	return ""
-}
-
-// gradient returns Xᵀ(y − Xw) at the reply, which least squares makes zero.
-func gradient(t *trial) []float64 {
-	g, x := make([]float64, t.P()), standard.Powers(t.Data.X, t.P())
-	for i, r := range t.Residuals(t.Got.W) {
-		floats.AddScaled(g, r, x.RawRowView(i))
+// gradient returns Xᵀr, which the right fit makes zero for its residuals r.
+func gradient(t *trial, residuals []float64) []float64 {
+	g := make([]float64, t.P())
+	for i, r := range residuals {
+		floats.AddScaled(g, r, t.X.RawRowView(i))
 	}
 	return g
 }
+
+func gradientRounding(t *trial) float64 { return 1e-14 * t.Norm * t.Norm * t.Scale }

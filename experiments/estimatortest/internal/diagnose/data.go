@@ -9,64 +9,90 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
 // The hypotheses here take the method as right, and ask what data it was given.
 
 func stale(q inquiry) string {
-	fromEarlier := func(solve func(t *trial, old fit.Data) []float64) bool {
-		return q.always(func(t *trial) bool {
-			return slices.ContainsFunc(t.Earlier, func(old fit.Data) bool { return q.accounts(t, solve(t, old)) })
+	fromEarlier := func(mix func(now, old request) request) bool {
+		return q.predicts(func(t *trial) []float64 {
+			for _, old := range t.Earlier {
+				if w := q.answerTo(mix(t.Asked, old)); q.accounts(t, w) {
+					return w
+				}
+			}
+			return nil
 		})
 	}
 	switch {
-	case fromEarlier(func(_ *trial, old fit.Data) []float64 { return q.ExpectedW(old.X, old.Y, old.Degree) }):
+	case fromEarlier(func(_, old request) request { return old }):
 		return "your w is the answer to an earlier request; something is kept from one fit to the next"
-	case fromEarlier(func(t *trial, old fit.Data) []float64 { return q.ExpectedW(old.X, t.Data.Y, t.Data.Degree) }):
+	case fromEarlier(func(now, old request) request {
+		if len(old.Y) == len(now.Y) && old.P() == now.P() {
+			now.X, now.Matrix = old.X, old.Matrix
+			now.Intercept, now.New = old.Intercept, nil
+		}
+		return now
+	}):
 		return "your fit uses the x of an earlier request of the same size; a cache must be keyed by x itself"
+	}
+	return ""
+}
+
+// otherX is for polynomials.
+func otherX(q inquiry) string {
+	sorted := func(v []float64) []float64 { return slices.Sorted(slices.Values(v)) }
+	even := func(d request, lo, hi float64) []float64 {
+		return floats.Span(make([]float64, max(len(d.X), 2)), lo, hi)
+	}
+	for _, h := range []struct {
+		text string
+		data func(d request) (x, y []float64)
+	}{
+		{"sorts x without y", func(d request) (x, y []float64) { return sorted(d.X), d.Y }},
+		{"sorts y without x", func(d request) (x, y []float64) { return d.X, sorted(d.Y) }},
+		{"sorts x and y apart", func(d request) (x, y []float64) { return sorted(d.X), sorted(d.Y) }},
+		{"has x and y swapped", func(d request) (x, y []float64) { return d.Y, d.X }},
+		{"uses 0, 1, 2, ... in place of x", func(d request) (x, y []float64) {
+			return even(d, 0, float64(len(d.X)-1)), d.Y
+		}},
+		{"uses 1, 2, 3, ... in place of x", func(d request) (x, y []float64) {
+			return even(d, 1, float64(len(d.X))), d.Y
+		}},
+		{"takes x to be evenly spaced on [0, 1]", func(d request) (x, y []float64) { return even(d, 0, 1), d.Y }},
+		{"takes x to be evenly spaced", func(d request) (x, y []float64) {
+			return even(d, d.X[0], d.X[len(d.X)-1]), d.Y
+		}},
+		{"takes x to be evenly spaced", func(d request) (x, y []float64) {
+			return even(d, floats.Min(d.X), floats.Max(d.X)), d.Y
+		}},
+	} {
+		if q.reproduces(q.mostly, func(t *trial) []float64 {
+			r := t.Data
+			r.X, r.Y = h.data(r)
+			return q.answerTo(r)
+		}) {
+			return "your fit " + h.text
+		}
 	}
 	return ""
 }
 
 func otherData(q inquiry) string {
 	single := func(v float64) float64 { return float64(float32(v)) }
-	sorted := func(v []float64) []float64 { return slices.Sorted(slices.Values(v)) }
-	even := func(d fit.Data, lo, hi float64) []float64 {
-		return floats.Span(make([]float64, max(len(d.X), 2)), lo, hi)
-	}
+	same := func(v float64) float64 { return v }
 	for _, h := range []struct {
 		text string
-		data func(d fit.Data) (x, y []float64)
+		x, y func(float64) float64
 	}{
-		{"sorts x without y", func(d fit.Data) (x, y []float64) { return sorted(d.X), d.Y }},
-		{"sorts y without x", func(d fit.Data) (x, y []float64) { return d.X, sorted(d.Y) }},
-		{"sorts x and y apart", func(d fit.Data) (x, y []float64) { return sorted(d.X), sorted(d.Y) }},
-		{"has x and y swapped", func(d fit.Data) (x, y []float64) { return d.Y, d.X }},
-		{"uses 0, 1, 2, ... in place of x", func(d fit.Data) (x, y []float64) {
-			return even(d, 0, float64(len(d.X)-1)), d.Y
-		}},
-		{"uses 1, 2, 3, ... in place of x", func(d fit.Data) (x, y []float64) {
-			return even(d, 1, float64(len(d.X))), d.Y
-		}},
-		{"takes x to be evenly spaced on [0, 1]", func(d fit.Data) (x, y []float64) { return even(d, 0, 1), d.Y }},
-		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) {
-			return even(d, d.X[0], d.X[len(d.X)-1]), d.Y
-		}},
-		{"takes x to be evenly spaced", func(d fit.Data) (x, y []float64) {
-			return even(d, floats.Min(d.X), floats.Max(d.X)), d.Y
-		}},
-		{"cuts y to whole numbers", func(d fit.Data) (x, y []float64) { return d.X, mapped(d.Y, math.Trunc) }},
-		{"reads the data in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) {
-			return mapped(d.X, single), mapped(d.Y, single)
-		}},
-		{"reads y in single precision; use float64 throughout", func(d fit.Data) (x, y []float64) {
-			return d.X, mapped(d.Y, single)
-		}},
+		{"cuts y to whole numbers", same, math.Trunc},
+		{"reads the data in single precision; use float64 throughout", single, single},
+		{"reads y in single precision; use float64 throughout", same, single},
 	} {
-		if q.mostly(func(t *trial) bool {
-			x, y := h.data(t.Data)
-			return q.accounts(t, q.ExpectedW(x, y, t.Data.Degree))
+		if q.reproduces(q.mostly, func(t *trial) []float64 {
+			r := standard.MapColumns(t.Data, func(_ int, v float64) float64 { return h.x(v) })
+			r.Y = mapped(r.Y, h.y)
+			return q.answerTo(r)
 		}) {
 			return "your fit " + h.text
 		}
@@ -77,12 +103,17 @@ func otherData(q inquiry) string {
 // subsetOfRows finds the rows that were fitted. Their terms of Xᵀ(y − Xw) add
 // up to zero, so in the right order a running sum reveals them.
 func subsetOfRows(q inquiry) string {
+	keepsAll := func(order func(*trial) []int) bool {
+		return q.wrong[0].Data.Matrix == nil && q.marks(func(t *trial, w []float64) bool {
+			return slices.Contains(balanced(t, w, order(t)), len(order(t)))
+		})
+	}
 	switch {
-	case q.ByObjective():
+	case q.wrong[0].IllConditioned(): // any sum is small beside the rounding
 		return ""
-	case q.always(func(t *trial) bool { return slices.Contains(balanced(t, firstOfEachX(t)), len(firstOfEachX(t))) }):
+	case keepsAll(firstOfEachX):
 		return "your fit keeps only the first observation at each x"
-	case q.always(func(t *trial) bool { return slices.Contains(balanced(t, lastOfEachX(t)), len(lastOfEachX(t))) }):
+	case keepsAll(lastOfEachX):
 		return "your fit keeps only the last observation at each x"
 	}
 	if text := q.cutRows("first", "last", rows); text != "" {
@@ -91,7 +122,11 @@ func subsetOfRows(q inquiry) string {
 	if text := q.cutRows("last", "first", func(t *trial) []int { return reversed(rows(t)) }); text != "" {
 		return text
 	}
-	if q.always(func(t *trial) bool { return len(balanced(t, byResidual(t))) > 0 }) {
+	// Any fit through p of the points leaves the others the largest residuals.
+	beyondP := func(t *trial, w []float64) bool {
+		return slices.ContainsFunc(balanced(t, w, byResidual(t)), func(k int) bool { return k > t.P() })
+	}
+	if q.marks(beyondP) {
 		return "your fit leaves out the observations with the largest residuals"
 	}
 	return ""
@@ -100,10 +135,12 @@ func subsetOfRows(q inquiry) string {
 // cutRows looks for a rule that gives the number of rows kept from one end.
 func (q inquiry) cutRows(kept, lost string, order func(*trial) []int) string {
 	keeps := func(count func(n int) int) bool {
-		return q.always(func(t *trial) bool { return slices.Contains(balanced(t, order(t)), count(t.N())) })
+		return q.marks(func(t *trial, w []float64) bool {
+			return slices.Contains(balanced(t, w, order(t)), count(t.N()))
+		})
 	}
 	t := q.wrong[0]
-	for _, k := range reversed(balanced(t, order(t))) {
+	for _, k := range reversed(balanced(t, t.Got.W, order(t))) {
 		switch dropped := t.N() - k; {
 		case dropped == 1 && keeps(func(n int) int { return n - 1 }):
 			return "your fit leaves out the " + lost + " observation"
@@ -122,13 +159,12 @@ func (q inquiry) cutRows(kept, lost string, order func(*trial) []int) string {
 	return ""
 }
 
-// balanced returns each k < n for which the reply is the least-squares fit of
-// the first k of the given rows.
-func balanced(t *trial, order []int) (counts []int) {
-	r, x := t.Residuals(t.Got.W), standard.Powers(t.Data.X, t.P())
-	sum, tol := make([]float64, t.P()), 1e-12*t.Norm*t.Norm*t.Scale
+// balanced returns each k < n for which w is the least-squares fit of the first k of the given rows.
+func balanced(t *trial, w []float64, order []int) (counts []int) {
+	r := t.Residuals(w)
+	sum, tol := make([]float64, t.P()), 100*gradientRounding(t)
 	for k, i := range order[:min(len(order), t.N()-1)] {
-		floats.AddScaled(sum, r[i], x.RawRowView(i))
+		floats.AddScaled(sum, r[i], t.X.RawRowView(i))
 		if k+1 >= t.P() && floats.Norm(sum, 2) <= tol {
 			counts = append(counts, k+1)
 		}
@@ -136,13 +172,7 @@ func balanced(t *trial, order []int) (counts []int) {
 	return counts
 }
 
-func rows(t *trial) []int {
-	order := make([]int, t.N())
-	for i := range order {
-		order[i] = i
-	}
-	return order
-}
+func rows(t *trial) []int { return standard.Indices(t.N()) }
 
 func byResidual(t *trial) []int {
 	r, order := t.Residuals(t.Got.W), rows(t)

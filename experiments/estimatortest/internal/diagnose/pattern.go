@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
 )
@@ -15,8 +17,17 @@ var traits = [...]struct {
 }{
 	{"x has repeated values", func(t *trial) bool { return t.Repeated }},
 	{"x is not in rising order", func(t *trial) bool { return t.Unsorted }},
-	{"some x is negative", func(t *trial) bool { return slices.Min(t.Data.X) < 0 }},
+	{"some x is negative", func(t *trial) bool { return slices.Min(slices.Concat(standard.Columns(t.Data)...)) < 0 }},
 	{"some x is 0", func(t *trial) bool { return slices.Contains(t.Data.X, 0) }},
+	{"there is no intercept", func(t *trial) bool { return !standard.HasIntercept(t.Data) }},
+	{"there is an intercept", func(t *trial) bool { return standard.HasIntercept(t.Data) }},
+	{"some weight is 0", func(t *trial) bool { return slices.Contains(t.Asked.Weights, 0) }},
+	{"some weight is not a whole number", func(t *trial) bool {
+		return slices.ContainsFunc(t.Data.Weights, func(v float64) bool { return v != math.Trunc(v) })
+	}},
+	{"the weights differ", func(t *trial) bool { return len(slices.Compact(slices.Clone(t.Data.Weights))) > 1 }},
+	{"the clusters are not in order", func(t *trial) bool { return !slices.IsSorted(t.Data.Cluster) }},
+	{"the data have no noise", func(t *trial) bool { return t.NoiseFree }},
 	{"n is even", func(t *trial) bool { return t.N()%2 == 0 }},
 	{"n is odd", func(t *trial) bool { return t.N()%2 == 1 }},
 	{"a coefficient is negative", func(t *trial) bool { return slices.Min(t.Want.W) < 0 }},
@@ -29,6 +40,12 @@ var gauges = [...]struct {
 	of   func(*trial) float64
 }{
 	{"the degree", func(t *trial) float64 { return float64(t.Data.Degree) }},
+	{"the number of columns", func(t *trial) float64 {
+		if t.Data.Matrix == nil {
+			return 0
+		}
+		return float64(len(t.Data.Matrix[0]))
+	}},
 	{"n", func(t *trial) float64 { return float64(t.N()) }},
 	{"n−p", func(t *trial) float64 { return float64(t.N() - t.P()) }},
 	{"the mean squared residual", func(t *trial) float64 { return t.Objective * t.Objective / float64(t.N()) }},
@@ -46,13 +63,13 @@ type group struct {
 	low, high [len(gauges)]float64
 }
 
-// Add enters one trial.
-func (p *Pattern) Add(t *standard.Trial, wrong bool) {
+// Add enters one trial, by what it made of a part.
+func (p *Pattern) Add(t *standard.Trial, part standard.Part) {
 	g := &p.right
-	if wrong {
+	if t.Wrong[part] {
 		g = &p.wrong
-	} else if t.NoiseFree() {
-		return // too little noise to show most bugs
+	} else if t.NoiseFree && part > standard.W && part != standard.DF {
+		return // without noise every variance is 0, by any formula
 	}
 	for i, trait := range traits {
 		if trait.of(t) {
@@ -69,30 +86,50 @@ func (p *Pattern) Add(t *standard.Trial, wrong bool) {
 	g.trials++
 }
 
-// When says under what condition the trials go wrong, or "" if none stands out.
+// When names the conditions that hold in every wrong trial and in no right one, or returns "".
+// The battery cannot tell such conditions apart, so it gives them all.
 func (p *Pattern) When() string {
 	right, wrong := &p.right, &p.wrong
 	if right.trials < 10 || wrong.trials < 2 || wrong.trials < 3 && right.trials < 500 {
 		return ""
 	}
+	var conditions []string
+	for i, trait := range traits {
+		if wrong.with[i] == wrong.trials && right.with[i] == 0 {
+			conditions = append(conditions, trait.text)
+		}
+	}
 	for i, gauge := range gauges {
 		switch {
 		case wrong.low[i] > right.high[i]:
-			return fmt.Sprintf("only when %s is above %.4g", gauge.text, right.high[i])
-		case wrong.high[i] < right.low[i] && wrong.low[i] == wrong.high[i]:
-			return fmt.Sprintf("only when %s is %.4g", gauge.text, wrong.low[i])
+			conditions = append(conditions, gauge.text+" is above "+between(right.high[i], wrong.low[i]))
+		case wrong.high[i] < right.low[i] && wrong.low[i] == wrong.high[i] && wrong.low[i] == math.Trunc(wrong.low[i]):
+			conditions = append(conditions, fmt.Sprintf("%s is %v", gauge.text, wrong.low[i]))
 		case wrong.high[i] < right.low[i]:
-			return fmt.Sprintf("only when %s is below %.4g", gauge.text, right.low[i])
+			conditions = append(conditions, gauge.text+" is below "+between(right.low[i], wrong.high[i]))
 		}
 	}
-	// Of the traits that all wrong trials share, take the rarest among the
-	// right ones, unless chance would explain it.
-	best, fewest := "", wrong.trials
-	for i, trait := range traits {
-		share := float64(right.with[i]+wrong.trials) / float64(right.trials+wrong.trials)
-		if wrong.with[i] == wrong.trials && right.with[i] < fewest && math.Pow(share, float64(wrong.trials)) < 1e-6 {
-			best, fewest = "only when "+trait.text, right.with[i]
+	switch len(conditions) {
+	case 0:
+		return ""
+	case 1:
+		return "only when " + conditions[0]
+	}
+	return "only when " + conditions[0] + " (in this battery also just when " +
+		strings.Join(conditions[1:], ", and when ") + ")"
+}
+
+// between returns a short number from the nearest right value up to, but short of, the nearest wrong one.
+func between(right, wrong float64) string {
+	for digits := 4; digits < 17; digits++ {
+		step := math.Copysign(math.Pow10(int(math.Floor(math.Log10(right)))+1-digits)/2, wrong-right)
+		for _, near := range []float64{right, right + step} {
+			text := strconv.FormatFloat(near, 'g', digits, 64)
+			v, _ := strconv.ParseFloat(text, 64)
+			if share := (v - right) / (wrong - right); share >= 0 && share < 1 {
+				return text
+			}
 		}
 	}
-	return best
+	return fmt.Sprint(right)
 }

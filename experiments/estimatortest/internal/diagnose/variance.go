@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
 )
@@ -21,9 +20,9 @@ func (q inquiry) divisor() count {
 func (q inquiry) otherExpectation(c count) string {
 	switch {
 	case c == observations && q.Expect != standard.MLE:
-		return " (if you mean it, use " + q.setting + " mle)"
+		return " (if you mean it, use " + q.names.Expect + " mle)"
 	case c == residualDF && q.Expect != standard.Unbiased:
-		return " (if you mean it, use " + q.setting + " unbiased)"
+		return " (if you mean it, use " + q.names.Expect + " unbiased)"
 	}
 	return ""
 }
@@ -42,9 +41,6 @@ var powers = []struct {
 
 // betaFormula solves β = (sum/divisor)^exponent for the divisor.
 func betaFormula(q inquiry) string {
-	if q.ByObjective() {
-		return ""
-	}
 	for _, sum := range []struct {
 		name  string
 		isRSS bool
@@ -85,12 +81,10 @@ func powerOfExpected(q inquiry) string {
 	for _, power := range powers {
 		t := q.wrong[0]
 		factor := *t.Got.Beta / math.Pow(*t.Want.Beta, power.exponent)
-		if q.always(func(t *trial) bool {
-			predicted := factor * math.Pow(*t.Want.Beta, power.exponent)
-			// An iterative fit has β to only about four digits.
-			return q.accounts(t, []float64{predicted}) || q.ByObjective() &&
-				math.Abs(predicted / *t.Got.Beta - 1) < 1e-3*math.Abs(*t.Want.Beta / *t.Got.Beta - 1)
-		}) {
+		rule := func(t *trial) []float64 { return []float64{factor * math.Pow(*t.Want.Beta, power.exponent)} }
+		// An iterative fit has β to only about four digits.
+		nearly := func(t *trial) bool { return !q.tells(t) || q.decides(t, rule(t)) }
+		if q.varies() && (q.predicts(rule) || q.ByObjective() && q.always(nearly)) {
 			if text := q.scaleForVariance(factor, power.exponent); text != "" {
 				return text
 			}
@@ -98,6 +92,12 @@ func powerOfExpected(q inquiry) string {
 		}
 	}
 	return ""
+}
+
+// varies reports whether the trials are of several data sets, as it takes to test
+// a constant that was solved for in one of them.
+func (q inquiry) varies() bool {
+	return !q.always(func(t *trial) bool { return !q.tells(t) || t.Objective == q.wrong[0].Objective })
 }
 
 // scaleForVariance recognises factor·β^exponent as the law's scale, or its square.
@@ -119,7 +119,7 @@ func floorOrOffset(q inquiry) string {
 	t := q.wrong[len(q.wrong)-1] // the least noise shows a small offset best
 	constant, offset := *t.Got.Beta, *t.Got.Beta-*t.Want.Beta
 	switch same := q.always(func(t *trial) bool { return *t.Got.Beta == constant }); {
-	case len(q.wrong) < 2:
+	case len(q.wrong) < 2 || !q.varies():
 	case same && q.always(func(t *trial) bool { return *t.Want.Beta < constant }):
 		return fmt.Sprintf("your β never goes below %g", constant)
 	case same:
@@ -132,14 +132,14 @@ func floorOrOffset(q inquiry) string {
 
 // cancellation recognises an error in RSS that is the rounding error of yᵀy.
 func cancellation(q inquiry) string {
-	if q.ByObjective() || !q.always(func(t *trial) bool {
+	if q.ByObjective() || q.wrong[0].IllConditioned() || !q.always(func(t *trial) bool {
 		return math.Abs(*t.Got.Beta*q.divisor().at(t)-t.RSS) <=
 			1e-14*t.Cond*math.Sqrt(float64(t.N()))*floats.Dot(t.Data.Y, t.Data.Y)
 	}) {
 		return ""
 	}
 	return "your RSS loses its digits when the noise is small beside y, as yᵀy − wᵀXᵀy does; " +
-		"sum the squared residuals instead"
+		"sum the squared residuals instead. " + capital(q.worst())
 }
 
 // seFormula solves se = v^a·(RSS/divisor)^b for the divisor, where v is the
@@ -181,50 +181,27 @@ func seFormula(q inquiry) string {
 	return ""
 }
 
+func squaredErrors(q inquiry) string {
+	if q.predicts(func(t *trial) []float64 { return mapped(q.expected(t), func(v float64) float64 { return v * v }) }) {
+		return q.subject() + " variances, whose square root is missing"
+	}
+	return ""
+}
+
 // otherCovariance looks for another matrix in place of (XᵀX)⁻¹, whatever factor
 // stands before it.
 func otherCovariance(q inquiry) string {
 	if !q.someHaveSlopes() {
 		return ""
 	}
-	for _, h := range []struct {
-		text  string
-		shape func(*trial) []float64
-	}{
-		{"have the right proportions but the wrong size", func(t *trial) []float64 { return t.Want.SE }},
-		{"invert only the diagonal of XᵀX; expected the diagonal of its inverse", inverseColumnNorms},
-		{"are robust (sandwich) ones, which " + q.setting + " valid checks; expected √(β·diag (XᵀX)⁻¹)", sandwich},
-	} {
-		if q.predicts(func(t *trial) []float64 {
-			shape := h.shape(t)
-			return floats.ScaleTo(make([]float64, t.P()), floats.Sum(t.Got.SE)/floats.Sum(shape), shape)
-		}) {
-			return "your standard errors " + h.text
-		}
+	hasShape := func(of func(*trial) []float64) bool {
+		return q.predicts(func(t *trial) []float64 { return scaled(floats.Sum(t.Got.SE)/floats.Sum(of(t)), of(t)) })
+	}
+	switch {
+	case hasShape(func(t *trial) []float64 { return t.Want.SE }):
+		return "your standard errors have the right proportions but the wrong size: " + q.worst()
+	case hasShape(func(t *trial) []float64 { return mapped(t.Lengths, func(v float64) float64 { return 1 / v }) }):
+		return "your standard errors invert only the diagonal of XᵀX; expected the diagonal of its inverse"
 	}
 	return ""
-}
-
-func inverseColumnNorms(t *trial) []float64 {
-	x, out := standard.Powers(t.Data.X, t.P()), make([]float64, t.P())
-	for j := range out {
-		out[j] = 1 / mat.Norm(x.ColView(j), 2)
-	}
-	return out
-}
-
-// sandwich returns White's standard errors.
-func sandwich(t *trial) []float64 {
-	x, out := standard.Powers(t.Data.X, t.P()), make([]float64, t.P())
-	var gram, influence mat.Dense
-	gram.Mul(x.T(), x)
-	if influence.Solve(&gram, x.T()) != nil {
-		return out
-	}
-	r := t.Residuals(t.Want.W)
-	for j := range out {
-		floats.Mul(influence.RawRowView(j), r)
-		out[j] = floats.Norm(influence.RawRowView(j), 2)
-	}
-	return out
 }

@@ -17,21 +17,27 @@ type law interface {
 }
 
 func (s *Standard) judgeObjective(t *Trial) {
-	objective, beta := s.law.profile(t.Residuals(t.Got.W))
-	excess := objective - t.Objective
-	t.Wrong[W], t.Digits = !(excess <= t.TolRoot), digits(excess, t.Objective)
+	t.Reached = s.objective(t, t.Got.W)
+	excess, distance := t.Reached-t.Objective, floats.Distance(t.Got.W, t.Want.W, 2)
+	hasDigits := excess <= t.TolRoot
+	t.Digits = digits(excess, t.Objective)
 	switch {
 	case t.IllConditioned():
 		t.Digits = digits(excess, t.TolRoot/s.precision)
-	case t.NoiseFree() && !t.Wrong[W]:
-		t.Digits = 16 // both objectives are rounding error
+	case t.NoiseFree && hasDigits:
+		t.Digits = digits(excess, t.Norm*t.Scale) // the least objective is only rounding error
+	case !hasDigits && t.Apart(t.Got.W, t.Want.W) <= s.precision*t.termSize(t.Want.W):
+		// Under little noise, the objective loses the digits that w still has.
+		hasDigits, t.Digits = true, digits(distance, t.Scale)
 	}
-	if law, ok := s.law.(student); ok && t.Wrong[W] && law.isSummit(t, objective) {
+	t.settleW(hasDigits, t.Reached <= math.Hypot(t.Objective, t.bar))
+	if law, ok := s.law.(student); ok && t.Wrong[W] && law.isSummit(t, t.Reached) {
 		t.Wrong[W], t.Local, t.Digits = false, true, 16
 	}
 	if t.Given[Beta] {
 		// The likelihood is flat at its top, so β needs only half the digits.
-		tol := 2*math.Sqrt(s.precision*beta) + t.TolRoot
+		_, beta := s.law.profile(t.Residuals(t.Got.W))
+		tol := 2*math.Sqrt(s.precision*beta) + t.allowedRoot()
 		t.Wrong[Beta] = !(math.Abs(math.Sqrt(*t.Got.Beta)-math.Sqrt(beta)) <= tol)
 	}
 }
@@ -88,7 +94,7 @@ func (l student) isSummit(t *Trial, objective float64) bool {
 	w := slices.Clone(t.Got.W)
 	for range 50 {
 		r := t.Residuals(w)
-		x, s2 := Powers(t.Data.X, t.P()), l.squaredScale(r)
+		x, s2 := mat.DenseCopyOf(t.X), l.squaredScale(r)
 		for i, v := range r {
 			weight := 1 / math.Sqrt(l.nu+v*v/s2)
 			floats.Scale(weight, x.RawRowView(i))

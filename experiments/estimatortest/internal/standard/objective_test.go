@@ -3,14 +3,12 @@ package standard
 import (
 	"math"
 	"testing"
-
-	"github.com/mlesim/mlesim/sim/fit"
 )
 
 // Of two clusters, the t likelihood peaks higher at the larger.
 func TestOnlyATrueLowerMaximumIsExcused(t *testing.T) {
 	const nu = 0.5
-	d := fit.Data{X: []float64{0, 1, 2, 3, 4, 5, 6, 7, 8}, Y: []float64{-0.2, -0.1, 0, 0.1, 0.25, 9.8, 9.9, 10.1, 10.3}}
+	d := Request{X: []float64{0, 1, 2, 3, 4, 5, 6, 7, 8}, Y: []float64{-0.2, -0.1, 0, 0.1, 0.25, 9.8, 9.9, 10.1, 10.3}}
 	climb := func(w float64, steps int) float64 {
 		s2 := 0.01
 		for range steps {
@@ -23,7 +21,7 @@ func TestOnlyATrueLowerMaximumIsExcused(t *testing.T) {
 		}
 		return w
 	}
-	s, err := New("t:0.5", 8)
+	s, err := New(Settings{Expect: "t:0.5", Digits: 8})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +37,7 @@ func TestOnlyATrueLowerMaximumIsExcused(t *testing.T) {
 		"far away":             {w: 1e30, wrong: true},
 		"beyond squaring":      {w: math.MaxFloat64, wrong: true},
 	} {
-		trial, err := s.Judge(d, fit.Estimate{W: []float64{tt.w}}, nil)
+		trial, err := s.Judge(d, Reply{W: []float64{tt.w}}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

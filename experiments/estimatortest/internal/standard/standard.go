@@ -3,12 +3,15 @@
 package standard
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/mlesim/mlesim/sim/fit"
 )
@@ -18,56 +21,90 @@ const (
 	MLE      = "mle"
 	Unbiased = "unbiased"
 	Laplace  = "laplace"
+	Logistic = "logistic"
+	Poisson  = "poisson"
 	Valid    = "valid"
 )
+
+// Cluster is the type of the standard errors that allow for clusters, scaled as CR1.
+const Cluster fit.SEType = "cluster"
 
 // slack is the rounding allowed per unit of condition number: 100 machine epsilons.
 const slack = 100 * 0x1p-52
 
-// A Standard is what one expectation asks of replies. It is for one goroutine.
-type Standard struct {
-	// Expect is the expectation in its standard spelling.
+// Settings say what is asked of replies.
+type Settings struct {
 	Expect string
+	// SEType is empty for classical standard errors.
+	SEType fit.SEType
+	// Digits is the agreement that is asked for, and with Strict on ill-conditioned data too.
+	Digits float64
+	Strict bool
+}
+
+// A Standard judges replies by its Settings. It is for one goroutine.
+type Standard struct {
+	Settings
 	// Nu is the ν of t:NU, and otherwise 0.
 	Nu float64
+	// Family is set for logistic and Poisson regression.
+	Family *Family
 
 	precision    float64 // 10^−digits
-	law          law     // nil for least squares
+	law          law     // of the noise, unless that is normal
 	reference    fit.Estimator
 	leastSquares fit.Estimator
 	design       *Design // of the latest trial
 	critical     map[[2]float64]float64
 }
 
-// New returns the Standard that asks for so many digits of agreement. Valid
-// has no one right answer; its Standard is that of Unbiased, which can explain
-// a statistical failure but must not cause one.
-func New(expect string, digits float64) (*Standard, error) {
-	s := &Standard{Expect: expect, precision: math.Pow(10, -digits), critical: map[[2]float64]float64{}}
-	name := expect
-	switch nu, isT := strings.CutPrefix(expect, "t:"); {
-	case expect == MLE || expect == Unbiased:
-	case expect == Valid:
+// New returns a Standard, with Expect in its usual spelling. Valid has no one
+// right answer; its Standard is that of Unbiased, which can explain a statistical
+// failure but must not cause one.
+func New(settings Settings) (*Standard, error) {
+	s := &Standard{Settings: settings, precision: math.Pow(10, -settings.Digits), critical: map[[2]float64]float64{}}
+	s.leastSquares, _ = fit.ByName(MLE)
+	name := s.Expect
+	switch nu, isT := strings.CutPrefix(name, "t:"); {
+	case s.IsLeastSquares():
+	case name == Valid:
 		name = Unbiased
-	case expect == Laplace:
+	case name == Laplace:
 		s.law = laplace{}
+	case name == Logistic || name == Poisson:
+		s.Family, name = familyOf(name), MLE
 	case isT:
 		s.Nu, _ = strconv.ParseFloat(nu, 64)
 		if !(s.Nu > 0) || math.IsInf(s.Nu, 0) {
-			return nil, fmt.Errorf("cannot expect %q: NU must be a positive number, as in t:4", expect)
+			return nil, fmt.Errorf("cannot expect %q: NU must be a positive number, as in t:4", name)
 		}
 		s.law, s.Expect = student{s.Nu}, "t:"+strconv.FormatFloat(s.Nu, 'g', -1, 64)
 	default:
-		return nil, fmt.Errorf("cannot expect %q: use mle, unbiased, laplace, t:NU or valid", expect)
+		return nil, fmt.Errorf("cannot expect %q: use mle, unbiased, laplace, t:NU, logistic, poisson or valid", name)
 	}
-	s.leastSquares, _ = fit.ByName(MLE)
+	switch s.SEType {
+	case "", fit.Classical:
+		s.SEType = ""
+	case fit.HC0, fit.HC1, fit.HC2, fit.HC3:
+		name = string(s.SEType)
+	case Cluster:
+		name = "cluster:given"
+	default:
+		return nil, fmt.Errorf("%q is no type of standard error: use classical, hc0 to hc3, or cluster", s.SEType)
+	}
 	var err error
 	s.reference, err = fit.ByName(name)
 	return s, err
 }
 
+// IsLeastSquares reports whether replies must be those of least squares.
+func (s *Standard) IsLeastSquares() bool { return s.Expect == MLE || s.Expect == Unbiased }
+
 // ByObjective reports whether w is judged by its likelihood, and not by its value.
-func (s *Standard) ByObjective() bool { return s.law != nil }
+func (s *Standard) ByObjective() bool { return s.law != nil || s.Family != nil }
+
+// IsRobust reports whether the noise is taken to be Laplace or t.
+func (s *Standard) IsRobust() bool { return s.law != nil }
 
 // Divisor returns what a least-squares expectation divides RSS by.
 func (s *Standard) Divisor(n, p int) float64 {
@@ -92,156 +129,177 @@ func (s *Standard) Roomy(n, p int) bool {
 }
 
 // Judge compares a reply, or the failure to give one, with the built-in fit.
-// The Trial keeps d and got. An error says that there is no right answer.
-func (s *Standard) Judge(d fit.Data, got fit.Estimate, failure error) (*Trial, error) {
-	t := &Trial{Data: d, Got: got, Failure: failure}
-	if err := s.solve(t); err != nil {
+// The Trial keeps r and got. An error says that there is no right answer.
+func (s *Standard) Judge(r Request, got Reply, failure error) (*Trial, error) {
+	t, err := s.Solve(r)
+	if err != nil {
 		return nil, err
 	}
-	t.Given[Fit], t.Wrong[Fit] = true, failure != nil
-	if failure != nil {
+	t.Got, t.Failure = got, failure
+	if failure == nil {
+		t.Failure = t.checkFinite()
+	}
+	t.Given[Fit], t.Wrong[Fit] = true, t.Failure != nil
+	if t.Failure != nil {
 		return t, nil
 	}
-	t.Given[W], t.Given[Beta] = true, got.Beta != nil && t.Want.Beta != nil
+	t.Given[W], t.Given[Beta] = true, t.Got.Beta != nil && t.Want.Beta != nil
 	if s.ByObjective() {
 		s.judgeObjective(t)
 	} else {
 		s.judgeLeastSquares(t)
 	}
+	s.judgePredicted(t)
+	if t.N() > t.P() && t.Want.SE != nil {
+		s.judgeErrors(t)
+	}
+	s.judgePValues(t)
 	return t, nil
 }
 
-// ExpectedW returns the built-in fit's w for other data, or nil if there is none.
-func (s *Standard) ExpectedW(x, y []float64, degree int) []float64 {
-	e, err := s.reference.Fit(fit.Data{X: x, Y: y, Degree: degree})
+// Expected returns the built-in answer to a request, which is empty if there is none.
+func (s *Standard) Expected(r Request) Reply {
+	t, err := s.Solve(r)
 	if err != nil {
-		return nil
+		return Reply{}
 	}
-	return e.Clone().W
+	return t.Want
 }
 
-// solve fills in the right answer, and how far from it a reply may be.
-func (s *Standard) solve(t *Trial) error {
-	d := t.Data
-	if s.design == nil || !s.design.suits(d) {
-		design, err := newDesign(d, s.leastSquares)
+// Solve returns a trial without a reply: the right answer, and how far from it one may be.
+func (s *Standard) Solve(r Request) (t *Trial, err error) {
+	t = &Trial{Asked: r, Data: Counted(r)}
+	if s.design == nil || !s.design.suits(t.Data) {
+		s.design, err = newDesign(t.Data, s.leastSquares)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		s.design = design
 	}
 	t.Design = s.design
-	want, err := s.reference.Fit(d)
+	if s.Family != nil {
+		t.Want, err = s.Family.Fit(t.Data, Method{})
+	} else {
+		t.Want, t.Tied, err = Answer(s.reference, t.Data)
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.Want = want.Clone()
-	size := floats.Norm(t.Residuals(want.W), 2)
-	if s.ByObjective() {
-		t.Want.SE, t.Want.DF = nil, 0
-		size, _ = s.law.profile(t.Residuals(want.W))
-	} else if want.Beta != nil {
-		t.RSS = *want.Beta * s.Divisor(t.N(), t.P())
-		size = math.Sqrt(t.RSS)
+	t.Objective = s.objective(t, t.Want.W)
+	if s.IsRobust() {
+		t.Want.SE, t.Want.PredictedSE = nil, nil
+	} else if t.Want.Beta != nil {
+		s.takeVariance(t)
 	}
-	t.Objective = size
-	t.Scale = floats.Norm(want.W, 2) + floats.Norm(d.Y, 2)/t.Norm
+	s.setTolerances(t)
+	if t.Want.SE != nil {
+		t.Want.DF = float64(t.N() - t.P())
+		if s.SEType == Cluster {
+			t.Want.DF = float64(Clusters(t.Data) - 1)
+		}
+		t.Form = s.Forms(t)[0]
+		t.PredictionForm = t.Form
+		t.Want.Lower, t.Want.Upper = s.limits(t, Interval, t.Form)
+		t.Want.PredictionLower, t.Want.PredictionUpper = s.limits(t, Prediction, t.Form)
+	}
+	return t, nil
+}
+
+// takeVariance reads RSS off the built-in fit, which is more exact than the residuals.
+func (s *Standard) takeVariance(t *Trial) {
+	divisor := s.Divisor(t.N(), t.P())
+	t.RSS = *t.Want.Beta * divisor
+	if s.SEType != "" { // the sandwich estimators are forms of Unbiased
+		t.RSS = *t.Want.Beta * float64(t.N()-t.P())
+		t.Want.Beta = new(t.RSS / divisor)
+	}
+	t.Objective = math.Sqrt(t.RSS)
+}
+
+// objective is √RSS at w, or the like measure under another likelihood.
+func (s *Standard) objective(t *Trial, w []float64) float64 {
+	switch {
+	case s.Family != nil:
+		return math.Sqrt(1 + s.Family.Deviance(t.Data, w))
+	case s.law != nil:
+		objective, _ := s.law.profile(t.Residuals(w))
+		return objective
+	}
+	return floats.Norm(t.Residuals(w), 2)
+}
+
+func (s *Standard) setTolerances(t *Trial) {
+	y, terms := floats.Norm(t.Residuals(make([]float64, t.P())), 2), t.termSize(t.Want.W)
+	if s.Family != nil {
+		y = math.Sqrt(float64(t.N())) // a unit of the link in each row
+	}
+	t.NoiseFree = s.Family == nil && t.Objective <= 10*slack*terms
+	t.Lenient = t.IllConditioned() && !s.Strict
+	t.Scale = floats.Norm(t.Want.W, 2) + y/t.Norm
 	t.Precision = max(s.precision, slack*t.Cond*t.Cond)
-	t.TolRoot = s.precision*size + slack*t.Cond*t.Norm*t.Scale
-	if t.IllConditioned() {
+	t.TolRoot = s.precision*t.Objective + slack*t.Cond*t.Norm*t.Scale
+	switch {
+	case t.IllConditioned():
 		// The allowance for rounding would excuse anything here.
-		t.Precision, t.TolRoot = s.precision, s.precision*(size+floats.Norm(d.Y, 2))
+		t.Precision, t.TolRoot = s.precision, s.precision*(t.Objective+y)
+	case t.NoiseFree:
+		t.TolRoot += s.precision * y
 	}
-	return nil
+
+	// Xw may be one standard error off, in any direction.
+	spread := stat.PopStdDev(t.Data.Y, nil) / cmp.Or(math.Sqrt(stat.MomentAbout(2, t.Data.Y, 0, nil)), 1) * y
+	t.bar = t.Objective/math.Sqrt(float64(max(t.N()-t.P(), 1))) + 1e-8*spread + slack*terms
+	if t.NoiseFree {
+		t.bar += max(s.precision, 1e-4) * y
+	}
+
+	t.errorPrecision, t.gain = t.Precision, 1/math.Sqrt(max(s.Divisor(t.N(), t.P()), 1))
+	switch {
+	case s.Family != nil:
+		// Reweighted least squares takes its standard errors from the step before the last.
+		t.errorPrecision = max(t.Precision, min(30*math.Sqrt(s.precision), 0.02))
+		t.gain, t.bar = 0, 1
+	case s.SEType == fit.HC2 || s.SEType == fit.HC3:
+		t.gain = 1 / max(1-slices.Max(t.Leverages()), slack)
+		t.errorPrecision *= t.gain
+	case s.SEType != "":
+		t.gain = math.Sqrt(2 * float64(t.N()) / float64(max(t.N()-t.P(), 1)))
+	}
+	if t.Lenient {
+		t.errorPrecision = max(t.errorPrecision, 0.1)
+	}
 }
 
 func (s *Standard) judgeLeastSquares(t *Trial) {
-	got, n, p := t.Got, t.N(), t.P()
-	distance := floats.Distance(got.W, t.Want.W, 2)
-	t.Wrong[W], t.Digits = !(distance <= t.TolW()), digits(distance, t.Scale)
-	divisor := s.Divisor(n, p)
+	distance, apart := floats.Distance(t.Got.W, t.Want.W, 2), t.Apart(t.Got.W, t.Want.W)
+	t.Digits, t.Reached = digits(distance, t.Scale), math.Hypot(t.Objective, apart)
+	hasDigits := distance <= t.TolW()
+	if t.Data.Matrix != nil && !t.IllConditioned() {
+		// In the norm of w, a large coefficient would hide the error of a small one.
+		hasDigits = hasDigits && apart <= t.Precision*(t.Objective+2*t.termSize(t.Want.W))
+	}
+	t.settleW(hasDigits, apart <= t.bar)
 	if t.Given[Beta] {
-		t.Wrong[Beta] = !t.RootMatches(*got.Beta * divisor)
-	}
-	if n == p {
-		return
-	}
-	t.Given[SE], t.Given[DF], t.Given[Interval] = len(got.SE) > 0, got.DF != 0, len(got.Lower) > 0
-	for j, se := range got.SE {
-		t.Wrong[SE] = t.Wrong[SE] || !(math.Abs(se-t.Want.SE[j]) <= t.TolSE(j, divisor))
-	}
-	t.Wrong[DF] = t.Given[DF] && got.DF != float64(n-p)
-	if t.Given[Interval] {
-		s.judgeInterval(t)
+		t.Wrong[Beta] = !t.rootMatches(*t.Got.Beta * s.Divisor(t.N(), t.P()))
 	}
 }
 
-// quantilePrecision allows for the t quantiles of other libraries.
-const quantilePrecision = 1e-7
-
-// judgeInterval accepts the limits that the expected standard errors give. With
-// the MLE variance both z and t are in use, and the exact limits are no fault.
-func (s *Standard) judgeInterval(t *Trial) {
-	n, m := float64(t.N()), float64(t.N()-t.P())
-	forms := []IntervalForm{{Divisor: m, DF: m}}
-	if s.Expect == MLE {
-		forms = []IntervalForm{{Divisor: n}, {Divisor: n, DF: m}, forms[0]}
-	}
-	// Where the noise is tiny several forms match, so the nearest is the one meant.
-	nearest := math.Inf(1)
-	for _, form := range forms {
-		if miss := s.intervalMiss(t, form); miss <= 1 && miss < nearest {
-			t.Form, nearest = form, miss
-		}
-	}
-	t.Wrong[Interval] = nearest > 1
-	if t.Wrong[Interval] {
-		t.Form = forms[0]
-	}
-	q := s.CriticalValue(t.Data.Level, t.Form.DF)
-	for j, w := range t.Want.W {
-		half := q * t.StandardError(j, t.Form.Divisor)
-		t.Want.Lower, t.Want.Upper = append(t.Want.Lower, w-half), append(t.Want.Upper, w+half)
+// settleW gives w its verdict. Ill-conditioned data are held to the bar, since
+// there a w that agrees to many digits can still be nonsense.
+func (t *Trial) settleW(hasDigits, withinBar bool) {
+	t.Wrong[W] = !hasDigits && !t.Lenient || t.IllConditioned() && !withinBar
+	t.Excused = !hasDigits && !t.Wrong[W]
+	if hasDigits && !t.Wrong[W] {
+		t.TolRoot += max(t.Reached-t.Objective, 0) // β may be that of the reply's own w
 	}
 }
 
-// intervalMiss returns the largest error of a limit, in units of its tolerance.
-func (s *Standard) intervalMiss(t *Trial, form IntervalForm) (miss float64) {
-	q := s.CriticalValue(t.Data.Level, form.DF)
-	for j, w := range t.Want.W {
-		half := q * t.StandardError(j, form.Divisor)
-		tol := t.TolW() + q*t.TolSE(j, form.Divisor) + quantilePrecision*half + math.SmallestNonzeroFloat64
-		miss = max(miss, math.Abs(t.Got.Lower[j]-(w-half))/tol, math.Abs(t.Got.Upper[j]-(w+half))/tol)
-	}
-	return miss
-}
-
-// CriticalValue is [fit.CriticalValue], which is slow, with a memory.
-func (s *Standard) CriticalValue(level, df float64) float64 {
-	key := [2]float64{level, df}
-	if _, ok := s.critical[key]; !ok {
-		s.critical[key] = fit.CriticalValue(level, df)
-	}
-	return s.critical[key]
-}
-
-// Same reports whether t's reply is as good as the estimate e, which was
-// derived from another reply.
-func (s *Standard) Same(t *Trial, e fit.Estimate, tolW, tolRoot float64) bool {
-	tolW, tolRoot = tolW+t.TolW(), tolRoot+t.TolRoot
-	if s.ByObjective() {
-		a, _ := s.law.profile(t.Residuals(t.Got.W))
-		b, _ := s.law.profile(t.Residuals(e.W))
-		return math.Abs(a-b) <= tolRoot
-	}
-	if !(floats.Distance(t.Got.W, e.W, 2) <= tolW) {
-		return false
-	}
-	if t.Got.Beta == nil || e.Beta == nil {
+// Same reports whether t's reply has as good a w as the given one, which was
+// derived from another reply, and is known within the tolerances.
+func (s *Standard) Same(t *Trial, w []float64, tolW, tolRoot float64) bool {
+	if floats.Distance(t.Got.W, w, 2) <= tolW+t.TolW() {
 		return true
 	}
-	a, b := *t.Got.Beta, *e.Beta
-	return a == b || math.Abs(math.Sqrt(a)-math.Sqrt(b))*math.Sqrt(s.Divisor(t.N(), t.P())) <= tolRoot
+	return s.ByObjective() && math.Abs(t.Reached-s.objective(t, w)) <= tolRoot+t.TolRoot
 }
 
 // digits returns how many decimal digits of size an error leaves, from 0 to 16.

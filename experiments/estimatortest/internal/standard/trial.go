@@ -2,173 +2,141 @@ package standard
 
 import (
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/mlesim/mlesim/sim/fit"
+	"gonum.org/v1/gonum/floats"
 )
-
-// A Part is something that a reply can get wrong. Each builds on those before it.
-type Part int
-
-// The parts. Fit is whether there is an estimate at all.
-const (
-	Fit Part = iota
-	W
-	Beta
-	SE
-	DF
-	Interval
-	Parts
-)
-
-func (p Part) String() string { return [Parts]string{"fit", "w", "beta", "se", "df", "interval"}[p] }
-
-// Of returns the numbers of e that make up the part.
-func (p Part) Of(e fit.Estimate) []float64 {
-	switch {
-	case p == W:
-		return e.W
-	case p == Beta && e.Beta != nil:
-		return []float64{*e.Beta}
-	case p == SE:
-		return e.SE
-	case p == DF && e.DF != 0:
-		return []float64{e.DF}
-	case p == Interval:
-		return slices.Concat(e.Lower, e.Upper)
-	}
-	return nil
-}
 
 // A Trial is one reply beside the right answer.
 type Trial struct {
 	*Design
-	Data      fit.Data
-	Got, Want fit.Estimate
-	Failure   error
+	// Asked is the request, and Data its rows that count.
+	Asked, Data Request
+	Got, Want   Reply
+	Failure     error
+	// Case names where the request is from.
+	Case string
 	// Earlier holds requests that came before, and may have left a trace.
-	Earlier []fit.Data
+	Earlier []Request
 
 	Given, Wrong [Parts]bool
 	// Digits is the agreement of w, or of the objective.
 	Digits float64
-	// Local marks a maximum of the likelihood that is not the highest.
-	Local bool
+	// Local marks a maximum of the likelihood that is not the highest, and Tied
+	// one that other coefficients reach too.
+	Local, Tied bool
+	// NoiseFree says that the residuals are nothing but rounding error.
+	NoiseFree bool
+	// Lenient says that lost digits are no fault, since the data are ill-conditioned.
+	// Excused marks a w that is right only for that reason.
+	Lenient, Excused bool
 	// Form is that of the reply's interval, or else of the expected one.
-	Form IntervalForm
+	// PredictionForm is the same for its prediction interval.
+	Form, PredictionForm IntervalForm
 
-	// RSS is the least sum of squares. Objective is its root, or the like
-	// measure of the best fit under another likelihood.
-	RSS, Objective float64
+	// RSS is the least sum of squares. Objective is its root, or the like measure
+	// of the best fit under another likelihood. Reached is that of the reply's w.
+	RSS, Objective, Reached float64
 	// Scale is ‖w‖ + ‖y‖/‖X‖, and Precision the share of it by which w may be off.
 	Scale, Precision float64
 	// TolRoot is how far Objective may be off.
 	TolRoot float64
+
+	// bar parts lost digits from nonsense: it is the most that Xw may be off.
+	bar float64
+	// gain is how much the standard errors magnify an error in the residuals.
+	gain float64
+	// errorPrecision is the share by which a standard error may be off, besides.
+	errorPrecision float64
 }
 
 // An IntervalForm is a t quantile (z if DF is 0) times the standard error that
 // comes from RSS/Divisor.
 type IntervalForm struct{ Divisor, DF float64 }
 
-// N returns the number of observations.
-func (t *Trial) N() int { return len(t.Data.X) }
+// N returns the number of observations that count.
+func (t *Trial) N() int { return len(t.Data.Y) }
 
 // P returns the number of coefficients.
-func (t *Trial) P() int { return t.Data.Degree + 1 }
+func (t *Trial) P() int { return t.Data.P() }
 
-// TolW is how far w may be off, in norm.
+// TolW is how far w may be off, in norm, if it is to have all its digits.
 func (t *Trial) TolW() float64 { return t.Precision * t.Scale }
+
+// TolCoefficient is how far coefficient j may be off.
+func (t *Trial) TolCoefficient(j int) float64 {
+	if t.Lenient {
+		return t.bar * math.Sqrt(t.Variance[j])
+	}
+	return t.TolW()
+}
+
+// TolPredicted is how far the prediction at new row k may be off.
+func (t *Trial) TolPredicted(k int) float64 {
+	if t.Lenient {
+		return t.bar * math.Sqrt(t.NewVariance[k])
+	}
+	return t.TolW() * floats.Norm(Terms(t.Data, t.Data.New[k]), 2)
+}
+
+// TolError is how far a standard error may be off, given the variance that it has per unit of β.
+func (t *Trial) TolError(se, variance float64) float64 {
+	return t.errorPrecision*se + t.gain*t.allowedRoot()*math.Sqrt(variance)
+}
+
+// allowedRoot is TolRoot, with what a lenient trial adds to it.
+func (t *Trial) allowedRoot() float64 {
+	if t.Lenient {
+		return math.Hypot(t.Objective, t.bar) - 0.99*t.Objective
+	}
+	return t.TolRoot
+}
 
 // Vagueness is the relative error that is allowed in Objective.
 func (t *Trial) Vagueness() float64 { return t.TolRoot / (t.Objective + math.SmallestNonzeroFloat64) }
 
-// NoiseFree reports whether the residuals are little more than rounding error.
-func (t *Trial) NoiseFree() bool { return t.Vagueness() > 0.01 }
+// Vague reports whether the residuals are too small to show most faults in a variance.
+func (t *Trial) Vague() bool { return t.Vagueness() > 0.01 }
 
-// RootMatches reports whether rss is the least sum of squares.
-func (t *Trial) RootMatches(rss float64) bool {
-	return math.Abs(math.Copysign(math.Sqrt(math.Abs(rss)), rss)-math.Sqrt(t.RSS)) <= t.TolRoot
+// rootMatches reports whether rss is the least sum of squares.
+func (t *Trial) rootMatches(rss float64) bool {
+	return math.Abs(math.Copysign(math.Sqrt(math.Abs(rss)), rss)-math.Sqrt(t.RSS)) <= t.allowedRoot()
 }
 
-// StandardError is that of coefficient j, with β = RSS/divisor.
-func (t *Trial) StandardError(j int, divisor float64) float64 {
-	return math.Sqrt(t.RSS / divisor * t.Variance[j])
-}
-
-// TolSE is how far that may be off.
-func (t *Trial) TolSE(j int, divisor float64) float64 {
-	return t.Precision*t.StandardError(j, divisor) + t.TolRoot*math.Sqrt(t.Variance[j]/divisor)
-}
-
-// Residuals returns y less the polynomial w.
+// Residuals returns y − Xw, each times the root of its weight.
 func (t *Trial) Residuals(w []float64) []float64 {
-	r := make([]float64, t.N())
-	for i, x := range t.Data.X {
-		f := 0.0
-		for _, c := range slices.Backward(w) {
-			f = f*x + c
-		}
-		r[i] = t.Data.Y[i] - f
+	r := Curve(t.Data, w)
+	floats.SubTo(r, t.Data.Y, r)
+	for i, weight := range t.Data.Weights {
+		r[i] *= math.Sqrt(weight)
 	}
 	return r
 }
 
-// A Design is what is known of X, the matrix of powers of x.
-type Design struct {
-	// Cond is the condition number of X, and Norm its largest singular value.
-	Cond, Norm float64
-	// Variance is the diagonal of (XᵀX)⁻¹, or zeros if n = p.
-	Variance []float64
-	// Unsorted and Repeated describe x.
-	Unsorted, Repeated bool
+// A Degeneracy is a reason for which a sound routine may refuse data.
+type Degeneracy int
 
-	x []float64
+// The degeneracies.
+const (
+	Ordinary Degeneracy = iota
+	NoNoise
+	FewRows
+	BadlyConditioned
+	Degeneracies
+)
+
+func (d Degeneracy) String() string {
+	return [Degeneracies]string{"", "without noise", "with n − p below 2", "that are ill-conditioned"}[d]
 }
 
-// IllConditioned reports whether sound methods may lose most of their digits.
-func (d *Design) IllConditioned() bool { return d.Cond > 1e6 }
-
-func (d *Design) suits(data fit.Data) bool {
-	return len(d.Variance) == data.Degree+1 && slices.Equal(d.x, data.X)
-}
-
-func newDesign(data fit.Data, leastSquares fit.Estimator) (*Design, error) {
-	n, p := len(data.X), data.Degree+1
-	d := &Design{Cond: math.MaxFloat64, Norm: math.MaxFloat64, Variance: make([]float64, p), x: data.X}
-	d.Unsorted = !slices.IsSorted(data.X)
-	d.Repeated = len(slices.Compact(slices.Sorted(slices.Values(data.X)))) < n
-
-	// Any y that leaves a residual reveals (XᵀX)⁻¹, as se²/β.
-	data.Y = make([]float64, n)
-	for i := range data.Y {
-		data.Y[i] = math.Sin(float64(i*i + 1))
+// Degeneracy says why the data may be refused, if they may.
+func (t *Trial) Degeneracy() Degeneracy {
+	switch {
+	case t.Lenient:
+		return BadlyConditioned
+	case t.NoiseFree:
+		return NoNoise
+	case t.N()-t.P() < 2:
+		return FewRows
 	}
-	e, err := leastSquares.Fit(data)
-	if err != nil {
-		return nil, err
-	}
-	for j := range d.Variance {
-		if n > p {
-			d.Variance[j] = e.SE[j] * e.SE[j] / *e.Beta
-		}
-	}
-	var svd mat.SVD
-	if x := Powers(data.X, p); !math.IsInf(mat.Norm(x, 1), 0) && svd.Factorize(x, mat.SVDNone) {
-		d.Cond, d.Norm = min(svd.Cond(), d.Cond), svd.Values(nil)[0]
-	}
-	return d, nil
-}
-
-// Powers returns X, whose p columns are 1, x, x², ...
-func Powers(x []float64, p int) *mat.Dense {
-	m := mat.NewDense(len(x), p, nil)
-	for i, v := range x {
-		row, power := m.RawRowView(i), 1.0
-		for j := range row {
-			row[j], power = power, power*v
-		}
-	}
-	return m
+	return Ordinary
 }

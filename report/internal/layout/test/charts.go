@@ -2,10 +2,10 @@ package test
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report/internal/chart"
-	"github.com/mlesim/mlesim/report/internal/layout/curve"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 )
 
@@ -75,10 +75,7 @@ func statisticsChart(r *result.Result) chart.Chart {
 	var names []string
 	points := newVerdictPoints()
 	for _, row := range statistics(r) {
-		name := phrase.Measure(row.Measure) + " of w"
-		if curve.IsBeta(row) {
-			name = phrase.Measure(row.Measure) + " of β"
-		}
+		name := phrase.Measure(row.Measure) + " of " + phrase.Symbol(strings.TrimRight(row.Target, "0123456789"))
 		names = phrase.AppendNew(names, name)
 		distance := float64((row.Value - row.Theory) / row.MCSE)
 		points.add(row.Verdict, max(-edge, min(edge, distance)), slices.Index(names, name))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -30,9 +31,9 @@ func Page(d *doc.Document, r *result.Result) {
 	d.Methods = methods(r)
 	d.Facts(
 		doc.Fact{Name: "estimator", Text: t.Subject},
-		doc.Fact{Name: "expected", Text: t.Expect + ": " + expectationText(t.Expect)},
-		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s, seed %d", phrase.Count(t.Requests, "fit"),
-			phrase.Count(len(t.Cases), "case"), r.Study.Seed)},
+		doc.Fact{Name: "expected", Text: t.Expect + ": " + expectationText(t)},
+		doc.Fact{Name: "battery", Text: fmt.Sprintf("%s in %s%s, seed %d", phrase.Count(t.Requests, "fit"),
+			phrase.Count(len(t.Cases), "case"), scope(t), r.Study.Seed)},
 	)
 	d.Chart(caseChart(t))
 	d.Chart(statisticsChart(r))
@@ -51,18 +52,54 @@ func Page(d *doc.Document, r *result.Result) {
 	}
 }
 
-func expectationText(expect string) string {
-	switch expect {
+func expectationText(t *result.TestReport) string {
+	switch t.Expect {
 	case "mle":
-		return "least squares, with β and standard errors from RSS/n"
+		return leastSquaresText(t, "RSS/n")
 	case "unbiased":
-		return "least squares, with β and standard errors from RSS/(n−p)"
+		return leastSquaresText(t, "RSS/(n−p)")
 	case "laplace":
 		return "least absolute deviations, the maximum of the Laplace likelihood"
+	case "logistic":
+		return "logistic regression, by maximum likelihood"
+	case "poisson":
+		return "Poisson regression with the log link, by maximum likelihood"
 	case "valid":
 		return "w and β have no bias, and intervals do not cover too little"
 	}
-	return "the maximum of the t likelihood with ν = " + strings.TrimPrefix(expect, "t:")
+	return "the maximum of the t likelihood with ν = " + strings.TrimPrefix(t.Expect, "t:")
+}
+
+func leastSquaresText(t *result.TestReport, variance string) string {
+	switch t.SEType {
+	case "":
+		return "least squares, with β and standard errors from " + variance
+	case "cluster":
+		return "least squares, with β from " + variance + " and CR1 cluster errors"
+	}
+	return "least squares, with β from " + variance + " and " + strings.ToUpper(t.SEType) + " standard errors"
+}
+
+// scope says how the battery differs from the default one.
+func scope(t *result.TestReport) string {
+	if len(t.With) > 0 {
+		return ", with " + phrase.List(t.With)
+	}
+	var degrees []string
+	for _, degree := range t.Degrees {
+		degrees = append(degrees, strconv.Itoa(degree))
+	}
+	if len(degrees) > 0 {
+		return " of degree " + phrase.List(degrees)
+	}
+	return ""
+}
+
+func estimands(t *result.TestReport) string {
+	if t.Expect == "logistic" || t.Expect == "poisson" {
+		return "Each coefficient of the linear predictor."
+	}
+	return "Each coefficient of the fit, and the noise variance β, which some books write as its inverse, the precision."
 }
 
 func reason(t *result.TestReport) string {
@@ -107,11 +144,10 @@ func caseTables(d *doc.Document, t *result.TestReport) {
 			ill = append(ill, c)
 		}
 	}
-	caption := "Digits of agreement on ill-conditioned data (judged only with --strict)"
-	if t.Strict {
-		caption = "Digits of agreement on ill-conditioned data"
+	table := d.Table("Digits of agreement on ill-conditioned data", "case", "condition number", "digits", "verdict")
+	if !t.Strict && slices.ContainsFunc(ill, func(c result.TestCase) bool { return c.Verdict != result.None }) {
+		table.Remark("Without --strict, lost digits pass here, but a fit must be within a standard error of the best.")
 	}
-	table := d.Table(caption, "case", "condition number", "digits", "verdict")
 	for _, c := range ill {
 		digits := digitsCell(c)
 		if c.Failed > 0 {
@@ -119,7 +155,7 @@ func caseTables(d *doc.Document, t *result.TestReport) {
 				phrase.Count(c.Requests, "fit")))
 		}
 		condition := strings.NewReplacer("+0", "", "+", "").Replace(fmt.Sprintf("%.1e", c.Condition))
-		table.Row(doc.Text(c.Name), doc.Text(condition), digits, doc.Verdict(c.Verdict).If(t.Strict))
+		table.Row(doc.Text(c.Name), doc.Text(condition), digits, doc.Verdict(c.Verdict))
 	}
 	if len(failed) > maxLines || len(failed) == len(t.Cases) || t.Expect == "valid" {
 		return
@@ -142,7 +178,8 @@ func digitsCell(c result.TestCase) doc.Cell {
 func statistics(r *result.Result) []result.Row {
 	return query.Where(r.Rows, func(row result.Row) bool {
 		return row.PValue.Defined() && (row.Measure == result.Bias || row.Measure == result.SD ||
-			row.Measure == result.Coverage)
+			row.Measure == result.Coverage || row.Measure == result.Power || row.Measure == result.ModelSE ||
+			row.Measure == result.MSE && len(r.Study.Scenarios) == 0)
 	})
 }
 
@@ -212,8 +249,12 @@ func passMeaning(r *result.Result) string {
 	if t.Expect != "mle" && t.Expect != "unbiased" {
 		what = "the objective"
 	}
-	return fmt.Sprintf("In every fit that was judged, %s agrees with the built-in estimator's to at least %s "+
-		"digits.", what, digitsCell(worst))
+	where := "In every fit that was judged"
+	if !t.Strict && slices.ContainsFunc(t.Cases, func(c result.TestCase) bool { return c.IllConditioned }) {
+		where = "On all but the ill-conditioned data"
+	}
+	return fmt.Sprintf("%s, %s agrees with the built-in estimator's to at least %s digits.",
+		where, what, digitsCell(worst))
 }
 
 func methods(r *result.Result) []doc.Fact {
@@ -221,20 +262,19 @@ func methods(r *result.Result) []doc.Fact {
 	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is "+
 		"some, on %s in each of %s. A correct estimator fails any of these %s with probability at most %s.",
 		phrase.Level(r.Study.Level), phrase.Count(r.Study.Trials, "data set"),
-		phrase.Count(len(r.Study.Scenarios), "case"), phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
+		phrase.Count(len(r.Study.Scenarios)+len(r.Study.Sources), "case"), phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
 	if t.Expect != "valid" {
 		measures = fmt.Sprintf("Every reply must agree with the built-in fit of the same data to %s digits, "+
 			"or as far as rounding allows at the condition number of the design; above 1e6, "+
 			"data count as ill-conditioned. Data sets are also reordered, shifted, scaled, "+
-			"freed of noise and sent twice, and the replies set against each other. ", doc.Exact(t.MinDigits)) +
+			"and sent twice, and the replies set against each other. ", doc.Exact(t.MinDigits)) +
 			measures
 	}
 	return phrase.ADEMP{
-		Aims: "To check that an estimator does what is claimed of it: " + expectationText(t.Expect) + ".",
-		Data: fmt.Sprintf("Known curves plus noise: %s in %s, drawn with seed %d.",
+		Aims: "To check that an estimator does what is claimed of it: " + expectationText(t) + ".",
+		Data: fmt.Sprintf("Data from known coefficients: %s in %s, drawn with seed %d.",
 			phrase.Count(t.Requests, "data set"), phrase.Count(len(t.Cases), "case"), r.Study.Seed),
-		Estimands: "Each coefficient of the fitted polynomial, and the noise variance β, " +
-			"which some books write as its inverse, the precision.",
+		Estimands:   estimands(t),
 		Methods:     "The estimator under test, " + t.Subject + ", which sees x and y but never the truth.",
 		Performance: measures,
 	}.Facts()
