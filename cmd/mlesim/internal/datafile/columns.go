@@ -50,7 +50,9 @@ func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, 
 		return nil, err
 	}
 	y := len(at) - 1
-	return &Data{XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped, Origin: t.origin}, nil
+	return &Data{
+		XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped, Origin: t.origin,
+	}, nil
 }
 
 // chooseXY returns the places and names of the x columns, followed by y's.

@@ -211,7 +211,8 @@ func parseLines(text string) (lineRange, error) {
 	from, fromErr := strconv.Atoi(cmp.Or(strings.TrimSpace(fromText), "1"))
 	to, toErr := strconv.Atoi(cmp.Or(strings.TrimSpace(toText), strconv.Itoa(allLines.to)))
 	if !hasColon || fromErr != nil || toErr != nil || from < 1 || to < from {
-		return lineRange{}, fmt.Errorf("--lines is FROM:TO, counted from 1, as in 5:40 or 5: for the rest, not %q", text)
+		return lineRange{}, fmt.Errorf(
+			"--lines is FROM:TO, counted from 1, as in 5:40 or 5: for the rest, not %q", text)
 	}
 	return lineRange{from, to}, nil
 }

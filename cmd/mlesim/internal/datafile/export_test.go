@@ -145,6 +145,19 @@ func TestDatesShareAnOrigin(t *testing.T) {
 	}
 }
 
+func TestAMissingDateMovesNoOrigin(t *testing.T) {
+	o, _ := from("x,y\nNA,1\n2024-01-03,2\n2024-01-02 06:00,3\n", Options{})
+	table, err := o.OpenWhole("-", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer table.Close()
+	frame, err := table.Load(Choice{KeepMissing: true}, 0)
+	if err != nil || fmt.Sprint(frame.X[0].Values) != "[NaN 1 0.25]" {
+		t.Errorf("got %+v, %v", frame, err)
+	}
+}
+
 func TestAMeanUnderAnyWord(t *testing.T) {
 	const a, b = "g,x,y\na,1,3.07\na,2,5.16\na,4,7.07\n", "b,5,8.74\nb,6,11.18\n"
 	for text, want := range map[string]string{

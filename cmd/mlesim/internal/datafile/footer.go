@@ -51,7 +51,8 @@ func (s *scan) startsFooter(r *record) bool {
 	case !s.hasRows || s.fitsAsRow(r):
 		return false
 	case !r.opensWithProse(): // as in "12 scans averaged"
-		return s.afterBlank && s.checkWidth(r) != nil && !s.hasValue(r) && strings.ContainsFunc(r.text(), unicode.IsLetter)
+		return s.afterBlank && s.checkWidth(r) != nil && !s.hasValue(r) &&
+			strings.ContainsFunc(r.text(), unicode.IsLetter)
 	case s.afterBlank:
 		return true
 	}
@@ -85,7 +86,8 @@ func (s *scan) isRowInFooter(r *record) bool {
 	if numbers > 1 && !slices.ContainsFunc(r.cells, isProse) {
 		return true
 	}
-	return s.fitsAsRow(r) && slices.ContainsFunc(s.totals.numbers, func(i int) bool { return s.isValue(r.cell(s.at[i])) })
+	isGiven := func(i int) bool { return s.isValue(r.cell(s.at[i])) }
+	return s.fitsAsRow(r) && slices.ContainsFunc(s.totals.numbers, isGiven)
 }
 
 func (s *scan) rowBelowFooter(r *record) error {

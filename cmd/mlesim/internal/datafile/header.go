@@ -215,7 +215,8 @@ func isUnit(cell string) bool {
 	switch {
 	case unicode.IsDigit(first) || first == '#' || first == '=' || isInfinity(cell):
 		return false
-	case strings.ContainsAny(cell[:1], "([") || strings.ContainsAny(cell, "/%°µ^²³") || strings.Trim(cell, "-:") == "":
+	case strings.ContainsAny(cell[:1], "([") || strings.ContainsAny(cell, "/%°µ^²³") ||
+		strings.Trim(cell, "-:") == "":
 		return true
 	}
 	return utf8.RuneCountInString(cell) <= 2 || isOneOf(cell, unitWords)

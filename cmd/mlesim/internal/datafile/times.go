@@ -76,8 +76,13 @@ func (s *scan) settleTimes(values [][]float64) {
 	const day = 24 * 3600
 	origin := math.Inf(1)
 	for i, column := range values {
-		if s.scales[i].form.IsDate() && len(column) > 0 {
-			origin = min(origin, day*math.Floor(slices.Min(column)/day))
+		if !s.scales[i].form.IsDate() {
+			continue
+		}
+		for _, date := range column {
+			if date < origin { // which a missing one is not
+				origin = day * math.Floor(date/day)
+			}
 		}
 	}
 	s.units = nil

@@ -49,7 +49,8 @@ func (f *File) bind(c Columns) error {
 	}
 	for _, s := range f.series {
 		s.readsDF = slices.ContainsFunc(f.fields, func(have field) bool { return have.number == &s.DF })
-		f.add(datafile.Column{Name: c.Method, Kind: datafile.Label, Shown: true}, field{label: &s.Estimator, recurs: true})
+		f.add(datafile.Column{Name: c.Method, Kind: datafile.Label, Shown: true},
+			field{label: &s.Estimator, recurs: true})
 		f.add(datafile.Column{Name: c.Replicate, Kind: datafile.Label}, field{label: &s.Trial})
 	}
 	for i, name := range c.By {

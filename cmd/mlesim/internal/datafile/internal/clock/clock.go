@@ -76,7 +76,8 @@ func sixtieths(text string) (float64, bool) {
 	if n, ok := whole(text, 2); ok {
 		return float64(n), len(text) == 2 && n < 60
 	}
-	if len(text) < 4 || !isDigits(text[:2]) || text[0] > '5' || text[2] != '.' && text[2] != ',' || !isDigits(text[3:]) {
+	hasDecimals := len(text) > 3 && (text[2] == '.' || text[2] == ',') && isDigits(text[3:])
+	if !hasDecimals || !isDigits(text[:2]) || text[0] > '5' {
 		return 0, false
 	}
 	value, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
