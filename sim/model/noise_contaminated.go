@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // contaminated is normal with SD usual, except for a share of the draws, which
@@ -25,10 +23,12 @@ func newContaminated(parameters []float64) (law, error) {
 }
 
 func (c contaminated) draw(dst []float64, src rand.Source) {
-	normal{}.draw(dst, src)
-	isOdd := distuv.Bernoulli{P: c.share, Src: src}
+	random := rand.New(src)
 	for i := range dst {
-		if isOdd.Rand() == 1 {
+		dst[i] = random.NormFloat64()
+	}
+	for i := range dst {
+		if random.Float64() < c.share {
 			dst[i] *= c.odd
 		} else {
 			dst[i] *= c.usual

@@ -3,8 +3,6 @@ package model
 import (
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // laplace has the density exp(−|e|/b)/2b, whose variance is 2b².
@@ -12,13 +10,13 @@ type laplace struct{}
 
 // draw gives an exponential a random sign, in half the time of distuv.Laplace's logarithm.
 func (laplace) draw(dst []float64, src rand.Source) {
-	size := distuv.Exponential{Rate: math.Sqrt2, Src: src}
+	random := rand.New(src)
 	var signs uint64
 	for i := range dst {
 		if i%64 == 0 {
 			signs = src.Uint64()
 		}
-		dst[i] = math.Copysign(size.Rand(), math.Float64frombits(signs<<(i%64)))
+		dst[i] = math.Copysign(random.ExpFloat64()/math.Sqrt2, math.Float64frombits(signs<<(i%64)))
 	}
 }
 

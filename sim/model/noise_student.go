@@ -34,15 +34,15 @@ func (s student) draw(dst []float64, src rand.Source) {
 		}
 		return
 	}
-	standard, unit := distuv.Normal{Sigma: 1, Src: src}, distuv.Uniform{Max: 1, Src: src}
+	random := rand.New(src)
 	d := float64(s.nu/2) - 1.0/3
 	c, scale := 1/math.Sqrt(9*d), s.scale*math.Sqrt(s.nu/2/d)
 	for i := 0; i < len(dst); {
-		x, u := standard.Rand(), unit.Rand()
+		x, u := random.NormFloat64(), random.Float64()
 		root := 1 + float64(c*x)
 		v := root * root * root
 		if v > 0 && (u < 1-0.0331*x*x*x*x || math.Log(u) < x*x/2+d*(1-v+math.Log(v))) {
-			dst[i] = scale / math.Sqrt(v) * standard.Rand()
+			dst[i] = scale / math.Sqrt(v) * random.NormFloat64()
 			i++
 		}
 	}

@@ -3,17 +3,15 @@ package model
 import (
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // uniform is flat on [−√3, √3].
 type uniform struct{}
 
 func (uniform) draw(dst []float64, src rand.Source) {
-	law := distuv.Uniform{Min: -math.Sqrt(3), Max: math.Sqrt(3), Src: src}
+	random, edge := rand.New(src), math.Sqrt(3)
 	for i := range dst {
-		dst[i] = law.Rand()
+		dst[i] = random.Float64()*(2*edge) - edge
 	}
 }
 
