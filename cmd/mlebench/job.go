@@ -14,12 +14,13 @@ const (
 
 	leastSquares    = "least-squares"
 	michaelisMenten = "michaelis-menten" // w0·x/(w1 + x) at x = 1, ..., n
+	logistic        = "logistic"         // of y on two normal predictors, which are redrawn in every trial
 	survival        = "survival"         // peers/survival.toml, whose w0 is Cox's estimate in the first scenario
 )
 
 // A job is a simulation that both sides of a race run.
 type job struct {
-	method string // leastSquares, michaelisMenten, survival, or the name of an estimator
+	method string // leastSquares, michaelisMenten, logistic, survival, or the name of an estimator
 	design string // "even" or "uniform", on [0, 1]
 	noise  string
 	n      int
@@ -81,7 +82,7 @@ func (j job) check(got, mlesim outcome) error {
 		got, want, se float64
 	}
 	comparisons := []comparison{{"the SD of w0", got.sd.value, mlesim.sd.value, both * mlesim.sd.se}}
-	if j.method == michaelisMenten || j.method == survival { // which are biased
+	if j.method == michaelisMenten || j.method == logistic || j.method == survival { // which are biased
 		comparisons = append(comparisons, comparison{"the mean of w0", got.mean.value, mlesim.mean.value, both * mlesim.mean.se})
 	} else {
 		comparisons = append(comparisons, comparison{"the mean of w0", got.mean.value, j.w[0], alone * mlesim.mean.se})

@@ -1,5 +1,6 @@
 // Mlebench races a built mlesim against Julia, numba, NumPy, R and SimDesign, checks every side's answers, and
-// prints a Markdown table. Peers that are not installed are skipped. docs/speed.md gives the method.
+// prints a Markdown table. It also times whole commands. Peers that are not installed are skipped. docs/speed.md gives
+// the method.
 //
 // Usage:
 //
@@ -107,11 +108,21 @@ func (o options) field(folder string) field {
 	script := func(name string) string { return filepath.Join(folder, "peers", name) }
 	return field{
 		mlesim:   mlesim{label: "mlesim", path: o.mlesim, workers: 1},
-		portable: mlesim{label: "mlesim", path: o.portable, workers: 1, portable: true},
+		portable: mlesim{label: "mlesim", path: o.portable, workers: 1, godebug: "cpu.avx2=off"},
 		julia:    &peer{label: "Julia", command: []string{o.julia, "-O3", "--startup-file=no", script("batched.jl")}},
 		numba:    &peer{label: "numba", command: []string{o.python, script("with_numba.py")}},
 		numpy:    &peer{label: "NumPy", command: []string{o.python, script("with_numpy.py")}},
-		r:        &peer{label: "R", command: []string{o.rscript, script("loops.R")}},
+		r:        &peer{label: "R", command: []string{o.rscript, script("loops.R"), script("")}},
+
+		narrowJulia: &peer{
+			label: "Julia", env: []string{"OPENBLAS_CORETYPE=Haswell"},
+			command: []string{o.julia, "-O3", "--startup-file=no", "--cpu-target=haswell", script("batched.jl")},
+		},
+		narrowNumba: &peer{
+			label: "numba", env: []string{"OPENBLAS_CORETYPE=Haswell", "NUMBA_CPU_NAME=haswell", "NUMBA_CPU_FEATURES="},
+			command: []string{o.python, script("with_numba.py")},
+		},
+		simDesignLoop: &peer{label: "SimDesign", command: []string{o.rscript, script("simdesign_logistic.R"), script("")}},
 
 		function:  survivalSide{mlesim: o.mlesim, rscript: o.rscript, folder: script("")},
 		simDesign: survivalSide{rscript: o.rscript, folder: script("")},
@@ -128,10 +139,23 @@ func (o options) runAll(ctx context.Context, stdout, stderr io.Writer) error {
 		return err
 	}
 	f := o.field(folder)
-	for _, p := range []*peer{f.julia, f.numba, f.numpy, f.r} {
+	for _, p := range []*peer{f.julia, f.numba, f.numpy, f.r, f.narrowJulia, f.narrowNumba, f.simDesignLoop} {
 		defer p.stop()
 	}
+	timesCommands := slices.Contains(o.groups, "commands")
+	if !timesCommands || len(o.groups) > 1 {
+		if err := o.runRaces(ctx, f, stdout, stderr); err != nil {
+			return err
+		}
+	}
+	if !timesCommands {
+		return nil
+	}
+	fmt.Fprintln(stdout)
+	return o.timeCommands(ctx, folder, commands(), stdout)
+}
 
+func (o options) runRaces(ctx context.Context, f field, stdout, stderr io.Writer) error {
 	var skipped []string
 	absent := func(e entry) bool {
 		err := e.start(ctx)

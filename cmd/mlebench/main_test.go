@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -95,18 +96,30 @@ func TestRacesRun(t *testing.T) {
 		t.Skip("this machine cannot start the binary, as under an emulator")
 	}
 	races := len(options{}.field("").races()) - 1 // neither side of the survival study runs without R
+	allRaces := "--races=" + strings.Join(groups[:len(groups)-1], ",")
 
 	t.Run("without peers", func(t *testing.T) {
-		stdout, stderr, status := bench(t, binary, "--rounds=1", "--scale=0.001", "--python=absent", "--julia=absent", "--rscript=absent")
-		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, "left out: Julia, numba, NumPy, R, R's survival.\n") {
+		stdout, stderr, status := bench(t, binary, allRaces, "--rounds=1", "--scale=0.001", "--python=absent", "--julia=absent", "--rscript=absent")
+		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, "left out: Julia, numba, NumPy, R, SimDesign, R's survival.\n") {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
+		}
+	})
+	t.Run("whole commands", func(t *testing.T) {
+		var table strings.Builder
+		list := []command{commands()[0], {"mistyped", "rnu"}}
+		err := options{mlesim: binary, rounds: 1}.timeCommands(t.Context(), t.TempDir(), list, &table)
+		if !regexp.MustCompile("`run` \\| [0-9.]+ m?s").MatchString(table.String()) {
+			t.Errorf("no time for run in\n%s", &table)
+		}
+		if err == nil || !strings.HasPrefix(err.Error(), "mistyped") {
+			t.Errorf("a command that fails gave %v", err)
 		}
 	})
 	t.Run("with the peers on PATH", func(t *testing.T) {
 		if os.Getenv("MLESIM_LONG") == "" {
 			t.Skip("the peers compile for half a minute; set MLESIM_LONG=1")
 		}
-		stdout, stderr, status := bench(t, binary, "--rounds=1", "--scale=0.02")
+		stdout, stderr, status := bench(t, binary, allRaces, "--rounds=1", "--scale=0.02")
 		if status != 0 {
 			t.Fatalf("status %d\n%s%s", status, stdout, stderr)
 		}

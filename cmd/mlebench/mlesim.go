@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,8 @@ type mlesim struct {
 	label     string
 	path      string
 	workers   int
-	portable  bool     // switch the assembly off
+	godebug   string   // switches off part of the processor
+	estimator string   // of a logistic job, if not mle
 	wallClock bool     // instead of CPU time
 	scenario  []string // flags that replace --n and --design; the job's scenario must be among theirs
 }
@@ -26,10 +28,15 @@ func (m mlesim) name() string { return m.label }
 func (m mlesim) start(context.Context) error { return nil }
 
 func (m mlesim) arguments(j job, trials int) []string {
-	args := []string{
-		"run", "--format=json", fmt.Sprint("--trials=", trials), fmt.Sprint("--workers=", m.workers),
-		fmt.Sprint("--sigma=", sigma), "--noise=" + j.noise, "--w=" + join(j.w, ","),
+	args := []string{"run", "--format=json", fmt.Sprint("--trials=", trials), fmt.Sprint("--workers=", m.workers)}
+	if j.method == logistic {
+		for i, w := range j.w {
+			args = append(args, fmt.Sprintf("--set=w%d=%g", i, w))
+		}
+		return append(args, fmt.Sprint("--n=", j.n), "--estimators="+cmp.Or(m.estimator, "mle"),
+			"--data=u ~ normal(0, 1); v ~ normal(0, 1); y ~ bernoulli(logistic(w0 + w1*u + w2*v))")
 	}
+	args = append(args, fmt.Sprint("--sigma=", sigma), "--noise="+j.noise, "--w="+join(j.w, ","))
 	if j.method == michaelisMenten {
 		x := make([]float64, j.n)
 		for i := range x {
@@ -50,8 +57,8 @@ func (m mlesim) run(ctx context.Context, j job, trials int) (outcome, error) {
 	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, m.path, m.arguments(j, trials)...)
 	cmd.Stderr = &complaint
-	if m.portable {
-		cmd.Env = append(os.Environ(), "GODEBUG=cpu.avx2=off")
+	if m.godebug != "" {
+		cmd.Env = append(os.Environ(), "GODEBUG="+m.godebug)
 	}
 	started := time.Now()
 	text, err := cmd.Output()
@@ -60,7 +67,10 @@ func (m mlesim) run(ctx context.Context, j job, trials int) (outcome, error) {
 		return outcome{}, fmt.Errorf("%s: %w: %s", cmd, err, lastLine(complaint.String()))
 	}
 	if !m.wallClock {
-		took = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		took = cpuTime(cmd)
+	}
+	if j.method == logistic {
+		j.method = cmp.Or(m.estimator, "mle")
 	}
 	o, err := readResult(text, j)
 	o.trials, o.seconds = float64(trials), took.Seconds()

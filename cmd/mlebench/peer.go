@@ -22,6 +22,7 @@ var scripts embed.FS
 type peer struct {
 	label   string
 	command []string
+	env     []string
 
 	tried     bool
 	absent    error
@@ -44,6 +45,7 @@ func (p *peer) start(ctx context.Context) error {
 func (p *peer) launch(ctx context.Context) (err error) {
 	cmd := exec.CommandContext(ctx, p.command[0], p.command[1:]...)
 	cmd.Env = append(os.Environ(), "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1")
+	cmd.Env = append(cmd.Env, p.env...)
 	cmd.Stderr = &p.complaint
 	if p.requests, err = cmd.StdinPipe(); err != nil {
 		return err

@@ -27,6 +27,9 @@ type race struct {
 	target       float64 // the least speed wanted, over the fastest rival's; 0 if there is none
 }
 
+// firthGroup sets two estimators side by side, whose answers should differ.
+const firthGroup = "firth"
+
 // A timing is a runner's least time for one trial, in nanoseconds.
 type timing struct {
 	name        string
@@ -43,7 +46,7 @@ func (r race) run(ctx context.Context, rounds int, scale float64) ([]timing, err
 		var ours outcome
 		for i, e := range r.entries {
 			got, err := e.run(ctx, r.job, max(int(float64(e.trials)*scale), 200))
-			if i == 0 {
+			if i == 0 || r.group == firthGroup {
 				ours = got
 			}
 			if err == nil {

@@ -4,17 +4,27 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"golang.org/x/sys/cpu"
 )
 
 // A field holds the runners.
 type field struct {
 	mlesim, portable       mlesim
 	julia, numba, numpy, r *peer
-	function, simDesign    survivalSide
+	// These are held to AVX2.
+	narrowJulia, narrowNumba *peer
+
+	simDesignLoop       *peer
+	function, simDesign survivalSide
 }
 
 // groups names the sets of races, in the order in which they run.
-var groups = []string{"main", "noise", "fits", "survival", "workers", "portable", "cliffs"}
+var groups = []string{
+	"main", "avx2", "portable", "noise", "fits", "logistic", firthGroup, "survival", "workers", "cliffs", "commands",
+}
+
+var workloadG = job{method: logistic, design: "normal", noise: "none", n: 100, w: []float64{-0.5, 1, 0.5}}
 
 var workloads = []struct {
 	title string
@@ -27,14 +37,35 @@ var workloads = []struct {
 }
 
 func (f field) races() []race {
-	return slices.Concat(f.main(), f.noise(), f.fits(), f.survival(), f.workers(), f.portablePath(), f.cliffs())
+	return slices.Concat(
+		f.main(), f.avx2(), f.portablePath(), f.noise(), f.fits(), f.logistic(), f.survival(), f.workers(), f.cliffs(),
+	)
 }
 
 func (f field) main() (races []race) {
+	target := 1.5
+	if cpu.X86.HasAVX512F {
+		target = 1.8
+	}
 	for _, w := range workloads {
 		n := w.job.n
-		entries := []entry{{f.mlesim, 3e8 / n}, {f.julia, 5e7 / n}, {f.numba, 5e7 / n}, {f.numpy, 1e7 / n}}
-		races = append(races, race{"main", w.title, w.job, entries, 1.5})
+		entries := []entry{{f.mlesim, 6e8 / n}, {f.julia, 2e8 / n}, {f.numba, 1e8 / n}, {f.numpy, 1e7 / n}}
+		races = append(races, race{"main", w.title, w.job, entries, target})
+	}
+	return races
+}
+
+// avx2 estimates, on a processor with AVX-512, the main races on one without.
+func (f field) avx2() (races []race) {
+	if !cpu.X86.HasAVX512F {
+		return nil
+	}
+	narrow := f.mlesim
+	narrow.godebug = "cpu.avx512f=off"
+	for _, w := range workloads {
+		n := w.job.n
+		entries := []entry{{narrow, 6e8 / n}, {f.narrowJulia, 2e8 / n}, {f.narrowNumba, 1e8 / n}}
+		races = append(races, race{"avx2", "AVX2 only, " + w.title, w.job, entries, 1.5})
 	}
 	return races
 }
@@ -51,9 +82,19 @@ func (f field) fits() []race {
 	s := polynomial(20, 3)
 	enzyme := job{method: michaelisMenten, design: "even", noise: "normal", n: 12, w: []float64{10, 3}}
 	return []race{
-		{"fits", "S, estimator laplace (R: rq.fit)", s.fittedBy("laplace"), []entry{{f.mlesim, 2e5}, {f.r, 5000}}, 10},
-		{"fits", "S, estimator t:4 (R: EM on lm.wfit)", s.fittedBy("t:4"), []entry{{f.mlesim, 1e5}, {f.r, 1000}}, 10},
-		{"fits", "Michaelis–Menten, n = 12 (R: nls)", enzyme, []entry{{f.mlesim, 1e5}, {f.r, 1000}}, 10},
+		{"fits", "S, estimator laplace (R: rq.fit.br)", s.fittedBy("laplace"), []entry{{f.mlesim, 2e5}, {f.r, 5000}}, 10},
+		{"fits", "S, estimator t:4 (R: EM on .lm.fit)", s.fittedBy("t:4"), []entry{{f.mlesim, 2e4}, {f.r, 3000}}, 10},
+		{"fits", "Michaelis–Menten, n = 12 (R: Gauss–Newton)", enzyme, []entry{{f.mlesim, 1e5}, {f.r, 1e4}}, 10},
+	}
+}
+
+func (f field) logistic() []race {
+	mle, firth := f.mlesim, f.mlesim
+	mle.label, firth.estimator = "mle", "firth"
+	entries := []entry{{f.mlesim, 3e5}, {f.julia, 3e5}, {f.r, 5000}, {f.simDesignLoop, 3000}}
+	return []race{
+		{"logistic", "G: logistic regression, n = 100", workloadG, entries, 0.2},
+		{firthGroup, "G, estimator firth", workloadG, []entry{{firth, 1e5}, {mle, 2e5}}, 0.25},
 	}
 }
 
@@ -73,7 +114,8 @@ func (f field) workers() []race {
 	}
 	s := polynomial(20, 3)
 	return []race{
-		{"workers", "two workers, S", s, pair(4e7), 1.8},
+		{"workers", "two workers, S", s, pair(6e7), 1.8},
+		{"workers", "two workers, G", workloadG, pair(4e5), 1.8},
 		{"workers", "two workers, grid of n from 5 to 20,000", s, pair(4e4, "--n=5,20,200,20000,2000"), 1.8},
 	}
 }

@@ -54,10 +54,7 @@ func (s survivalSide) run(ctx context.Context, j job, trials int) (o outcome, er
 
 // timed runs a command that finds the chosen Rscript first on PATH.
 func (s survivalSide) timed(cmd *exec.Cmd) ([]byte, time.Duration, error) {
-	rscript, err := exec.LookPath(s.rscript)
-	if err == nil {
-		rscript, err = filepath.Abs(rscript)
-	}
+	rscript, err := absolute(s.rscript)
 	if err != nil {
 		return nil, 0, err
 	}

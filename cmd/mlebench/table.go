@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 )
 
 // Rows are printed as their races end, so the columns are not padded.
@@ -33,4 +34,11 @@ func rounded(nanoseconds float64) string {
 		return fmt.Sprintf("%.1f", nanoseconds)
 	}
 	return fmt.Sprintf("%.0f", nanoseconds)
+}
+
+func duration(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
 }

@@ -124,6 +124,8 @@ function uniform(::Val{n}, trials, sigma, critical, w::NTuple{p,Float64}) where 
     tally, batches * batch
 end
 
+include("logistic.jl")
+
 cputime() = Sys.iswindows() ? time() : ccall(:clock, Clong, ()) / 1e6
 
 println("ready")
@@ -132,7 +134,11 @@ for line in eachline()
     words = split(line)
     n, trials = parse.(Int, words[4:5])
     sigma, critical, w... = parse.(Float64, words[6:end])
-    simulate(count) = words[2] == "even" ? even(n, count, sigma, critical, w) : uniform(Val(n), count, sigma, critical, Tuple(w))
+    function simulate(count)
+        words[1] == "logistic" && return logistic(n, count, Tuple(w))
+        words[2] == "even" && return even(n, count, sigma, critical, w)
+        uniform(Val(n), count, sigma, critical, Tuple(w))
+    end
     simulate(1)  # compile
     start = cputime()
     tally, done = simulate(trials)

@@ -14,8 +14,11 @@ def draw(rng, job, out):
         rng.random(out=out)
         out -= 0.5
         out *= job.sigma * 12**0.5
-    elif law == "laplace":
-        out[:] = rng.laplace(scale=job.sigma / 2**0.5, size=out.shape)
+    elif law == "laplace":  # an exponential with a random sign is twice as quick as rng.laplace
+        rng.standard_exponential(out=out)
+        signs = rng.bit_generator.random_raw(out.size // 8 + 1).view(np.int8)[: out.size]
+        np.copysign(out, signs.reshape(out.shape), out=out)
+        out *= job.sigma / 2**0.5
     elif law == "t":
         nu = float(parameters[0])
         np.multiply(rng.standard_t(nu, size=out.shape), job.sigma * (1 - 2 / nu) ** 0.5, out=out)
