@@ -24,7 +24,6 @@ type layout struct {
 	width     int      // cells in a row, less the empty ones at its end
 	padded    int      // and with them
 	example   []string // the first row of data
-	usual     int      // cells in the first row of data
 	headerAt  int      // the header's line, or 0
 	unitsAt   int      // the line of a row of units, or 0
 	firstLine int      // of the data
@@ -193,7 +192,7 @@ func (l *layout) measure(rows []sampled) {
 	used := make([]bool, l.width)
 	l.regular = true
 	if len(rows) > 0 {
-		l.example, l.usual = rows[0].cells, len(rows[0].cells)
+		l.example = rows[0].cells
 	}
 	for _, r := range rows {
 		l.regular = l.regular && len(r.cells) == len(rows[0].cells)

@@ -236,7 +236,7 @@ func (s *scan) checkWidth(r *record) error {
 	}
 	last := slices.Max(s.at)
 	if n >= s.width && filled(r.cells) <= s.width &&
-		(n <= s.padded || n == s.usual || last == s.width-1 && s.numeric[last]) {
+		(n <= s.padded || n == len(s.example) || last == s.width-1 && s.numeric[last]) {
 		return nil
 	}
 	if n < s.width && s.separator != spaces && n > last && !slices.Contains(s.numeric[n:], true) {

@@ -136,16 +136,20 @@ func errUneven(flag string, items, estimates int) error {
 		flag, items, estimates)
 }
 
-// savedColumns follow the scenario's number and its settings in every file that a run saves.
-var savedColumns = []string{"trial", "estimator", "target", "true", "estimate", "se", "df", "lower", "upper"}
+// In a file that a run saves, SavedColumns follow the scenario's number and its
+// settings. A study of data lines has TestColumns after them.
+var (
+	SavedColumns = []string{"trial", "estimator", "target", "true", "estimate", "se", "df", "lower", "upper"}
+	TestColumns  = []string{"p", "null", "level"}
+)
 
 // bindSaved knows the columns of run --save-estimates.
 func (f *File) bindSaved() error {
 	header := f.Header()
 	first := slices.Index(header, "scenario") + 1
-	end := slices.Index(header, savedColumns[0])
-	if first == 0 || end < first || len(header) < end+len(savedColumns) ||
-		!slices.Equal(header[end:end+len(savedColumns)], savedColumns) {
+	end := slices.Index(header, SavedColumns[0])
+	if first == 0 || end < first || len(header) < end+len(SavedColumns) ||
+		!slices.Equal(header[end:end+len(SavedColumns)], SavedColumns) {
 		return errors.New("name the column of estimates with --estimate-col; " +
 			"only a file from run --save-estimates needs no flags")
 	}
@@ -153,7 +157,7 @@ func (f *File) bindSaved() error {
 		Estimate: "estimate", Truth: "true", SE: "se", Lower: "lower", Upper: "upper",
 		Method: "estimator", Replicate: "trial", By: header[first:end],
 	}
-	hasTests := slices.Equal(header[end+len(savedColumns):], []string{"p", "null", "level"})
+	hasTests := slices.Equal(header[end+len(SavedColumns):], TestColumns)
 	if hasTests {
 		c.P = "p"
 	}

@@ -71,7 +71,7 @@ type method struct{ estimator, target string }
 func Open(path string, c Columns, o datafile.Options) (*File, error) {
 	wanted := c.names()
 	if c.IsZero() {
-		wanted = savedColumns
+		wanted = SavedColumns
 	}
 	table, err := datafile.Open(path, wanted, o)
 	if err != nil {

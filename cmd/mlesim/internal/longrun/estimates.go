@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/console"
+	"github.com/mlesim/mlesim/cmd/mlesim/internal/estimatefile"
 	"github.com/mlesim/mlesim/cmd/mlesim/internal/output"
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
@@ -137,13 +138,6 @@ func copyReported(to io.Writer, from io.Reader, rows []experiments.Row) error {
 	}
 }
 
-// estimateColumns follow the scenario's number and its settings. A study of data
-// lines has testColumns after them.
-var (
-	estimateColumns = []string{"trial", "estimator", "target", "true", "estimate", "se", "df", "lower", "upper"}
-	testColumns     = []string{"p", "null", "level"}
-)
-
 // An estimatesWriter writes estimates as CSV, in long form.
 type estimatesWriter struct {
 	out       *csv.Writer
@@ -175,9 +169,9 @@ func (w *estimatesWriter) number(study experiments.Study) error {
 
 // header puts "scenario_" before a setting whose name another column has.
 func (w *estimatesWriter) header() []string {
-	columns := estimateColumns
+	columns := estimatefile.SavedColumns
 	if w.hasTests {
-		columns = slices.Concat(columns, testColumns)
+		columns = slices.Concat(columns, estimatefile.TestColumns)
 	}
 	header := []string{"scenario"}
 	for _, name := range w.settings {
