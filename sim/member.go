@@ -47,6 +47,7 @@ type account struct {
 	centre float64
 	// entries wait for the end of the block to go into the Detail.
 	entries block.Entries
+	pair    *tally.Pair
 }
 
 // estimate runs the method on one trial.
@@ -93,12 +94,23 @@ func (m *member) finished() bool {
 func (w *worker) openAccounts(m *member) {
 	for k := range m.accounts {
 		a := &m.accounts[k]
+		detail := a.Detail // a Tree keeps a copy, so the last block's will do
 		a.Quantity = tally.Quantity{Estimator: m.name, Target: w.estimands[a.estimand].Name}
 		if w.Source != nil || w.Detail && w.isCompared(a) {
-			a.Detail = new(tally.Detail)
+			a.Detail = cleared(detail)
 			a.entries.Reset()
 		}
 	}
+}
+
+// cleared returns a zero, in the memory of old if there is any.
+func cleared[T any](old *T) *T {
+	if old == nil {
+		return new(T)
+	}
+	var zero T
+	*old = zero
+	return old
 }
 
 // enter takes the member's current estimates into place at of the block.
@@ -194,7 +206,8 @@ func (w *worker) pair(m *member, tallies []tally.Quantity, count int) {
 		if other < 0 || !w.isCompared(a) {
 			continue
 		}
-		tallies[k].Paired = new(tally.Pair)
+		a.pair = cleared(a.pair)
+		tallies[k].Paired = a.pair
 		var pairs interface{ Add(a, b float64) } = &w.pairs
 		if w.Source == nil { // the stored tallies of curves rest on adding one pair at a time
 			pairs = tallies[k].Paired

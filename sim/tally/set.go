@@ -66,18 +66,16 @@ type Detail struct {
 	SetAside int64
 }
 
-func (d *Detail) merge(later *Detail) *Detail {
-	return &Detail{
-		Reported:  d.Reported.Merge(later.Reported),
-		Tests:     d.Tests + later.Tests,
-		Rejected:  d.Rejected + later.Rejected,
-		Estimates: d.Estimates.Merge(later.Estimates),
-		Truths:    d.Truths.Merge(later.Truths),
-		Relative:  d.Relative.Merge(later.Relative),
-		Widths:    d.Widths.Merge(later.Widths),
-		Errors:    d.Errors.Merge(later.Errors),
-		SetAside:  d.SetAside + later.SetAside,
-	}
+func (d *Detail) absorb(later *Detail) {
+	d.Reported = d.Reported.Merge(later.Reported)
+	d.Tests += later.Tests
+	d.Rejected += later.Rejected
+	d.Estimates = d.Estimates.Merge(later.Estimates)
+	d.Truths = d.Truths.Merge(later.Truths)
+	d.Relative = d.Relative.Merge(later.Relative)
+	d.Widths = d.Widths.Merge(later.Widths)
+	d.Errors = d.Errors.Merge(later.Errors)
+	d.SetAside += later.SetAside
 }
 
 // End returns the number of the first trial after the Set.
@@ -93,10 +91,19 @@ func (s Set) Find(estimator, target string) *Quantity {
 	return nil
 }
 
-// clone copies what absorb changes in place. Samples, pairs and details are only
-// ever replaced, so they stay shared.
+// clone copies what absorb changes in place. Samples are only ever replaced, so
+// they stay shared.
 func (s Set) clone() Set {
 	s.Quantities = slices.Clone(s.Quantities)
+	for i := range s.Quantities {
+		q := &s.Quantities[i]
+		if q.Paired != nil {
+			q.Paired = new(*q.Paired)
+		}
+		if q.Detail != nil {
+			q.Detail = new(*q.Detail)
+		}
+	}
 	return s
 }
 
@@ -111,10 +118,10 @@ func (s *Set) absorb(later Set) {
 func (q *Quantity) absorb(later *Quantity) {
 	q.Errors = q.Errors.Merge(later.Errors)
 	if q.Paired != nil && later.Paired != nil {
-		q.Paired = new(q.Paired.Merge(*later.Paired))
+		*q.Paired = q.Paired.Merge(*later.Paired)
 	}
 	if q.Detail != nil && later.Detail != nil {
-		q.Detail = q.Detail.merge(later.Detail)
+		q.Detail.absorb(later.Detail)
 	}
 	q.Failed += later.Failed
 	q.Reason = cmp.Or(q.Reason, later.Reason)

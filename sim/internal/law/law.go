@@ -40,12 +40,12 @@ type Domain struct {
 }
 
 // Has reports whether v is in the domain.
-func (d Domain) Has(v float64) bool {
+func (d *Domain) Has(v float64) bool {
 	return v >= d.lo && v <= d.hi && (!d.whole || v == math.Trunc(v))
 }
 
 // HasAll reports whether all the values are in the domain.
-func (d Domain) HasAll(values []float64) bool {
+func (d *Domain) HasAll(values []float64) bool {
 	return vec.Within(values, d.lo, d.hi) && (!d.whole || vec.Whole(values))
 }
 

@@ -24,15 +24,19 @@ type Sampler struct {
 	law  *Law
 	args [][]float64
 	// repeated holds each argument that is the same in all rows, as a column.
-	repeated [mostArguments][piece]float64
-	spare    [piece]float64
+	repeated [mostArguments][]float64
+	spare    []float64
 	row      [mostArguments]float64
 	source   rand.PCG
 }
 
 // NewSampler returns a sampler of the law.
 func (l *Law) NewSampler() *Sampler {
-	return &Sampler{law: l, args: make([][]float64, len(l.Arguments))}
+	s := &Sampler{law: l, args: make([][]float64, len(l.Arguments)), spare: vec.Make(piece)}
+	for k := range s.args {
+		s.repeated[k] = vec.Make(piece)
+	}
+	return s
 }
 
 // Variates fills v, which must come from vec.Make, with the variates of one trial.
@@ -101,7 +105,7 @@ func (s *Sampler) load(args [][]float64, from, to int) bool {
 			return false
 		}
 		if math.Float64bits(s.repeated[k][0]) != math.Float64bits(column[0]) {
-			vec.Fill(s.repeated[k][:], column[0])
+			vec.Fill(s.repeated[k], column[0])
 		}
 		s.args[k] = s.repeated[k][:to-from]
 	}

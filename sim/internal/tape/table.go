@@ -31,6 +31,8 @@ type entry struct {
 	spread []float64
 	// at and spreadAt are the counts of changes at which those were worked out.
 	at, spreadAt uint64
+	// now is the count of its stage. An input is never out of date, so there it is at.
+	now *uint64
 }
 
 // NewTable returns a table for the nodes that the graph has so far.
@@ -38,7 +40,10 @@ func (g *Graph) NewTable() *Table {
 	t := &Table{graph: g, entries: make([]entry, len(g.nodes))}
 	for k, n := range g.nodes {
 		e := &t.entries[k]
-		e.node = n
+		e.node, e.now = n, &t.now[n.stage]
+		if n.Op == Variable {
+			e.now = &e.at
+		}
 		if n.Op == Call && g.functions[n.Index].Name != "logistic" {
 			e.function = g.functions[n.Index].onColumns()
 		}
@@ -103,8 +108,8 @@ func resized(v []float64, length int) []float64 {
 // Values returns a node's value in each row, or the one that is the same in all.
 func (t *Table) Values(a Node) []float64 {
 	e := &t.entries[a]
-	if e.at != t.now[e.stage] && e.Op != Variable {
-		t.compute(a, e)
+	if e.at != *e.now {
+		t.compute(a)
 	}
 	return e.values
 }
@@ -122,8 +127,9 @@ func (t *Table) Column(a Node) []float64 {
 	return e.spread
 }
 
-func (t *Table) compute(k Node, e *entry) {
-	e.at = t.now[e.stage]
+func (t *Table) compute(k Node) {
+	e := &t.entries[k]
+	e.at = *e.now
 	v := t.Room(k)
 	if e.ofProducts && !t.careful {
 		t.combineProducts(e, v)

@@ -148,7 +148,7 @@ func TestAssemblyGivesTheBitsOfItsTwin(t *testing.T) {
 	if active == portable {
 		t.Skip("AVX2 is absent or switched off")
 	}
-	lengths := []int{63, 64, 65, 100, 129}
+	lengths := []int{47, 48, 49, 72, 87, 100, 129}
 	for n := range 42 {
 		lengths = append(lengths, n)
 	}

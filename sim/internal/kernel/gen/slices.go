@@ -19,11 +19,11 @@ type stretch struct {
 	window Mem
 }
 
-// walk emits body for stretches that cover count elements: of most rows while they last, then of one, and then a
-// short one. Each gets its own copy of the free registers.
+// walk emits body for stretches that cover count elements: of most rows while they last, then of fewer, and then
+// a short one. Each gets its own copy of the free registers.
 func walk(regs pool, count reg.Register, most int, body func(regs pool, s stretch)) {
 	index, done := zero(), label("done")
-	for _, rows := range []int{most, 1}[oneIf(most == 1):] {
+	for rows := most; rows > 0; rows = fewer(rows) {
 		stop := address(at(count).Offset(1 - rows*lanes))
 		loop(index, stop, U8(rows*lanes), func() { body(regs, stretch{index: index, rows: rows}) })
 	}
@@ -40,6 +40,13 @@ func walk(regs pool, count reg.Register, most int, body func(regs pool, s stretc
 	}
 	body(regs, last)
 	Label(done)
+}
+
+func fewer(rows int) int {
+	if rows > 4 {
+		return rows / 2
+	}
+	return oneIf(rows > 1)
 }
 
 func oneIf(b bool) int {
@@ -148,3 +155,11 @@ func (to batch) copy(from source) {
 
 // inFlight is the rows of a stretch: four registers keep the arithmetic units busy.
 func inFlight() int { return 4 / set.parts() }
+
+// manyInFlight is the same for a long chain of operations, of which the processor sees only one stretch at a time.
+func manyInFlight() int {
+	if set.wide {
+		return 6
+	}
+	return inFlight()
+}

@@ -67,7 +67,7 @@ func exponential(regs pool, x batch) {
 func exp() {
 	regs := begin("exp", "(dst, x []float64)")
 	x, highest := base("x"), regs.constant(number("highest", 710))
-	toDst(regs, inFlight(), func(regs *pool, s stretch) batch {
+	toDst(regs, manyInFlight(), func(regs *pool, s stretch) batch {
 		v := s.load(regs, x)
 		v.apply(VMINPD, v, all{highest})
 		exponential(*regs, v)
@@ -78,7 +78,7 @@ func exp() {
 func logistic() {
 	regs := begin("logistic", "(p, q, x []float64)")
 	p, q, x := base("p"), base("q"), base("x")
-	walk(regs, length("p"), inFlight(), func(regs pool, s stretch) {
+	walk(regs, length("p"), manyInFlight(), func(regs pool, s stretch) {
 		odds := s.load(&regs, x)
 		odds.apply(VORPD, all{words("sign", 1<<63)}, odds)
 		exponential(regs, odds)
