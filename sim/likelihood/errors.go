@@ -72,7 +72,7 @@ func (f *Fitter) failure(o search.Outcome, firth bool) *FitError {
 	switch o.Verdict {
 	case search.Infinite:
 		e.Cause = Infinite
-		if f.law.Likelihood.Separates && f.surface.IsGeneralisedLinear() {
+		if f.law.Likelihood.Separates && f.surface.Plain() {
 			e.Cause = Separated
 		}
 	case search.Edge:

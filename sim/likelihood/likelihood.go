@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/law"
 	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/internal/vec"
@@ -56,11 +57,13 @@ type Fitter struct {
 	law        *law.Law
 	parameters []string
 	variables  int
-	surface    *surface.Surface
-	search     *search.Search
-	failures   map[FitError]*FitError
-	se         []float64
-	sampler    *law.Sampler
+	// location is the argument that least squares can fit, or nil.
+	location *model.Formula
+	surface  *surface.Surface
+	search   *search.Search
+	failures map[FitError]*FitError
+	se       []float64
+	sampler  *law.Sampler
 }
 
 // New returns a fitter of a model that has a Law.
@@ -84,14 +87,18 @@ func New(m *model.Model) (*Fitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Fitter{
+	f := &Fitter{
 		law: l, parameters: m.Parameters, variables: variables, surface: s, search: search.New(s),
 		failures: map[FitError]*FitError{}, se: make([]float64, p), sampler: l.NewSampler(),
-	}, nil
+	}
+	if l.Likelihood.Location != "" {
+		f.location = m.Arguments[l.Likelihood.Given]
+	}
+	return f, nil
 }
 
-// Fit estimates the parameters. The next call reuses the Estimate's memory, and
-// allocates none. Data that the law cannot give are a *DataError, and a fit without
+// Fit estimates the parameters. The next call reuses the Estimate's memory and, given
+// a whole Start, allocates none. Data that the law cannot give are a *DataError, and a fit without
 // an estimate is a *FitError.
 func (f *Fitter) Fit(d Data, o Options) (Estimate, error) {
 	if err := f.use(d.X, d.Y); err != nil {
@@ -104,6 +111,7 @@ func (f *Fitter) Fit(d Data, o Options) (Estimate, error) {
 		return Estimate{}, &DataError{Row: row, Reason: reason}
 	}
 	f.search.Limit(o.Start, o.Lower, o.Upper)
+	f.search.Hint = f.hint(d, o)
 	var outcome search.Outcome
 	if o.Firth {
 		outcome = f.search.Firth()
@@ -122,6 +130,30 @@ func (f *Fitter) Fit(d Data, o Options) (Estimate, error) {
 		}
 	}
 	return e, nil
+}
+
+// hint returns the least-squares fit of a curve that has no whole start, with NaN
+// for the parameters outside it.
+func (f *Fitter) hint(d Data, o Options) []float64 {
+	if f.location == nil || f.surface.Plain() || f.location.IsLinear() || o.Start != nil && vec.Finite(o.Start) {
+		return nil
+	}
+	isOutside := func(j int) bool { return !f.location.Program().Reads(tape.Coefficient, j) }
+	start := slices.Repeat([]float64{math.NaN()}, len(f.parameters))
+	copy(start, o.Start)
+	hint, err := fit.FindStart(fit.Data{
+		Model: f.location, X: d.X[0], MoreX: d.X[1:], Y: f.surface.Location(),
+		Start: start, Lower: o.Lower, Upper: o.Upper,
+	})
+	if err != nil {
+		return nil // the search has starts of its own
+	}
+	for j := range hint {
+		if isOutside(j) {
+			hint[j] = start[j]
+		}
+	}
+	return hint
 }
 
 var errNoRows = errors.New("there are no rows to fit")

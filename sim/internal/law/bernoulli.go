@@ -15,6 +15,7 @@ var bernoulli = &Law{
 		LogDensity: "log(y*p + (1 - y)*q)",
 		Mean:       "p",
 		Variance:   "p*q",
+		Location:   "y",
 		Margins:    []string{"p", "q"},
 		Separates:  true,
 		Derivatives: Derivatives{

@@ -28,6 +28,7 @@ var binomial = &Law{
 		LogDensity: "lgamma(size + 1) - lgamma(y + 1) - lgamma(rest + 1) + y*log(p) + rest*log(q)",
 		Mean:       "size*p",
 		Variance:   "size*p*q",
+		Location:   "y/max(size, 1)",
 		Margins:    []string{"p", "q"},
 		Separates:  true,
 		Derivatives: Derivatives{

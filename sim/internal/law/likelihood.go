@@ -15,6 +15,9 @@ type Likelihood struct {
 	Let string
 
 	LogDensity, Mean, Variance string
+	// Location, if set, has the first argument that is fitted as its mean, so least
+	// squares can find that a start.
+	Location string
 	// Margins are 0 or more wherever the search may go. An estimate that would lie
 	// where one is 0 does not exist.
 	Margins []string

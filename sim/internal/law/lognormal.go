@@ -17,6 +17,7 @@ var lognormal = &Law{
 		LogDensity: "-z^2/2 - (log(sdlog) + log(2*pi)/2) - log(y)",
 		Mean:       "exp(meanlog + sdlog^2/2)",
 		Variance:   "expm1(sdlog^2)*exp(2*meanlog + sdlog^2)",
+		Location:   "log(y)",
 		// A smaller sdlog is the rounding of a perfect fit.
 		Margins: []string{"sdlog", "sdlog^2 - 1e-140 - 1e-28*meanlog^2"},
 		Derivatives: Derivatives{

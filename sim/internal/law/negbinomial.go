@@ -28,6 +28,7 @@ var negbinomial = &Law{
 		LogDensity: "rise0(size, y) - lgamma(y + 1) + y*log(mean/S) - size*log1p(mean/size)",
 		Mean:       "mean",
 		Variance:   "mean + mean^2/size",
+		Location:   "y",
 		// With a larger size the law is Poisson's to rounding, which would fake a maximum.
 		Margins: []string{"mean", "size", "1e6*(mean + 1) - size"},
 		Derivatives: Derivatives{

@@ -16,6 +16,7 @@ var normal = &Law{
 		LogDensity: "-z^2/2 - (log(sd) + log(2*pi)/2)",
 		Mean:       "mean",
 		Variance:   "sd^2",
+		Location:   "y",
 		// A smaller sd is the rounding of a perfect fit.
 		Margins: []string{"sd", "sd^2 - 1e-140 - 1e-28*mean^2"},
 		Derivatives: Derivatives{

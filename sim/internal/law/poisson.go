@@ -29,6 +29,7 @@ var poisson = &Law{
 		LogDensity: "y*log(mean) - mean - lgamma(y + 1)",
 		Mean:       "mean",
 		Variance:   "mean",
+		Location:   "y",
 		Margins:    []string{"mean"},
 		Derivatives: Derivatives{
 			Score:       []string{"y/mean - 1"},

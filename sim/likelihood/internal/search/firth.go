@@ -48,10 +48,11 @@ func (s *Search) follow() (moved, blocked bool) {
 	const leap = 16
 	share := 1.0
 	for range maxHalvings {
-		if s.try(s.direction, share, true) {
+		// The information turns singular next to an edge, as well as beyond one.
+		if s.try(s.direction, share, true) && (s.next.singular < 0 || s.at.singular >= 0) {
 			before, after := dot(s.moved, s.at.gradient), dot(s.moved, s.next.gradient)
 			c := changeOf(s.at, s.next)
-			gentle := c.most < leap && c.least > 1.0/leap && (s.next.singular < 0 || s.at.singular >= 0)
+			gentle := c.most < leap && c.least > 1.0/leap
 			if gentle && (after >= -0.5*before || s.next.decrement < precise) {
 				return true, blocked
 			}

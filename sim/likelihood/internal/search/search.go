@@ -19,6 +19,8 @@ type Search struct {
 	// given is the caller's start, with NaN where there is none.
 	given, lower, upper []float64
 	bounded             bool
+	// Hint, unless nil, holds likely values of some parameters, and NaN for the rest.
+	Hint []float64
 
 	at, next *point
 	starts   starts
@@ -80,6 +82,9 @@ func (s *Search) Maximise() Outcome { return s.maximise(precise) }
 // one, then from where that search began, and then from starts of its own.
 func (s *Search) Firth() Outcome {
 	const near, others = 0.01, 4
+	if s.surface.Unadjusted() {
+		return s.Maximise()
+	}
 	outcome := s.maximise(near)
 	if outcome.Verdict == NoStart {
 		return outcome
@@ -138,7 +143,13 @@ func (s *Search) isFinal(o Outcome) bool {
 
 // explore climbs from starts of its own, until enough of them agree on the top.
 func (s *Search) explore(best record, count int, tolerance float64) Outcome {
-	const atLeast, agreeing = 8, 3
+	atLeast, agreeing := 8, 3
+	if s.surface.Plain() {
+		atLeast, agreeing = plainStarts, plainStarts
+	}
+	if s.Hint != nil { // a wide search has gone into that
+		count = min(count, atLeast)
+	}
 	for k := range count {
 		start := s.starts.number(k)
 		outcome := s.climb(start, tolerance)
@@ -147,7 +158,7 @@ func (s *Search) explore(best record, count int, tolerance float64) Outcome {
 			return outcome
 		}
 		s.note(&best, outcome, start, tolerance)
-		if k+1 >= atLeast && best.times >= agreeing {
+		if k+1 >= atLeast && best.times >= agreeing && (best.Verdict <= Infinite || k >= 2*plainStarts) {
 			break
 		}
 	}

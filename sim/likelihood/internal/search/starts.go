@@ -7,8 +7,9 @@ import (
 	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
-// The first starts are plain: zeros, and ones. Those that follow are polished.
-const plainStarts, maxStarts = 2, 30
+// The first starts are plain: zeros, and ones. Those that follow are polished,
+// and one of them sets out from the Hint.
+const plainStarts, hinted, maxStarts = 2, 4, 30
 
 // starts makes the points from which to climb. They depend on the data alone.
 type starts struct {
@@ -36,16 +37,19 @@ func (t *starts) number(k int) []float64 {
 	s := t.search
 	t.findScales()
 	t.source.Seed(uint64(k), 1)
-	keeps := k < 2*maxStarts/3
-	if keeps {
-		keeps = !vec.Finite(s.given)
+	var kept []float64
+	switch {
+	case k == hinted && s.Hint != nil:
+		kept = s.Hint
+	case k < 2*maxStarts/3 && !vec.Finite(s.given):
+		kept = s.given
 	}
 	const tries = 50
 	for try := range tries {
 		for j := range t.theta {
 			switch {
-			case keeps && !math.IsNaN(s.given[j]):
-				t.theta[j] = s.given[j]
+			case keeps(kept, j):
+				t.theta[j] = kept[j]
 			case try == 0 && k < 2*plainStarts && t.slope[j]:
 				t.theta[j] = 0
 			case try == 0 && k < 2*plainStarts:
@@ -56,12 +60,14 @@ func (t *starts) number(k int) []float64 {
 		}
 		s.confine(t.theta)
 		holds := !math.IsInf(s.surface.LogLikelihood(t.theta), -1)
-		if holds && k < plainStarts || (holds || try%10 == 0) && t.polish(keeps) {
+		if holds && k < plainStarts || (holds || try%10 == 0) && t.polish(kept) {
 			break
 		}
 	}
 	return t.theta
 }
+
+func keeps(kept []float64, j int) bool { return kept != nil && !math.IsNaN(kept[j]) }
 
 // findScales lists round numbers, and the mean, spread and typical size of each
 // column, with their reciprocals.
@@ -114,13 +120,13 @@ func (t *starts) draw(j int) float64 {
 // polish sets one parameter after another to the best of the scales, and reports
 // whether the model holds at the end. It takes only clear gains, since the last
 // small ones lead to where the surface is flat.
-func (t *starts) polish(keeps bool) bool {
+func (t *starts) polish(kept []float64) bool {
 	const sweeps, clearGain, few = 2, 1, 12
 	s := t.search
 	height := s.surface.LogLikelihood(t.theta)
 	for range sweeps {
 		for j, best := range t.theta {
-			if keeps && !math.IsNaN(s.given[j]) || t.slope[j] && s.p > few {
+			if keeps(kept, j) || t.slope[j] && s.p > few {
 				continue
 			}
 			for _, size := range t.scales {

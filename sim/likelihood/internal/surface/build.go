@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,9 +40,11 @@ type predictor struct {
 	// score and adjustment are a row's share of U and A, for a design of 1.
 	score, adjustment tape.Node
 
-	// columns holds the design in the rows at hand, and weights its multipliers.
-	columns [][]float64
-	weights []float64
+	// terms holds the design in the rows at hand, and weights its multipliers.
+	// columns is the same, but for a 0 in place of each infinity, for which
+	// cleaned has the memory.
+	terms, columns, cleaned [][]float64
+	weights                 []float64
 }
 
 // A pair is two predictors, or one twice.
@@ -63,8 +66,10 @@ type terms struct {
 	predictors []*predictor
 	pairs      []pair
 
-	arguments, margins         []tape.Node
-	logDensity, mean, variance tape.Node
+	arguments, margins                   []tape.Node
+	logDensity, mean, variance, location tape.Node
+	// plain says that no argument has more than one predictor of its own, or turns back as that grows.
+	plain bool
 }
 
 func newTerms(l *law.Law, programs []tape.Program, variables, parameters int) (*terms, error) {
@@ -87,6 +92,8 @@ func newTerms(l *law.Law, programs []tape.Program, variables, parameters int) (*
 	f := newFormulas(g, l, t.y, t.arguments)
 	t.logDensity = f.one(l.Likelihood.LogDensity)
 	t.mean, t.variance = f.one(l.Likelihood.Mean), f.one(l.Likelihood.Variance)
+	t.location = f.one(cmp.Or(l.Likelihood.Location, "0"))
+	t.plain = len(t.predictors) <= len(programs)-l.Likelihood.Given && !slices.ContainsFunc(programs, mayTurn)
 
 	derivatives, fitted := l.Likelihood.Derivatives, t.arguments[l.Likelihood.Given:]
 	if eta, isLinked := g.Operand(l.Likelihood.Link, fitted[0]); isLinked {
@@ -95,6 +102,22 @@ func newTerms(l *law.Law, programs []tape.Program, variables, parameters int) (*
 		t.margins = f.list(l.Likelihood.Margins)
 	}
 	return t, t.differentiate(f, derivatives, fitted)
+}
+
+// mayTurn reports whether a program takes its parameters through anything but
+// arithmetic and the usual links.
+func mayTurn(p tape.Program) bool {
+	links := []string{"exp", "expm1", "log", "ln", "log1p", "sqrt", "logistic", "pnorm"}
+	holds := make([]bool, len(p))
+	for k, s := range p {
+		holds[k] = s.Op == tape.Coefficient || slices.ContainsFunc(s.Operands(), func(a int) bool { return holds[a] })
+		turns := s.Op == tape.Square || s.Op == tape.Power || s.Op == tape.Call2 ||
+			s.Op == tape.Call && !slices.Contains(links, tape.Functions[s.Index].Name)
+		if holds[k] && turns {
+			return true
+		}
+	}
+	return false
 }
 
 // argument adds a program, with an input in place of each of its predictors.
@@ -146,7 +169,10 @@ func (t *terms) predictor(form, offset tape.Node, theta []tape.Node) *predictor 
 	if offset != tape.Zero {
 		p.design = append(p.design, offset)
 	}
-	p.columns, p.weights = make([][]float64, len(p.design)), slices.Repeat([]float64{1}, len(p.design))
+	p.weights = slices.Repeat([]float64{1}, len(p.design))
+	for _, list := range []*[][]float64{&p.terms, &p.columns, &p.cleaned} {
+		*list = make([][]float64, len(p.design))
+	}
 	t.predictors = append(t.predictors, p)
 	return p
 }

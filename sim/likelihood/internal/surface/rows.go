@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/internal/law"
-	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // Check returns a row of the data that no θ can explain, and why, or else −1.
@@ -61,11 +60,13 @@ func (s *Surface) checkArguments() (row int, reason string) {
 }
 
 func (s *Surface) checkDesigns(parameters []string) (row int, reason string) {
+	if !s.unbounded {
+		return -1, ""
+	}
 	for _, p := range s.predictors {
 		for k, j := range p.parameters {
-			if column := s.table.Values(p.design[k]); !vec.Finite(column) {
-				i := slices.IndexFunc(column, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-				return i, fmt.Sprintf("the model multiplies %s by %v, which is not a finite number", parameters[j], column[i])
+			if i := slices.IndexFunc(p.terms[k], math.IsNaN); i >= 0 {
+				return i, fmt.Sprintf("what the model multiplies %s by is not a number", parameters[j])
 			}
 		}
 	}
@@ -79,6 +80,16 @@ func (s *Surface) Moments(mean, variance, theta []float64) {
 		copy(mean[from:], s.table.Column(s.mean))
 		copy(variance[from:], s.table.Column(s.variance))
 	}
+}
+
+// Location returns the law's Location in each row.
+func (s *Surface) Location() []float64 {
+	location := make([]float64, len(s.values))
+	for from := 0; from < len(s.values); from += s.block {
+		s.load(from)
+		copy(location[from:], s.table.Column(s.location))
+	}
+	return location
 }
 
 // Draw turns the sampler's variates in y into draws from the law at θ.

@@ -29,6 +29,8 @@ type Surface struct {
 	// theta is what the table's predictors were worked out for, if placed.
 	theta           []float64
 	placed, careful bool
+	// unbounded says that a design is not finite in some row.
+	unbounded bool
 
 	// sums, factors and scratch are working memory.
 	sums, factors, scratch []float64
@@ -61,6 +63,15 @@ func (s *Surface) Concave() bool {
 	return !slices.ContainsFunc(s.pairs, func(q pair) bool { return q.observed != q.information })
 }
 
+// Unadjusted reports whether Firth's A is 0 by its form, as it is for poisson(a + b*x).
+func (s *Surface) Unadjusted() bool {
+	return !slices.ContainsFunc(s.predictors, func(p *predictor) bool { return p.adjustment != tape.Zero })
+}
+
+// Plain reports whether the model is a regression through the usual links, which
+// seldom has a second maximum.
+func (s *Surface) Plain() bool { return s.plain }
+
 // IsSlope reports whether a parameter multiplies a column, in a sum with others.
 func (s *Surface) IsSlope(j int) bool {
 	return slices.ContainsFunc(s.predictors, func(p *predictor) bool {
@@ -72,7 +83,8 @@ func (s *Surface) IsSlope(j int) bool {
 // SetData gives it a column for each variable, and the response. It keeps the slices.
 func (s *Surface) SetData(x [][]float64, y []float64) {
 	s.columns, s.values = x, y
-	s.from, s.careful = -1, false
+	s.from = -1
+	s.careful, s.unbounded = false, false
 	s.table.SetCareful(false)
 }
 
@@ -94,9 +106,26 @@ func (s *Surface) load(from int) {
 	s.table.Changed(dataStage)
 	for _, p := range s.predictors {
 		for k, factor := range p.design {
-			p.columns[k] = s.table.Column(factor)
+			p.terms[k] = s.table.Column(factor)
+			p.columns[k] = p.terms[k]
+			if !vec.Finite(p.terms[k]) {
+				p.clean(k)
+				s.unbounded = true
+			}
 		}
 	}
+}
+
+// clean serves a design such as 1/dose or log(dose) at a dose of 0. An infinite
+// predictor does not move with θ, so its row tells nothing of θ through it.
+func (p *predictor) clean(k int) {
+	p.cleaned[k] = append(p.cleaned[k][:0], p.terms[k]...)
+	for i, v := range p.cleaned[k] {
+		if math.IsInf(v, 0) {
+			p.cleaned[k][i] = 0
+		}
+	}
+	p.columns[k] = p.cleaned[k]
 }
 
 // place puts a block of rows in the table, with their predictors at θ.
@@ -111,7 +140,7 @@ func (s *Surface) place(from int, theta []float64) {
 		for k, j := range p.parameters {
 			p.weights[k] = theta[j]
 		}
-		vec.Combine(s.table.Room(p.input), p.weights, p.columns)
+		vec.Combine(s.table.Room(p.input), p.weights, p.terms)
 	}
 	s.table.Changed(thetaStage)
 }
@@ -185,8 +214,10 @@ func (s *Surface) Measure(score, information, theta []float64) bool {
 			}
 		}
 	}
-	if vec.Finite(score) && vec.Finite(information) {
-		return true
+	// Only an argument on the very edge of its domain gives more information.
+	const most = 1e200
+	if vec.Finite(score) && vec.Within(information, -most, most) {
+		return !s.unbounded || !math.IsInf(s.LogLikelihood(theta), -1)
 	}
 	return (s.again(score) || s.again(information)) && s.Measure(score, information, theta)
 }
@@ -293,6 +324,3 @@ func (s *Surface) addMatrix(sum []float64, q *pair, share tape.Node) {
 		}
 	}
 }
-
-// IsGeneralisedLinear reports whether θ enters through a single linear predictor.
-func (s *Surface) IsGeneralisedLinear() bool { return len(s.predictors) == 1 }
