@@ -29,6 +29,12 @@ var catalogue = []claim{
 	enginesAgree,
 	independentTrials,
 
+	// Any likelihood.
+	cramerRao,
+	coxSnell,
+	firth,
+	neymanScott,
+
 	// Sequences.
 	chainRule,
 	finiteContext,

@@ -97,6 +97,8 @@ var planted = []struct {
 		e.W[2] = float64(float32(e.W[2]))
 	})}, relativeGap},
 	{"engines-agree", "divisor n − p in one engine", faults{"mle": builtIn("unbiased")}, experiments.Bias},
+	{"neyman-scott", "divisor n − 1", faults{"mle": altered("mle", divideByNMinus1)}, experiments.Mean},
+	{"neyman-scott", "no correction", faults{"unbiased": builtIn("mle")}, experiments.Mean},
 }
 
 const testTrials = 2000
@@ -114,7 +116,7 @@ func judged(t *testing.T, study experiments.Study, o experiments.Options, f faul
 func curveClaims() (names []string) {
 	for _, c := range catalogue {
 		names = append(names, c.name)
-		if c.name == independentTrials.name {
+		if c.name == neymanScott.name {
 			break
 		}
 	}
@@ -143,8 +145,10 @@ func TestEveryClaimHolds(t *testing.T) {
 }
 
 func TestAPlantedFaultFailsEachClaim(t *testing.T) {
-	// Dependence between trials is planted in a test of its own.
-	untried := slices.DeleteFunc(curveClaims(), func(name string) bool { return name == independentTrials.name })
+	// Dependence between trials, and the faults in fits of laws, are planted in tests of their own.
+	untried := slices.DeleteFunc(curveClaims(), func(name string) bool {
+		return slices.Contains([]string{independentTrials.name, cramerRao.name, coxSnell.name, firth.name}, name)
+	})
 	for _, p := range planted {
 		untried = slices.DeleteFunc(untried, func(name string) bool { return name == p.claim })
 		t.Run(p.claim+"/"+p.fault, func(t *testing.T) {
@@ -160,6 +164,44 @@ func TestAPlantedFaultFailsEachClaim(t *testing.T) {
 	}
 	if len(untried) > 0 {
 		t.Errorf("no fault is planted in %v", untried)
+	}
+}
+
+func TestTheWrongEstimatorFailsEachClaimOnLaws(t *testing.T) {
+	for _, c := range []struct {
+		claim    claim
+		swapped  map[string]string
+		measures []experiments.Measure
+	}{
+		{cramerRao, map[string]string{"firth": "mle"}, []experiments.Measure{experiments.Bias}},
+		{coxSnell, map[string]string{"mle": "firth"}, []experiments.Measure{experiments.Bias, firstOrderBias}},
+		{firth, map[string]string{"firth": "mle"}, []experiments.Measure{experiments.Bias, relativeGap}},
+	} {
+		l := &lab{ctx: t.Context(), trials: testTrials, seed: 1, swapped: c.swapped}
+		if _, err := c.claim.gather(l); err != nil {
+			t.Fatal(err)
+		}
+		result := &experiments.Result{Rows: l.rows, Study: experiments.Study{Alpha: 1e-3}}
+		judge(result)
+		for _, m := range c.measures {
+			if experiments.Overall(table(result.Rows).of(m)) != experiments.Fail {
+				t.Errorf("%s: no row of %s failed", c.claim.name, m)
+			}
+		}
+	}
+}
+
+func TestABoundThatIsTooHighFailsCramerRao(t *testing.T) {
+	l := &lab{ctx: t.Context(), trials: testTrials, seed: 1}
+	rows, err := l.lawRows(poissonMean, "mle", 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range rows {
+		rows[i].Theory *= 1.15
+	}
+	if row := overTheBound(rows, 1, math.Sqrt2); !(row.PValue < 1e-6) {
+		t.Errorf("got %+v", row)
 	}
 }
 

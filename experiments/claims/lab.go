@@ -18,6 +18,8 @@ type lab struct {
 	seed    uint64
 	options experiments.Options
 	faults  faults
+	// swapped, if a test plants that, names the estimator of laws that runs in place of another.
+	swapped map[string]string
 	// sequenceFault, if a test plants one, alters each sequence scenario before it runs.
 	sequenceFault func(*sequence.Scenario)
 

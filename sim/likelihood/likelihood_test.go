@@ -314,7 +314,7 @@ func TestAFitFromAStartAllocatesNothing(t *testing.T) {
 	columns := testTable(t)
 	for text, start := range map[string][]float64{
 		"hit ~ bernoulli(logistic(a + b*x))": {0, 1}, "split ~ bernoulli(pnorm(a + b*x))": {0, 1},
-		"many ~ negbinomial(m, k)": {5, 2}, "time ~ weibull(k, s*x^2 + c)": {1, 1, 1},
+		"many ~ negbinomial(mu, k)": {5, 2}, "time ~ weibull(k, s*x^2 + c)": {1, 1, 1},
 	} {
 		f, d := prepare(t, text, columns)
 		for _, firth := range []bool{false, true} {
