@@ -115,6 +115,7 @@ func TestExampleStudies(t *testing.T) {
 	references := []referenceRun{
 		{example: "sandwich", reference: "sandwich", only: []string{"normal"}, names: sandwichNames, count: 30},
 		{example: "survival", reference: "survival", names: map[string]string{"log_hr": "trt"}, count: 60},
+		{example: "firth", reference: "firth", names: map[string]string{"slope": "b"}, count: 18},
 		{example: "welch", reference: "welch", count: 8},
 		{example: "calibration", reference: "nonlinear", only: []string{"1/y^2"}, names: calibrationNames, count: 14},
 	}
@@ -142,4 +143,12 @@ func TestExampleStudies(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFirthsStudyOverTheCommonTrials(t *testing.T) {
+	// The example's known answers are over all trials.
+	got := mlesim(t, "run", "--format=json", "--common", "--trials=20000", "--n=5*m", "--set=m=4,8", "--set=a=0",
+		"--set=b=1", "--data=x = ceil(i/m) - 3; y ~ bernoulli(logistic(a + b*x))")
+	names := map[string]string{"slope": "b", "firth_common": "firth"}
+	referenceRun{reference: "firth", only: []string{"firth_common"}, names: names, count: 8}.compare(t, resultIn(t, got.stdout))
 }

@@ -272,6 +272,18 @@ func TestAnEstimateThatDoesNotExistIsNamed(t *testing.T) {
 	}
 }
 
+func TestAParameterThatStaysFiniteIsNotBlamed(t *testing.T) {
+	for _, c := range []struct{ x, y []float64 }{
+		{[]float64{-2, -1, 1, 2}, []float64{0, 0, 1, 1}}, {[]float64{0, 0, 1, 1}, []float64{0, 1, 1, 1}},
+	} {
+		f, d := prepare(t, "y ~ bernoulli(logistic(a + b*x))", table{"x": c.x, "y": c.y})
+		_, err := f.Fit(d, Options{})
+		if failure, is := errors.AsType[*FitError](err); !is || failure.Parameter != "b" {
+			t.Errorf("%v: got %v", c, err)
+		}
+	}
+}
+
 func TestARowOutsideTheSupportIsNamed(t *testing.T) {
 	for text, c := range map[string]struct {
 		y    float64

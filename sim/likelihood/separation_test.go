@@ -6,8 +6,13 @@ import (
 	"slices"
 	"testing"
 
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize/convex/lp"
+	"gonum.org/v1/gonum/stat/combin"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // isSeparated decides by a linear programme. With signs sᵢ = 2yᵢ − 1, the maximum
@@ -89,5 +94,38 @@ func TestSeparationAgreesWithALinearProgramme(t *testing.T) {
 	}
 	if separated < 200 || separated > 800 {
 		t.Errorf("%d designs were separated, which leaves too few of one kind", separated)
+	}
+}
+
+// Every outcome of four subjects at each of five doses, weighted by its chance, must
+// give the exact figures of docs/examples/studies/firth.toml.
+func TestEveryOutcomeOfFirthsStudy(t *testing.T) {
+	f, d := prepare(t, "y ~ binomial(4, logistic(a + b*x))", table{"x": {-2, -1, 0, 1, 2}, "y": make([]float64, 5)})
+	truth := []float64{0, 1}
+	var failures, mleBias, firthBias, commonBias float64
+	for _, counts := range combin.Cartesian([]int{5, 5, 5, 5, 5}) {
+		chance := 1.0
+		for i, count := range counts {
+			d.Y[i] = float64(count)
+			chance *= distuv.Binomial{N: 4, P: 1 / (1 + math.Exp(-d.X[0][i]))}.Prob(d.Y[i])
+		}
+		e, err := f.Fit(d, Options{Start: truth, Firth: true})
+		if err != nil {
+			t.Fatalf("%v: %v", counts, err)
+		}
+		miss := e.Theta[1] - 1
+		firthBias += chance * miss
+		e, err = f.Fit(d, Options{Start: truth})
+		if err != nil {
+			failures += chance
+			continue
+		}
+		mleBias += chance * (e.Theta[1] - 1)
+		commonBias += chance * miss
+	}
+	got := []float64{failures, mleBias / (1 - failures), firthBias, commonBias / (1 - failures)}
+	want := []float64{0.038838789691, 0.184728095616, 0.019641847609, -0.049168250472}
+	if !floats.EqualApprox(got, want, 1e-8) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

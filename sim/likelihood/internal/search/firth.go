@@ -27,10 +27,10 @@ func (s *Search) adjust(start []float64) Outcome {
 			return p.giveUp(s.at, blocked)
 		}
 		outcome := p.judge(s.at, s.next, blocked)
-		if c := changeOf(s.at, s.next); s.at.decrement < 1e-4 {
-			shrunk *= c.least
+		if s.at.decrement < 1e-4 {
+			shrunk *= changeOf(s.at, s.next).least
 			if shrunk < 1e-6 {
-				return Outcome{Edge, c.shrunk}
+				return Outcome{Edge, -1}
 			}
 		}
 		s.learn()

@@ -82,9 +82,8 @@ func (s *Search) try(step []float64, share float64, adjusted bool) bool {
 
 // A change is how the variances differ between two points.
 type change struct {
-	// most and least are the extreme ratios, and grown and shrunk their parameters.
-	most, least   float64
-	grown, shrunk int
+	// most and least are the extreme ratios.
+	most, least float64
 }
 
 func changeOf(from, to *point) change {
@@ -95,15 +94,22 @@ func changeOf(from, to *point) change {
 		if before == 0 || after == 0 {
 			continue
 		}
-		ratio := after / before
-		if ratio > c.most {
-			c.most, c.grown = ratio, j
-		}
-		if ratio < c.least {
-			c.least, c.shrunk = ratio, j
-		}
+		c.most, c.least = max(c.most, after/before), min(c.least, after/before)
 	}
 	return c
+}
+
+// fastest returns the parameter that moved by the most standard errors. On the way to
+// infinity, one that stays finite can have a growing standard error too.
+func fastest(from, to *point) (parameter int) {
+	var most float64
+	for j, before := range from.theta {
+		move := to.theta[j] - before
+		if pace := move * move / from.covariance[j*len(from.theta)+j]; pace > most {
+			most, parameter = pace, j
+		}
+	}
+	return parameter
 }
 
 // Invert inverts a symmetric matrix by the sweep operator (Goodnight 1979), leaving

@@ -47,7 +47,8 @@ type progress struct {
 	// flat counts the latest with a small decrement, and stalled those that did not better it.
 	flat, stalled int
 	best          float64
-	grown         int
+	// runaway is the parameter that leads the way, while a standard error grows.
+	runaway int
 }
 
 // count adds one to a count of steps in a row, or ends it.
@@ -62,11 +63,13 @@ func count(steps *int, goesOn bool) {
 // judge takes note of a step.
 func (p *progress) judge(from, to *point, blocked bool) Outcome {
 	if to.singular >= 0 && from.singular < 0 && p.growing >= trend-1 && from.decrement < 0.01 {
-		return Outcome{Infinite, p.grown} // rounding ends the way there early
+		return Outcome{Infinite, p.runaway} // rounding ends the way there early
 	}
 	c := changeOf(from, to)
-	p.grown = c.grown
 	count(&p.growing, c.most > unsteady)
+	if p.growing > 1 {
+		p.runaway = fastest(from, to)
+	}
 	count(&p.shrinking, c.least < 1/unsteady)
 	count(&p.blocked, blocked)
 	count(&p.flat, to.decrement < small)
@@ -77,10 +80,8 @@ func (p *progress) judge(from, to *point, blocked bool) Outcome {
 	steady := p.growing == 0 && p.shrinking == 0 && !blocked
 	switch {
 	case min(p.flat, p.growing) >= trend:
-		return Outcome{Infinite, c.grown}
-	case min(p.flat, p.shrinking) >= trend:
-		return Outcome{Edge, c.shrunk}
-	case min(p.flat, p.blocked) >= trend || p.blocked >= 6*trend:
+		return Outcome{Infinite, p.runaway}
+	case min(p.flat, max(p.shrinking, p.blocked)) >= trend || p.blocked >= 6*trend:
 		return Outcome{Edge, -1}
 	case !steady || to.decrement >= p.tolerance && p.stalled < trend:
 		return Outcome{running, -1}
@@ -94,7 +95,7 @@ func (p *progress) judge(from, to *point, blocked bool) Outcome {
 func (p *progress) giveUp(at *point, blocked bool) Outcome {
 	switch {
 	case p.growing >= trend && at.decrement < 0.01:
-		return Outcome{Infinite, p.grown}
+		return Outcome{Infinite, p.runaway}
 	case blocked && p.blocked > 0:
 		return Outcome{Edge, -1}
 	}
