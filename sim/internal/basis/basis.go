@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // A Basis is an orthonormal basis of the columns of an N×P design X: the powers
@@ -157,9 +159,8 @@ func (b *Basis) addPowers(x []float64, count int, noIntercept bool) bool {
 // addPredictor fills column k, and reports whether it is independent of the others.
 func (b *Basis) addPredictor(k int, x []float64, hasIntercept bool) bool {
 	centre, scale := frame(x, hasIntercept)
-	for i, xi := range x {
-		b.Q[k][i] = (xi - centre) * scale
-	}
+	vec.Affine(b.Q[k], 1, x, -centre)
+	vec.Scale(b.Q[k], scale, b.Q[k])
 	b.ToUser[0][k] = -centre * scale
 	b.ToUser[k][k] = scale
 	// Centring does not remove the rounding that came with the offset.
@@ -209,7 +210,7 @@ func (b *Basis) normalize(k int, length float64) {
 // rounding: the scale is a power of two, and x is centred only when all of it
 // lies within a factor of two of the centre, where subtraction is exact.
 func frame(x []float64, mayCentre bool) (centre, scale float64) {
-	lo, hi := floats.Min(x), floats.Max(x)
+	lo, hi := vec.Range(x)
 	if mayCentre && (lo > 0 && hi <= 3*lo || hi < 0 && lo >= 3*hi) {
 		centre = lo/2 + hi/2
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // MaxDegree is the highest degree of polynomial that is factored.
@@ -95,10 +97,8 @@ func thereAre(count int) string {
 
 // FirstNonFinite returns the index of the first NaN or infinity in v, or −1.
 func FirstNonFinite(v []float64) int {
-	for i, vi := range v {
-		if !(math.Abs(vi) <= math.MaxFloat64) {
-			return i
-		}
+	if vec.Finite(v) {
+		return -1
 	}
-	return -1
+	return slices.IndexFunc(v, func(vi float64) bool { return !(math.Abs(vi) <= math.MaxFloat64) })
 }

@@ -10,7 +10,7 @@
 // The scheduler cannot preempt assembly, so long inputs reach it in pieces.
 package kernel
 
-import "golang.org/x/sys/cpu"
+import "github.com/mlesim/mlesim/sim/internal/vec"
 
 //go:generate go run -C gen . -out ../loops_amd64.s -stubs ../loops_amd64.go -pkg kernel
 
@@ -69,17 +69,7 @@ const (
 func (s instructionSet) String() string { return [...]string{"portable", "avx2", "avx512"}[s] }
 
 // active is the instruction set in use. Only tests change it.
-var active = widest()
-
-func widest() instructionSet {
-	switch x := &cpu.X86; {
-	case !hasAssembly || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1:
-		return portable
-	case !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL:
-		return avx2
-	}
-	return avx512
-}
+var active = instructionSet(vec.Widest())
 
 // Path names the code in use: "avx512", "avx2" or "portable".
 func Path() string { return active.String() }

@@ -171,6 +171,17 @@ func within(x []float64, lo, hi float64) bool {
 	}
 }
 
+func extremes(x []float64) (lo, hi float64) {
+	switch active {
+	case avx512:
+		return extremesAVX512(x)
+	case avx2:
+		return extremesAVX2(x)
+	default:
+		return extremesGo(x)
+	}
+}
+
 func finite(x []float64) bool {
 	switch active {
 	case avx512:

@@ -66,6 +66,10 @@ func within(x []float64, lo, hi float64) bool {
 	return withinGo(x, lo, hi)
 }
 
+func extremes(x []float64) (lo, hi float64) {
+	return extremesGo(x)
+}
+
 func finite(x []float64) bool {
 	return finiteGo(x)
 }

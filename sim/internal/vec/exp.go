@@ -29,18 +29,20 @@ func ExpOf(x float64) float64 {
 	const lowest, highest = -746, 710
 	// Adding this rounds to a whole number.
 	const rounder = 0x1.8p52
-	if math.IsNaN(x) {
-		return x
+	switch {
+	case x < lowest:
+		return 0
+	case !(x <= highest):
+		return x + math.Inf(1) // NaN stays
 	}
-	x = min(max(x, lowest), highest)
 
 	// x = k·ln 2 + r
 	k := math.FMA(x, math.Log2E, rounder) - rounder
 	r := math.FMA(k, -ln2Low, math.FMA(k, -ln2High, x))
-	sum := expSeries[0]
-	for _, c := range expSeries[1:] {
-		sum = math.FMA(sum, r, c)
-	}
+	c := &expSeries
+	sum := math.FMA(math.FMA(math.FMA(c[0], r, c[1]), r, c[2]), r, c[3])
+	sum = math.FMA(math.FMA(math.FMA(sum, r, c[4]), r, c[5]), r, c[6])
+	sum = math.FMA(math.FMA(math.FMA(sum, r, c[7]), r, c[8]), r, c[9])
 	sum = math.FMA(math.FMA(sum, r, 1), r, 1)
 
 	// 2ᵏ itself may be out of range. The first product is exact, so a subnormal result is rounded once.
@@ -67,8 +69,6 @@ func LogisticOf(x float64) (p, q float64) {
 	odds := ExpOf(-math.Abs(x))
 	larger := 1 / (1 + odds)
 	smaller := float64(odds * larger)
-	if x < 0 {
-		return smaller, larger
-	}
-	return larger, smaller
+	both, negative := [2]float64{larger, smaller}, math.Float64bits(x)>>63 // a branch would be mispredicted
+	return both[negative], both[1-negative]
 }

@@ -43,10 +43,9 @@ func LogOf(x float64) float64 {
 	// log(1 + f) = 2·atanh(s) = f − f²/2 + s·(f²/2 + s²·series), which leaves the largest term exact.
 	s := f / (2 + f)
 	square := s * s
-	series := logSeries[0]
-	for _, c := range logSeries[1:] {
-		series = math.FMA(series, square, c)
-	}
+	c := &logSeries
+	series := math.FMA(math.FMA(math.FMA(c[0], square, c[1]), square, c[2]), square, c[3])
+	series = math.FMA(math.FMA(math.FMA(series, square, c[4]), square, c[5]), square, c[6])
 	halfSquare := float64(0.5 * f * f)
 	small := math.FMA(s, math.FMA(series, square, halfSquare), k*ln2Low)
 	return math.FMA(k, ln2High, f-(halfSquare-small))

@@ -50,6 +50,9 @@ func subProductsAVX2(dst []float64, a []float64, b []float64, c []float64, d []f
 func withinAVX2(x []float64, lo float64, hi float64) bool
 
 //go:noescape
+func extremesAVX2(x []float64) (lo float64, hi float64)
+
+//go:noescape
 func finiteAVX2(x []float64) bool
 
 //go:noescape
@@ -123,6 +126,9 @@ func subProductsAVX512(dst []float64, a []float64, b []float64, c []float64, d [
 
 //go:noescape
 func withinAVX512(x []float64, lo float64, hi float64) bool
+
+//go:noescape
+func extremesAVX512(x []float64) (lo float64, hi float64)
 
 //go:noescape
 func finiteAVX512(x []float64) bool

@@ -1144,10 +1144,10 @@ done1:
 TEXT ·withinAVX2(SB), NOSPLIT, $0-41
 	VBROADCASTSD lo+24(FP), Y0
 	VBROADCASTSD hi+32(FP), Y1
+	VCMPPD       $0x00, Y0, Y0, Y4
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	LEAQ         (AX)(CX*8), CX
-	VCMPPD       $0x00, Y0, Y0, Y4
 	SUBQ         $0x40, CX
 	CMPQ         AX, CX
 	JGE          done2
@@ -1168,9 +1168,8 @@ loop1:
 	JL      loop1
 
 done2:
-	MOVQ      CX, AX
-	VMOVUPD   (AX), Y2
-	VMOVUPD   32(AX), Y3
+	VMOVUPD   (CX), Y2
+	VMOVUPD   32(CX), Y3
 	VCMPPD    $0x12, Y2, Y0, Y5
 	VCMPPD    $0x12, Y1, Y2, Y6
 	VANDPD    Y6, Y5, Y5
@@ -1185,6 +1184,66 @@ done2:
 	MOVB      AL, ret+40(FP)
 	VZEROUPPER
 	RET
+
+// func extremesAVX2(x []float64) (lo float64, hi float64)
+// Requires: AVX, SSE2
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-40
+	MOVQ    x_base+0(FP), AX
+	VMOVUPD (AX), Y2
+	VMOVUPD 32(AX), Y3
+	VMOVUPD (AX), Y4
+	VMOVUPD 32(AX), Y5
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	LEAQ    (AX)(CX*8), CX
+	SUBQ    $0x40, CX
+	CMPQ    AX, CX
+	JGE     done2
+
+loop1:
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMINPD  Y0, Y2, Y2
+	VMINPD  Y1, Y3, Y3
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	ADDQ    $0x40, AX
+	CMPQ    AX, CX
+	JL      loop1
+
+done2:
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VMINPD       Y0, Y2, Y2
+	VMINPD       Y1, Y3, Y3
+	VMAXPD       Y0, Y4, Y4
+	VMAXPD       Y1, Y5, Y5
+	VMINPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VMINPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VMINPD       X6, X2, X2
+	VADDSD       zeros<>+0(SB), X2, X2
+	MOVSD        X2, lo+24(FP)
+	VMAXPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X6
+	VMAXPD       X6, X4, X4
+	VUNPCKHPD    X4, X4, X6
+	VMAXPD       X6, X4, X4
+	VADDSD       zeros<>+0(SB), X4, X4
+	MOVSD        X4, hi+32(FP)
+	VZEROUPPER
+	RET
+
+DATA zeros<>+0(SB)/8, $0x0000000000000000
+DATA zeros<>+8(SB)/8, $0x0000000000000000
+DATA zeros<>+16(SB)/8, $0x0000000000000000
+DATA zeros<>+24(SB)/8, $0x0000000000000000
+DATA zeros<>+32(SB)/8, $0x0000000000000000
+DATA zeros<>+40(SB)/8, $0x0000000000000000
+DATA zeros<>+48(SB)/8, $0x0000000000000000
+DATA zeros<>+56(SB)/8, $0x0000000000000000
+GLOBL zeros<>(SB), RODATA|NOPTR, $64
 
 // func finiteAVX2(x []float64) bool
 // Requires: AVX, AVX2
@@ -1369,21 +1428,11 @@ done1:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
-	VADDSD       X2, X0, X0
+	VADDPD       X2, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	MOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA zeros<>+0(SB)/8, $0x0000000000000000
-DATA zeros<>+8(SB)/8, $0x0000000000000000
-DATA zeros<>+16(SB)/8, $0x0000000000000000
-DATA zeros<>+24(SB)/8, $0x0000000000000000
-DATA zeros<>+32(SB)/8, $0x0000000000000000
-DATA zeros<>+40(SB)/8, $0x0000000000000000
-DATA zeros<>+48(SB)/8, $0x0000000000000000
-DATA zeros<>+56(SB)/8, $0x0000000000000000
-GLOBL zeros<>(SB), RODATA|NOPTR, $64
 
 // func dotAVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3, SSE2
@@ -1431,7 +1480,7 @@ done1:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
-	VADDSD       X2, X0, X0
+	VADDPD       X2, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	MOVSD        X0, ret+48(FP)
 	VZEROUPPER
@@ -1537,28 +1586,28 @@ done8:
 	VEXTRACTF128 $0x01, Y0, X8
 	VADDPD       X8, X0, X0
 	VUNPCKHPD    X0, X0, X8
-	VADDSD       X8, X0, X0
+	VADDPD       X8, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X8
 	VADDPD       X8, X2, X2
 	VUNPCKHPD    X2, X2, X8
-	VADDSD       X8, X2, X2
+	VADDPD       X8, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X8
 	VADDPD       X8, X4, X4
 	VUNPCKHPD    X4, X4, X8
-	VADDSD       X8, X4, X4
+	VADDPD       X8, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(CX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X8
 	VADDPD       X8, X6, X6
 	VUNPCKHPD    X6, X6, X8
-	VADDSD       X8, X6, X6
+	VADDPD       X8, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 24(CX)
 	ADDQ         $0x20, CX
@@ -1629,21 +1678,21 @@ done11:
 	VEXTRACTF128 $0x01, Y0, X6
 	VADDPD       X6, X0, X0
 	VUNPCKHPD    X0, X0, X6
-	VADDSD       X6, X0, X0
+	VADDPD       X6, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X6
 	VADDPD       X6, X2, X2
 	VUNPCKHPD    X2, X2, X6
-	VADDSD       X6, X2, X2
+	VADDPD       X6, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X6
 	VADDPD       X6, X4, X4
 	VUNPCKHPD    X4, X4, X6
-	VADDSD       X6, X4, X4
+	VADDPD       X6, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(CX)
 	ADDQ         $0x18, CX
@@ -1703,14 +1752,14 @@ done14:
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
 	VUNPCKHPD    X0, X0, X4
-	VADDSD       X4, X0, X0
+	VADDPD       X4, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X4
 	VADDPD       X4, X2, X2
 	VUNPCKHPD    X2, X2, X4
-	VADDSD       X4, X2, X2
+	VADDPD       X4, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	ADDQ         $0x10, CX
@@ -1759,7 +1808,7 @@ done17:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
-	VADDSD       X2, X0, X0
+	VADDPD       X2, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	ADDQ         $0x08, CX
@@ -1884,28 +1933,28 @@ done8:
 	VEXTRACTF128 $0x01, Y0, X8
 	VADDPD       X8, X0, X0
 	VUNPCKHPD    X0, X0, X8
-	VADDSD       X8, X0, X0
+	VADDPD       X8, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (DX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X8
 	VADDPD       X8, X2, X2
 	VUNPCKHPD    X2, X2, X8
-	VADDSD       X8, X2, X2
+	VADDPD       X8, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(DX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X8
 	VADDPD       X8, X4, X4
 	VUNPCKHPD    X4, X4, X8
-	VADDSD       X8, X4, X4
+	VADDPD       X8, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(DX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X8
 	VADDPD       X8, X6, X6
 	VUNPCKHPD    X6, X6, X8
-	VADDSD       X8, X6, X6
+	VADDPD       X8, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 24(DX)
 	ADDQ         $0x20, DX
@@ -1986,21 +2035,21 @@ done11:
 	VEXTRACTF128 $0x01, Y0, X6
 	VADDPD       X6, X0, X0
 	VUNPCKHPD    X0, X0, X6
-	VADDSD       X6, X0, X0
+	VADDPD       X6, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (DX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X6
 	VADDPD       X6, X2, X2
 	VUNPCKHPD    X2, X2, X6
-	VADDSD       X6, X2, X2
+	VADDPD       X6, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(DX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X6
 	VADDPD       X6, X4, X4
 	VUNPCKHPD    X4, X4, X6
-	VADDSD       X6, X4, X4
+	VADDPD       X6, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(DX)
 	ADDQ         $0x18, DX
@@ -2070,14 +2119,14 @@ done14:
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
 	VUNPCKHPD    X0, X0, X4
-	VADDSD       X4, X0, X0
+	VADDPD       X4, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (DX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X4
 	VADDPD       X4, X2, X2
 	VUNPCKHPD    X2, X2, X4
-	VADDSD       X4, X2, X2
+	VADDPD       X4, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(DX)
 	ADDQ         $0x10, DX
@@ -2136,7 +2185,7 @@ done17:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
-	VADDSD       X2, X0, X0
+	VADDPD       X2, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (DX)
 	ADDQ         $0x08, DX
@@ -2269,35 +2318,35 @@ done7:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(CX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 24(CX)
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 32(CX)
 	VXORPD       Y0, Y0, Y0
@@ -2413,14 +2462,14 @@ done10:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 40(CX)
 	VMOVSD       X2, 8(CX)
@@ -2428,14 +2477,14 @@ done10:
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 48(CX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 80(CX)
 	VMOVSD       X6, 16(CX)
@@ -2443,7 +2492,7 @@ done10:
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 88(CX)
 	VMOVSD       X8, 56(CX)
@@ -2552,14 +2601,14 @@ done13:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, 96(CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 120(CX)
 	VMOVSD       X2, 24(CX)
@@ -2567,7 +2616,7 @@ done13:
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 128(CX)
 	VMOVSD       X4, 64(CX)
@@ -2575,7 +2624,7 @@ done13:
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 136(CX)
 	VMOVSD       X6, 104(CX)
@@ -2583,7 +2632,7 @@ done13:
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 144(CX)
 	VXORPD       Y0, Y0, Y0
@@ -2683,7 +2732,7 @@ done16:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, 160(CX)
 	VMOVSD       X0, 32(CX)
@@ -2691,7 +2740,7 @@ done16:
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 168(CX)
 	VMOVSD       X2, 72(CX)
@@ -2699,7 +2748,7 @@ done16:
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 176(CX)
 	VMOVSD       X4, 112(CX)
@@ -2707,7 +2756,7 @@ done16:
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 184(CX)
 	VMOVSD       X6, 152(CX)
@@ -2715,7 +2764,7 @@ done16:
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 192(CX)
 	SUBQ         $0x05, AX
@@ -2824,35 +2873,35 @@ done19:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(CX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 24(CX)
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, (DX)
 	VXORPD       Y0, Y0, Y0
@@ -2959,7 +3008,7 @@ done22:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, 32(CX)
 	VMOVSD       X0, 8(CX)
@@ -2967,14 +3016,14 @@ done22:
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 40(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 64(CX)
 	VMOVSD       X4, 16(CX)
@@ -2982,7 +3031,7 @@ done22:
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 72(CX)
 	VMOVSD       X6, 48(CX)
@@ -2990,7 +3039,7 @@ done22:
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 80(CX)
 	VXORPD       Y0, Y0, Y0
@@ -3079,7 +3128,7 @@ done25:
 	VEXTRACTF128 $0x01, Y0, X8
 	VADDPD       X8, X0, X0
 	VUNPCKHPD    X0, X0, X8
-	VADDSD       X8, X0, X0
+	VADDPD       X8, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, 96(CX)
 	VMOVSD       X0, 24(CX)
@@ -3087,7 +3136,7 @@ done25:
 	VEXTRACTF128 $0x01, Y2, X8
 	VADDPD       X8, X2, X2
 	VUNPCKHPD    X2, X2, X8
-	VADDSD       X8, X2, X2
+	VADDPD       X8, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 104(CX)
 	VMOVSD       X2, 56(CX)
@@ -3095,7 +3144,7 @@ done25:
 	VEXTRACTF128 $0x01, Y4, X8
 	VADDPD       X8, X4, X4
 	VUNPCKHPD    X4, X4, X8
-	VADDSD       X8, X4, X4
+	VADDPD       X8, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 112(CX)
 	VMOVSD       X4, 88(CX)
@@ -3103,7 +3152,7 @@ done25:
 	VEXTRACTF128 $0x01, Y6, X8
 	VADDPD       X8, X6, X6
 	VUNPCKHPD    X6, X6, X8
-	VADDSD       X8, X6, X6
+	VADDPD       X8, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 120(CX)
 	SUBQ         $0x04, AX
@@ -3219,35 +3268,35 @@ done28:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 16(CX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, (DX)
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 24(DX)
 	VMOVSD       X8, 8(DX)
@@ -3344,14 +3393,14 @@ done31:
 	VEXTRACTF128 $0x01, Y0, X8
 	VADDPD       X8, X0, X0
 	VUNPCKHPD    X0, X0, X8
-	VADDSD       X8, X0, X0
+	VADDPD       X8, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, 32(CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X8
 	VADDPD       X8, X2, X2
 	VUNPCKHPD    X2, X2, X8
-	VADDSD       X8, X2, X2
+	VADDPD       X8, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 48(CX)
 	VMOVSD       X2, 16(CX)
@@ -3359,7 +3408,7 @@ done31:
 	VEXTRACTF128 $0x01, Y4, X8
 	VADDPD       X8, X4, X4
 	VUNPCKHPD    X4, X4, X8
-	VADDSD       X8, X4, X4
+	VADDPD       X8, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, 56(CX)
 	VMOVSD       X4, 40(CX)
@@ -3367,7 +3416,7 @@ done31:
 	VEXTRACTF128 $0x01, Y6, X8
 	VADDPD       X8, X6, X6
 	VUNPCKHPD    X6, X6, X8
-	VADDSD       X8, X6, X6
+	VADDPD       X8, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 64(CX)
 	SUBQ         $0x03, AX
@@ -3482,28 +3531,28 @@ done34:
 	VEXTRACTF128 $0x01, Y0, X10
 	VADDPD       X10, X0, X0
 	VUNPCKHPD    X0, X0, X10
-	VADDSD       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X10
 	VADDPD       X10, X2, X2
 	VUNPCKHPD    X2, X2, X10
-	VADDSD       X10, X2, X2
+	VADDPD       X10, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, 8(CX)
 	VADDPD       Y5, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
 	VADDPD       X10, X4, X4
 	VUNPCKHPD    X4, X4, X10
-	VADDSD       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VADDSD       zeros<>+0(SB), X4, X4
 	VMOVSD       X4, (DX)
 	VADDPD       Y7, Y6, Y6
 	VEXTRACTF128 $0x01, Y6, X10
 	VADDPD       X10, X6, X6
 	VUNPCKHPD    X6, X6, X10
-	VADDSD       X10, X6, X6
+	VADDPD       X10, X6, X6
 	VADDSD       zeros<>+0(SB), X6, X6
 	VMOVSD       X6, 16(DX)
 	VMOVSD       X6, 8(DX)
@@ -3511,7 +3560,7 @@ done34:
 	VEXTRACTF128 $0x01, Y8, X10
 	VADDPD       X10, X8, X8
 	VUNPCKHPD    X8, X8, X10
-	VADDSD       X10, X8, X8
+	VADDPD       X10, X8, X8
 	VADDSD       zeros<>+0(SB), X8, X8
 	VMOVSD       X8, 24(DX)
 	SUBQ         $0x02, AX
@@ -3587,14 +3636,14 @@ done37:
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
 	VUNPCKHPD    X0, X0, X4
-	VADDSD       X4, X0, X0
+	VADDPD       X4, X0, X0
 	VADDSD       zeros<>+0(SB), X0, X0
 	VMOVSD       X0, (CX)
 	VADDPD       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X4
 	VADDPD       X4, X2, X2
 	VUNPCKHPD    X2, X2, X4
-	VADDSD       X4, X2, X2
+	VADDPD       X4, X2, X2
 	VADDSD       zeros<>+0(SB), X2, X2
 	VMOVSD       X2, (DX)
 	SUBQ         $0x01, AX
@@ -5648,10 +5697,10 @@ done1:
 TEXT ·withinAVX512(SB), NOSPLIT, $0-41
 	VBROADCASTSD lo+24(FP), Z0
 	VBROADCASTSD hi+32(FP), Z1
+	VCMPPD       $0x00, Z0, Z0, K1
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	LEAQ         (AX)(CX*8), CX
-	VCMPPD       $0x00, Z0, Z0, K1
 	SUBQ         $0x40, CX
 	CMPQ         AX, CX
 	JGE          done2
@@ -5667,8 +5716,7 @@ loop1:
 	JL      loop1
 
 done2:
-	MOVQ    CX, AX
-	VMOVUPD (AX), Z2
+	VMOVUPD (CX), Z2
 	VCMPPD  $0x12, Z2, Z0, K2
 	VCMPPD  $0x12, Z1, Z2, K3
 	KANDB   K3, K2, K2
@@ -5677,6 +5725,50 @@ done2:
 	CMPL    AX, $0x000000ff
 	SETEQ   AL
 	MOVB    AL, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func extremesAVX512(x []float64) (lo float64, hi float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE2
+TEXT ·extremesAVX512(SB), NOSPLIT, $0-40
+	MOVQ    x_base+0(FP), AX
+	VMOVUPD (AX), Z1
+	VMOVUPD (AX), Z2
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	LEAQ    (AX)(CX*8), CX
+	SUBQ    $0x40, CX
+	CMPQ    AX, CX
+	JGE     done2
+
+loop1:
+	VMOVUPD (AX), Z0
+	VMINPD  Z0, Z1, Z1
+	VMAXPD  Z0, Z2, Z2
+	ADDQ    $0x40, AX
+	CMPQ    AX, CX
+	JL      loop1
+
+done2:
+	VMOVUPD       (CX), Z0
+	VMINPD        Z0, Z1, Z1
+	VMAXPD        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF64X2 $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VUNPCKHPD     X1, X1, X3
+	VMINPD        X3, X1, X1
+	VADDSD        zeros<>+0(SB), X1, X1
+	MOVSD         X1, lo+24(FP)
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VMAXPD        Y3, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X3
+	VMAXPD        X3, X2, X2
+	VUNPCKHPD     X2, X2, X3
+	VMAXPD        X3, X2, X2
+	VADDSD        zeros<>+0(SB), X2, X2
+	MOVSD         X2, hi+32(FP)
 	VZEROUPPER
 	RET
 
@@ -5834,7 +5926,7 @@ done1:
 	VEXTRACTF64X2 $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
+	VADDPD        X1, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	MOVSD         X0, ret+24(FP)
 	VZEROUPPER
@@ -5875,7 +5967,7 @@ done1:
 	VEXTRACTF64X2 $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
+	VADDPD        X1, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	MOVSD         X0, ret+48(FP)
 	VZEROUPPER
@@ -5953,7 +6045,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y0, X4
 	VADDPD        X4, X0, X0
 	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
+	VADDPD        X4, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y4
@@ -5961,7 +6053,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y1, X4
 	VADDPD        X4, X1, X1
 	VUNPCKHPD     X1, X1, X4
-	VADDSD        X4, X1, X1
+	VADDPD        X4, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y4
@@ -5969,7 +6061,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y2, X4
 	VADDPD        X4, X2, X2
 	VUNPCKHPD     X2, X2, X4
-	VADDSD        X4, X2, X2
+	VADDPD        X4, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(CX)
 	VEXTRACTF64X4 $0x01, Z3, Y4
@@ -5977,7 +6069,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y3, X4
 	VADDPD        X4, X3, X3
 	VUNPCKHPD     X3, X3, X4
-	VADDSD        X4, X3, X3
+	VADDPD        X4, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, 24(CX)
 	ADDQ          $0x20, CX
@@ -6026,7 +6118,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y0, X3
 	VADDPD        X3, X0, X0
 	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
+	VADDPD        X3, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y3
@@ -6034,7 +6126,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y1, X3
 	VADDPD        X3, X1, X1
 	VUNPCKHPD     X1, X1, X3
-	VADDSD        X3, X1, X1
+	VADDPD        X3, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y3
@@ -6042,7 +6134,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y2, X3
 	VADDPD        X3, X2, X2
 	VUNPCKHPD     X2, X2, X3
-	VADDSD        X3, X2, X2
+	VADDPD        X3, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(CX)
 	ADDQ          $0x18, CX
@@ -6086,7 +6178,7 @@ done14:
 	VEXTRACTF64X2 $0x01, Y0, X2
 	VADDPD        X2, X0, X0
 	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
+	VADDPD        X2, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y2
@@ -6094,7 +6186,7 @@ done14:
 	VEXTRACTF64X2 $0x01, Y1, X2
 	VADDPD        X2, X1, X1
 	VUNPCKHPD     X1, X1, X2
-	VADDSD        X2, X1, X1
+	VADDPD        X2, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	ADDQ          $0x10, CX
@@ -6133,7 +6225,7 @@ done17:
 	VEXTRACTF64X2 $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
+	VADDPD        X1, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	ADDQ          $0x08, CX
@@ -6224,7 +6316,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y0, X4
 	VADDPD        X4, X0, X0
 	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
+	VADDPD        X4, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (DX)
 	VEXTRACTF64X4 $0x01, Z1, Y4
@@ -6232,7 +6324,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y1, X4
 	VADDPD        X4, X1, X1
 	VUNPCKHPD     X1, X1, X4
-	VADDSD        X4, X1, X1
+	VADDPD        X4, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(DX)
 	VEXTRACTF64X4 $0x01, Z2, Y4
@@ -6240,7 +6332,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y2, X4
 	VADDPD        X4, X2, X2
 	VUNPCKHPD     X2, X2, X4
-	VADDSD        X4, X2, X2
+	VADDPD        X4, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(DX)
 	VEXTRACTF64X4 $0x01, Z3, Y4
@@ -6248,7 +6340,7 @@ done8:
 	VEXTRACTF64X2 $0x01, Y3, X4
 	VADDPD        X4, X3, X3
 	VUNPCKHPD     X3, X3, X4
-	VADDSD        X4, X3, X3
+	VADDPD        X4, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, 24(DX)
 	ADDQ          $0x20, DX
@@ -6301,7 +6393,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y0, X3
 	VADDPD        X3, X0, X0
 	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
+	VADDPD        X3, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (DX)
 	VEXTRACTF64X4 $0x01, Z1, Y3
@@ -6309,7 +6401,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y1, X3
 	VADDPD        X3, X1, X1
 	VUNPCKHPD     X1, X1, X3
-	VADDSD        X3, X1, X1
+	VADDPD        X3, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(DX)
 	VEXTRACTF64X4 $0x01, Z2, Y3
@@ -6317,7 +6409,7 @@ done11:
 	VEXTRACTF64X2 $0x01, Y2, X3
 	VADDPD        X3, X2, X2
 	VUNPCKHPD     X2, X2, X3
-	VADDSD        X3, X2, X2
+	VADDPD        X3, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(DX)
 	ADDQ          $0x18, DX
@@ -6365,7 +6457,7 @@ done14:
 	VEXTRACTF64X2 $0x01, Y0, X2
 	VADDPD        X2, X0, X0
 	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
+	VADDPD        X2, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (DX)
 	VEXTRACTF64X4 $0x01, Z1, Y2
@@ -6373,7 +6465,7 @@ done14:
 	VEXTRACTF64X2 $0x01, Y1, X2
 	VADDPD        X2, X1, X1
 	VUNPCKHPD     X1, X1, X2
-	VADDSD        X2, X1, X1
+	VADDPD        X2, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(DX)
 	ADDQ          $0x10, DX
@@ -6416,7 +6508,7 @@ done17:
 	VEXTRACTF64X2 $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
+	VADDPD        X1, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (DX)
 	ADDQ          $0x08, DX
@@ -6571,7 +6663,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y0, X20
 	VADDPD        X20, X0, X0
 	VUNPCKHPD     X0, X0, X20
-	VADDSD        X20, X0, X0
+	VADDPD        X20, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y20
@@ -6579,7 +6671,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y1, X20
 	VADDPD        X20, X1, X1
 	VUNPCKHPD     X1, X1, X20
-	VADDSD        X20, X1, X1
+	VADDPD        X20, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y20
@@ -6587,7 +6679,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y2, X20
 	VADDPD        X20, X2, X2
 	VUNPCKHPD     X2, X2, X20
-	VADDSD        X20, X2, X2
+	VADDPD        X20, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(CX)
 	VEXTRACTF64X4 $0x01, Z3, Y20
@@ -6595,7 +6687,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y3, X20
 	VADDPD        X20, X3, X3
 	VUNPCKHPD     X3, X3, X20
-	VADDSD        X20, X3, X3
+	VADDPD        X20, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, 24(CX)
 	VEXTRACTF64X4 $0x01, Z4, Y20
@@ -6603,7 +6695,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y4, X20
 	VADDPD        X20, X4, X4
 	VUNPCKHPD     X4, X4, X20
-	VADDSD        X20, X4, X4
+	VADDPD        X20, X4, X4
 	VADDSD        zeros<>+0(SB), X4, X4
 	VMOVSD        X4, 32(CX)
 	VEXTRACTF64X4 $0x01, Z5, Y20
@@ -6611,7 +6703,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y5, X20
 	VADDPD        X20, X5, X5
 	VUNPCKHPD     X5, X5, X20
-	VADDSD        X20, X5, X5
+	VADDPD        X20, X5, X5
 	VADDSD        zeros<>+0(SB), X5, X5
 	VMOVSD        X5, (DX)
 	VEXTRACTF64X4 $0x01, Z6, Y20
@@ -6619,7 +6711,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y6, X20
 	VADDPD        X20, X6, X6
 	VUNPCKHPD     X6, X6, X20
-	VADDSD        X20, X6, X6
+	VADDPD        X20, X6, X6
 	VADDSD        zeros<>+0(SB), X6, X6
 	VMOVSD        X6, 40(DX)
 	VMOVSD        X6, 8(DX)
@@ -6628,7 +6720,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y7, X20
 	VADDPD        X20, X7, X7
 	VUNPCKHPD     X7, X7, X20
-	VADDSD        X20, X7, X7
+	VADDPD        X20, X7, X7
 	VADDSD        zeros<>+0(SB), X7, X7
 	VMOVSD        X7, 48(DX)
 	VEXTRACTF64X4 $0x01, Z8, Y20
@@ -6636,7 +6728,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y8, X20
 	VADDPD        X20, X8, X8
 	VUNPCKHPD     X8, X8, X20
-	VADDSD        X20, X8, X8
+	VADDPD        X20, X8, X8
 	VADDSD        zeros<>+0(SB), X8, X8
 	VMOVSD        X8, 80(DX)
 	VMOVSD        X8, 16(DX)
@@ -6645,7 +6737,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y9, X20
 	VADDPD        X20, X9, X9
 	VUNPCKHPD     X9, X9, X20
-	VADDSD        X20, X9, X9
+	VADDPD        X20, X9, X9
 	VADDSD        zeros<>+0(SB), X9, X9
 	VMOVSD        X9, 88(DX)
 	VMOVSD        X9, 56(DX)
@@ -6654,7 +6746,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y10, X20
 	VADDPD        X20, X10, X10
 	VUNPCKHPD     X10, X10, X20
-	VADDSD        X20, X10, X10
+	VADDPD        X20, X10, X10
 	VADDSD        zeros<>+0(SB), X10, X10
 	VMOVSD        X10, 96(DX)
 	VEXTRACTF64X4 $0x01, Z11, Y20
@@ -6662,7 +6754,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y11, X20
 	VADDPD        X20, X11, X11
 	VUNPCKHPD     X11, X11, X20
-	VADDSD        X20, X11, X11
+	VADDPD        X20, X11, X11
 	VADDSD        zeros<>+0(SB), X11, X11
 	VMOVSD        X11, 120(DX)
 	VMOVSD        X11, 24(DX)
@@ -6671,7 +6763,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y12, X20
 	VADDPD        X20, X12, X12
 	VUNPCKHPD     X12, X12, X20
-	VADDSD        X20, X12, X12
+	VADDPD        X20, X12, X12
 	VADDSD        zeros<>+0(SB), X12, X12
 	VMOVSD        X12, 128(DX)
 	VMOVSD        X12, 64(DX)
@@ -6680,7 +6772,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y13, X20
 	VADDPD        X20, X13, X13
 	VUNPCKHPD     X13, X13, X20
-	VADDSD        X20, X13, X13
+	VADDPD        X20, X13, X13
 	VADDSD        zeros<>+0(SB), X13, X13
 	VMOVSD        X13, 136(DX)
 	VMOVSD        X13, 104(DX)
@@ -6689,7 +6781,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y14, X20
 	VADDPD        X20, X14, X14
 	VUNPCKHPD     X14, X14, X20
-	VADDSD        X20, X14, X14
+	VADDPD        X20, X14, X14
 	VADDSD        zeros<>+0(SB), X14, X14
 	VMOVSD        X14, 144(DX)
 	VEXTRACTF64X4 $0x01, Z15, Y20
@@ -6697,7 +6789,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y15, X20
 	VADDPD        X20, X15, X15
 	VUNPCKHPD     X15, X15, X20
-	VADDSD        X20, X15, X15
+	VADDPD        X20, X15, X15
 	VADDSD        zeros<>+0(SB), X15, X15
 	VMOVSD        X15, 160(DX)
 	VMOVSD        X15, 32(DX)
@@ -6706,7 +6798,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y16, X20
 	VADDPD        X20, X16, X16
 	VUNPCKHPD     X16, X16, X20
-	VADDSD        X20, X16, X16
+	VADDPD        X20, X16, X16
 	VADDSD        zeros<>+0(SB), X16, X16
 	VMOVSD        X16, 168(DX)
 	VMOVSD        X16, 72(DX)
@@ -6715,7 +6807,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y17, X20
 	VADDPD        X20, X17, X17
 	VUNPCKHPD     X17, X17, X20
-	VADDSD        X20, X17, X17
+	VADDPD        X20, X17, X17
 	VADDSD        zeros<>+0(SB), X17, X17
 	VMOVSD        X17, 176(DX)
 	VMOVSD        X17, 112(DX)
@@ -6724,7 +6816,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y18, X20
 	VADDPD        X20, X18, X18
 	VUNPCKHPD     X18, X18, X20
-	VADDSD        X20, X18, X18
+	VADDPD        X20, X18, X18
 	VADDSD        zeros<>+0(SB), X18, X18
 	VMOVSD        X18, 184(DX)
 	VMOVSD        X18, 152(DX)
@@ -6733,7 +6825,7 @@ done7:
 	VEXTRACTF64X2 $0x01, Y19, X20
 	VADDPD        X20, X19, X19
 	VUNPCKHPD     X19, X19, X20
-	VADDSD        X20, X19, X19
+	VADDPD        X20, X19, X19
 	VADDSD        zeros<>+0(SB), X19, X19
 	VMOVSD        X19, 192(DX)
 	SUBQ          $0x05, AX
@@ -6834,7 +6926,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y0, X14
 	VADDPD        X14, X0, X0
 	VUNPCKHPD     X0, X0, X14
-	VADDSD        X14, X0, X0
+	VADDPD        X14, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y14
@@ -6842,7 +6934,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y1, X14
 	VADDPD        X14, X1, X1
 	VUNPCKHPD     X1, X1, X14
-	VADDSD        X14, X1, X1
+	VADDPD        X14, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y14
@@ -6850,7 +6942,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y2, X14
 	VADDPD        X14, X2, X2
 	VUNPCKHPD     X2, X2, X14
-	VADDSD        X14, X2, X2
+	VADDPD        X14, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(CX)
 	VEXTRACTF64X4 $0x01, Z3, Y14
@@ -6858,7 +6950,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y3, X14
 	VADDPD        X14, X3, X3
 	VUNPCKHPD     X3, X3, X14
-	VADDSD        X14, X3, X3
+	VADDPD        X14, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, 24(CX)
 	VEXTRACTF64X4 $0x01, Z4, Y14
@@ -6866,7 +6958,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y4, X14
 	VADDPD        X14, X4, X4
 	VUNPCKHPD     X4, X4, X14
-	VADDSD        X14, X4, X4
+	VADDPD        X14, X4, X4
 	VADDSD        zeros<>+0(SB), X4, X4
 	VMOVSD        X4, (DX)
 	VEXTRACTF64X4 $0x01, Z5, Y14
@@ -6874,7 +6966,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y5, X14
 	VADDPD        X14, X5, X5
 	VUNPCKHPD     X5, X5, X14
-	VADDSD        X14, X5, X5
+	VADDPD        X14, X5, X5
 	VADDSD        zeros<>+0(SB), X5, X5
 	VMOVSD        X5, 32(DX)
 	VMOVSD        X5, 8(DX)
@@ -6883,7 +6975,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y6, X14
 	VADDPD        X14, X6, X6
 	VUNPCKHPD     X6, X6, X14
-	VADDSD        X14, X6, X6
+	VADDPD        X14, X6, X6
 	VADDSD        zeros<>+0(SB), X6, X6
 	VMOVSD        X6, 40(DX)
 	VEXTRACTF64X4 $0x01, Z7, Y14
@@ -6891,7 +6983,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y7, X14
 	VADDPD        X14, X7, X7
 	VUNPCKHPD     X7, X7, X14
-	VADDSD        X14, X7, X7
+	VADDPD        X14, X7, X7
 	VADDSD        zeros<>+0(SB), X7, X7
 	VMOVSD        X7, 64(DX)
 	VMOVSD        X7, 16(DX)
@@ -6900,7 +6992,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y8, X14
 	VADDPD        X14, X8, X8
 	VUNPCKHPD     X8, X8, X14
-	VADDSD        X14, X8, X8
+	VADDPD        X14, X8, X8
 	VADDSD        zeros<>+0(SB), X8, X8
 	VMOVSD        X8, 72(DX)
 	VMOVSD        X8, 48(DX)
@@ -6909,7 +7001,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y9, X14
 	VADDPD        X14, X9, X9
 	VUNPCKHPD     X9, X9, X14
-	VADDSD        X14, X9, X9
+	VADDPD        X14, X9, X9
 	VADDSD        zeros<>+0(SB), X9, X9
 	VMOVSD        X9, 80(DX)
 	VEXTRACTF64X4 $0x01, Z10, Y14
@@ -6917,7 +7009,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y10, X14
 	VADDPD        X14, X10, X10
 	VUNPCKHPD     X10, X10, X14
-	VADDSD        X14, X10, X10
+	VADDPD        X14, X10, X10
 	VADDSD        zeros<>+0(SB), X10, X10
 	VMOVSD        X10, 96(DX)
 	VMOVSD        X10, 24(DX)
@@ -6926,7 +7018,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y11, X14
 	VADDPD        X14, X11, X11
 	VUNPCKHPD     X11, X11, X14
-	VADDSD        X14, X11, X11
+	VADDPD        X14, X11, X11
 	VADDSD        zeros<>+0(SB), X11, X11
 	VMOVSD        X11, 104(DX)
 	VMOVSD        X11, 56(DX)
@@ -6935,7 +7027,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y12, X14
 	VADDPD        X14, X12, X12
 	VUNPCKHPD     X12, X12, X14
-	VADDSD        X14, X12, X12
+	VADDPD        X14, X12, X12
 	VADDSD        zeros<>+0(SB), X12, X12
 	VMOVSD        X12, 112(DX)
 	VMOVSD        X12, 88(DX)
@@ -6944,7 +7036,7 @@ done10:
 	VEXTRACTF64X2 $0x01, Y13, X14
 	VADDPD        X14, X13, X13
 	VUNPCKHPD     X13, X13, X14
-	VADDSD        X14, X13, X13
+	VADDPD        X14, X13, X13
 	VADDSD        zeros<>+0(SB), X13, X13
 	VMOVSD        X13, 120(DX)
 	SUBQ          $0x04, AX
@@ -7025,7 +7117,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y0, X9
 	VADDPD        X9, X0, X0
 	VUNPCKHPD     X0, X0, X9
-	VADDSD        X9, X0, X0
+	VADDPD        X9, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y9
@@ -7033,7 +7125,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y1, X9
 	VADDPD        X9, X1, X1
 	VUNPCKHPD     X1, X1, X9
-	VADDSD        X9, X1, X1
+	VADDPD        X9, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y9
@@ -7041,7 +7133,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y2, X9
 	VADDPD        X9, X2, X2
 	VUNPCKHPD     X2, X2, X9
-	VADDSD        X9, X2, X2
+	VADDPD        X9, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, 16(CX)
 	VEXTRACTF64X4 $0x01, Z3, Y9
@@ -7049,7 +7141,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y3, X9
 	VADDPD        X9, X3, X3
 	VUNPCKHPD     X3, X3, X9
-	VADDSD        X9, X3, X3
+	VADDPD        X9, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, (DX)
 	VEXTRACTF64X4 $0x01, Z4, Y9
@@ -7057,7 +7149,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y4, X9
 	VADDPD        X9, X4, X4
 	VUNPCKHPD     X4, X4, X9
-	VADDSD        X9, X4, X4
+	VADDPD        X9, X4, X4
 	VADDSD        zeros<>+0(SB), X4, X4
 	VMOVSD        X4, 24(DX)
 	VMOVSD        X4, 8(DX)
@@ -7066,7 +7158,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y5, X9
 	VADDPD        X9, X5, X5
 	VUNPCKHPD     X5, X5, X9
-	VADDSD        X9, X5, X5
+	VADDPD        X9, X5, X5
 	VADDSD        zeros<>+0(SB), X5, X5
 	VMOVSD        X5, 32(DX)
 	VEXTRACTF64X4 $0x01, Z6, Y9
@@ -7074,7 +7166,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y6, X9
 	VADDPD        X9, X6, X6
 	VUNPCKHPD     X6, X6, X9
-	VADDSD        X9, X6, X6
+	VADDPD        X9, X6, X6
 	VADDSD        zeros<>+0(SB), X6, X6
 	VMOVSD        X6, 48(DX)
 	VMOVSD        X6, 16(DX)
@@ -7083,7 +7175,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y7, X9
 	VADDPD        X9, X7, X7
 	VUNPCKHPD     X7, X7, X9
-	VADDSD        X9, X7, X7
+	VADDPD        X9, X7, X7
 	VADDSD        zeros<>+0(SB), X7, X7
 	VMOVSD        X7, 56(DX)
 	VMOVSD        X7, 40(DX)
@@ -7092,7 +7184,7 @@ done13:
 	VEXTRACTF64X2 $0x01, Y8, X9
 	VADDPD        X9, X8, X8
 	VUNPCKHPD     X8, X8, X9
-	VADDSD        X9, X8, X8
+	VADDPD        X9, X8, X8
 	VADDSD        zeros<>+0(SB), X8, X8
 	VMOVSD        X8, 64(DX)
 	SUBQ          $0x03, AX
@@ -7156,7 +7248,7 @@ done16:
 	VEXTRACTF64X2 $0x01, Y0, X5
 	VADDPD        X5, X0, X0
 	VUNPCKHPD     X0, X0, X5
-	VADDSD        X5, X0, X0
+	VADDPD        X5, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y5
@@ -7164,7 +7256,7 @@ done16:
 	VEXTRACTF64X2 $0x01, Y1, X5
 	VADDPD        X5, X1, X1
 	VUNPCKHPD     X1, X1, X5
-	VADDSD        X5, X1, X1
+	VADDPD        X5, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, 8(CX)
 	VEXTRACTF64X4 $0x01, Z2, Y5
@@ -7172,7 +7264,7 @@ done16:
 	VEXTRACTF64X2 $0x01, Y2, X5
 	VADDPD        X5, X2, X2
 	VUNPCKHPD     X2, X2, X5
-	VADDSD        X5, X2, X2
+	VADDPD        X5, X2, X2
 	VADDSD        zeros<>+0(SB), X2, X2
 	VMOVSD        X2, (DX)
 	VEXTRACTF64X4 $0x01, Z3, Y5
@@ -7180,7 +7272,7 @@ done16:
 	VEXTRACTF64X2 $0x01, Y3, X5
 	VADDPD        X5, X3, X3
 	VUNPCKHPD     X3, X3, X5
-	VADDSD        X5, X3, X3
+	VADDPD        X5, X3, X3
 	VADDSD        zeros<>+0(SB), X3, X3
 	VMOVSD        X3, 16(DX)
 	VMOVSD        X3, 8(DX)
@@ -7189,7 +7281,7 @@ done16:
 	VEXTRACTF64X2 $0x01, Y4, X5
 	VADDPD        X5, X4, X4
 	VUNPCKHPD     X4, X4, X5
-	VADDSD        X5, X4, X4
+	VADDPD        X5, X4, X4
 	VADDSD        zeros<>+0(SB), X4, X4
 	VMOVSD        X4, 24(DX)
 	SUBQ          $0x02, AX
@@ -7239,7 +7331,7 @@ done19:
 	VEXTRACTF64X2 $0x01, Y0, X2
 	VADDPD        X2, X0, X0
 	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
+	VADDPD        X2, X0, X0
 	VADDSD        zeros<>+0(SB), X0, X0
 	VMOVSD        X0, (CX)
 	VEXTRACTF64X4 $0x01, Z1, Y2
@@ -7247,7 +7339,7 @@ done19:
 	VEXTRACTF64X2 $0x01, Y1, X2
 	VADDPD        X2, X1, X1
 	VUNPCKHPD     X1, X1, X2
-	VADDSD        X2, X1, X1
+	VADDPD        X2, X1, X1
 	VADDSD        zeros<>+0(SB), X1, X1
 	VMOVSD        X1, (DX)
 	SUBQ          $0x01, AX

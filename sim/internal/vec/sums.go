@@ -26,9 +26,17 @@ func sumGo(x []float64) float64 {
 func Dot(x, y []float64) float64 { return dot(x, y[:len(x)]) }
 
 func dotGo(x, y []float64) float64 {
-	var s lanes
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64 // the compiler keeps no array in registers
+	for ; len(x) >= 8; x, y = x[8:], y[8:] {
+		a, b := (*lanes)(x), (*lanes)(y)
+		s0, s1 = math.FMA(a[0], b[0], s0), math.FMA(a[1], b[1], s1)
+		s2, s3 = math.FMA(a[2], b[2], s2), math.FMA(a[3], b[3], s3)
+		s4, s5 = math.FMA(a[4], b[4], s4), math.FMA(a[5], b[5], s5)
+		s6, s7 = math.FMA(a[6], b[6], s6), math.FMA(a[7], b[7], s7)
+	}
+	s := lanes{s0, s1, s2, s3, s4, s5, s6, s7}
 	for i, v := range x {
-		s[i&7] = math.FMA(v, y[i], s[i&7])
+		s[i] = math.FMA(v, y[i], s[i])
 	}
 	return s.total()
 }
@@ -41,7 +49,9 @@ func WeightedDot(w, x, y []float64) float64 {
 }
 
 func weightedDotsGo(out, w, x []float64, columns [][]float64) {
+	x = x[:len(w)]
 	for j, y := range columns {
+		y = y[:len(w)]
 		var s lanes
 		for i, v := range w {
 			s[i&7] = math.FMA(v*x[i], y[i], s[i&7])
@@ -58,7 +68,7 @@ func Dots(out, x []float64, columns [][]float64) {
 
 func dotsGo(out, x []float64, columns [][]float64) {
 	for j, column := range columns {
-		out[j] = dotGo(x, column)
+		out[j] = dotGo(x, column[:len(x)])
 	}
 }
 

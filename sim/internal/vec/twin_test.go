@@ -76,6 +76,15 @@ var calls = map[string]call{
 		}
 		return all
 	},
+	"Range": func(v [][]float64) (all []float64) {
+		for _, x := range v {
+			if x = slices.DeleteFunc(x, math.IsNaN); len(x) > 0 {
+				lo, hi := Range(x)
+				all = append(all, lo, hi)
+			}
+		}
+		return all
+	},
 	"Whole": func(v [][]float64) (all []float64) {
 		x := v[0]
 		for i := range x { // one fraction in each place, and then none

@@ -9,9 +9,7 @@
 package vec
 
 import (
-	"slices"
-
-	"github.com/mlesim/mlesim/sim/internal/kernel"
+	"golang.org/x/sys/cpu"
 )
 
 //go:generate go run -C ../kernel/gen . -out ../../vec/loops_amd64.s -stubs ../../vec/loops_amd64.go -pkg vec
@@ -23,8 +21,19 @@ const (
 	avx512
 )
 
-// active is the form in use, which is the kernel's. Only tests change it.
-var active = slices.Index([]string{"portable", "avx2", "avx512"}, kernel.Path())
+// active is the form in use. Only tests change it.
+var active = Widest()
+
+// Widest returns the widest form that this build and processor can run: 0 for portable Go, 1 for AVX2, 2 for AVX-512.
+func Widest() int {
+	switch x := &cpu.X86; {
+	case !hasAssembly || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1: // the kernel needs the last
+		return portable
+	case !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512VL:
+		return avx2
+	}
+	return avx512
+}
 
 // Make returns n zeros on cache lines of their own, with the capacity for a whole number of vectors. Go aligns an
 // allocation whose size is a multiple of 128 bytes at least to a line.
@@ -93,15 +102,23 @@ func Less(dst, x, y []float64) { less(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Within reports whether lo ≤ x[i] ≤ hi for every i, which no NaN is.
 func Within(x []float64, lo, hi float64) bool {
-	if len(x) < kernel.Lanes { // too few for the assembly
+	if len(x) < len(lanes{}) { // too few for the assembly
 		return withinGo(x, lo, hi)
 	}
 	return within(x, lo, hi)
 }
 
+// Range returns the least and the greatest of x, which must not be empty or hold a NaN. It gives 0 for −0.
+func Range(x []float64) (lo, hi float64) {
+	if len(x) < len(lanes{}) {
+		return extremesGo(x)
+	}
+	return extremes(x)
+}
+
 // Finite reports whether x holds no NaN and no infinity.
 func Finite(x []float64) bool {
-	if len(x) < 2*kernel.Lanes { // a call of the assembly costs more
+	if len(x) < 2*len(lanes{}) { // a call of the assembly costs more
 		return finiteGo(x)
 	}
 	return finite(x)

@@ -27,7 +27,7 @@ var routines = map[string][]func(){
 	"vec": {
 		binary("add", VADDPD), binary("sub", VSUBPD), binary("mul", VMULPD), binary("div", VDIVPD),
 		fill, sqrt, scale, affine, scaleAdd, mulAdd, combine, lessThan,
-		products("addProducts", VADDPD), products("subProducts", VSUBPD), within, finite, whole,
+		products("addProducts", VADDPD), products("subProducts", VSUBPD), within, extremes, finite, whole,
 		sum, dot, dots, weightedDots, cross,
 		exp, logistic, logarithm,
 	},

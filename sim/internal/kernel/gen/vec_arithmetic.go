@@ -121,26 +121,47 @@ func lessThan() {
 	})
 }
 
-// within needs a whole row at least. It ends on the last eight elements, some of which it may have seen.
+// overlapping emits see for each row of x, which must hold one at least. It ends on the last eight elements, some of
+// which it may have seen.
+func overlapping(v row, see func()) {
+	x, stop := span("x")
+	SUBQ(U8(rowBytes), stop)
+	loop(x, stop, U8(rowBytes), func() {
+		v.load(at(x))
+		see()
+	})
+	v.load(at(stop))
+	see()
+}
+
+func extremes() {
+	regs := begin("extremes", "(x []float64) (lo, hi float64)")
+	v, lo, hi := regs.row(), regs.row(), regs.row()
+	first := at(base("x"))
+	lo.load(first)
+	hi.load(first)
+	overlapping(v, func() {
+		batch(lo).apply(VMINPD, batch(v), batch(lo))
+		batch(hi).apply(VMAXPD, batch(v), batch(hi))
+	})
+	Store(fold(regs, lo, VMINPD), Return("lo"))
+	Store(fold(regs, hi, VMAXPD), Return("hi"))
+	end()
+}
+
 func within() {
 	regs := begin("within", "(x []float64, lo, hi float64) bool")
 	lo, hi, v := regs.param("lo"), regs.param("hi"), regs.row()
 	every, above, below := regs.mask(), regs.mask(), regs.mask()
-	x, stop := span("x")
-	check := func() {
-		v.load(at(x))
+	every.compare(lo, equal, lo)
+	overlapping(v, func() {
 		for _, r := range v {
 			above.compare(lo, lessEqual, r)
 			below.compare(r, lessEqual, hi)
 			above.and(below)
 			every.and(above)
 		}
-	}
-	every.compare(lo, equal, lo)
-	SUBQ(U8(rowBytes), stop)
-	loop(x, stop, U8(rowBytes), check)
-	MOVQ(stop, x)
-	check()
+	})
 	result := GP8()
 	CMPL(every.bits(), U32(1<<(set.bytes()/8)-1))
 	SETEQ(result)

@@ -8,21 +8,21 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// fold adds up the lanes of a row, and returns the register whose first lane holds the total.
-func fold(regs pool, r row) reg.Register {
+// fold joins the lanes of a row by op, adds 0, and returns the register whose first lane holds the result.
+func fold(regs pool, r row, op instruction) reg.Register {
 	low, high := r[0], regs.one()
 	if set.wide {
 		VEXTRACTF64X4(U8(1), low, high.AsY())
-		VADDPD(high.AsY(), low.AsY(), low.AsY())
+		op(high.AsY(), low.AsY(), low.AsY())
 		VEXTRACTF64X2(U8(1), low.AsY(), high.AsX())
 	} else {
-		VADDPD(r[1], low, low)
+		op(r[1], low, low)
 		VEXTRACTF128(U8(1), low, high.AsX())
 	}
 	total := low.AsX()
-	VADDPD(high.AsX(), total, total)
+	op(high.AsX(), total, total)
 	VUNPCKHPD(total, total, high.AsX())
-	VADDSD(high.AsX(), total, total)
+	op(high.AsX(), total, total)
 	VADDSD(number("zeros", 0), total, total)
 	return total
 }
@@ -33,7 +33,7 @@ func sum() {
 	walk(regs, length("x"), 1, func(regs pool, s stretch) {
 		batch(total).apply(VADDPD, s.load(&regs, x), batch(total))
 	})
-	Store(fold(regs, total), ReturnIndex(0))
+	Store(fold(regs, total, VADDPD), ReturnIndex(0))
 	end()
 }
 
@@ -43,7 +43,7 @@ func dot() {
 	walk(regs, length("x"), 1, func(regs pool, s stretch) {
 		batch(total).apply(VFMADD231PD, s.load(&regs, x), s.load(&regs, y))
 	})
-	Store(fold(regs, total), ReturnIndex(0))
+	Store(fold(regs, total, VADDPD), ReturnIndex(0))
 	end()
 }
 
@@ -81,7 +81,7 @@ func againstColumns(regs pool, factor func(regs *pool, s stretch) batch) {
 			}
 		})
 		for j, total := range totals {
-			VMOVSD(fold(regs, total), at(out).Offset(8*j))
+			VMOVSD(fold(regs, total, VADDPD), at(out).Offset(8*j))
 		}
 		ADDQ(U8(8*size), out)
 		ADDQ(U8(headerBytes*size), header)
@@ -147,7 +147,7 @@ func crossPass(regs pool, p int, products []product) {
 	})
 	out, gram := at(base("out")), at(base("gram"))
 	for i, next := range products {
-		total := fold(regs, totals[i])
+		total := fold(regs, totals[i], VADDPD)
 		if next.j < 0 {
 			VMOVSD(total, out.Offset(8*next.k))
 			continue
