@@ -12,8 +12,7 @@ import (
 	"github.com/mlesim/mlesim/sim/fit/internal/trust"
 )
 
-// ErrOutOfRange is the error of a fit whose standard errors float64 cannot hold.
-var ErrOutOfRange = errors.New("at these x a coefficient's variance is beyond the range of float64; shift or rescale x")
+var errOutOfRange = errors.New("at these x a coefficient's variance is beyond the range of float64")
 
 // An Analysis is a least-squares fit of one real data set, with its diagnostics.
 // For a formula, X below stands for the Jacobian at W.
@@ -175,7 +174,7 @@ func factor(d Data, des design) (*factored, error) {
 	for j := range toUser {
 		size := floats.Norm(f.unitToUser.RawRowView(j), 2)
 		if !(toUser[j][j].Hi > 1e-150 && size < 1e150) {
-			return nil, ErrOutOfRange
+			return nil, withShift(d, errOutOfRange, "shift or rescale x")
 		}
 	}
 	return f, nil

@@ -1,9 +1,11 @@
 package fit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -58,12 +60,11 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	case status == trust.Undefined:
 		return nil, nil, s.explainUndefined(d)
 	case status != trust.Converged && status != trust.Redundant:
-		return nil, nil, explainFailure(status, d.Model, w)
+		return nil, nil, explainFailure(status, d, w)
 	}
-	if status == trust.Redundant {
-		if err := checkCentred(s.x); err != nil {
-			return nil, nil, err
-		}
+	// Where x lies far from 0, rounding alone may have made the coefficients look redundant, and hidden a better fit.
+	if status == trust.Redundant && farVariable(d) >= 0 {
+		return nil, nil, withShift(d, searchErrors[status], "remove a coefficient")
 	}
 	des := &formulaDesign{
 		evaluator: s.evaluator, w: slices.Clone(w), x: trust.Matrix(1, len(s.x)), jac: trust.Matrix(1, len(w)),
@@ -78,7 +79,7 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	}
 	if status == trust.Redundant && f.rank() == len(w) {
 		// The search gave up on a direction that is all but lost, though not quite.
-		return nil, nil, explainFailure(status, d.Model, w)
+		return nil, nil, explainFailure(status, d, w)
 	}
 	a := &Analysis{W: slices.Clone(w), Residuals: make([]float64, len(d.Y))}
 	s.evaluator.Values(a.Residuals, s.x, w)
@@ -88,23 +89,35 @@ func analyzeFormula(d Data) (*Analysis, *factored, error) {
 	return a, f, nil
 }
 
-// checkCentred refuses to call coefficients redundant when x lies so far from 0
-// that rounding alone may have made them look so, and hidden a better fit.
-func checkCentred(columns [][]float64) error {
-	for _, x := range columns {
-		if low, high := floats.Min(x), floats.Max(x); low < high && math.Abs(low) > 10*(high-low) {
-			return fmt.Errorf("%w, perhaps because x lies far from 0; subtract %v from it in the formula, or remove a coefficient", searchErrors[trust.Redundant], low)
-		}
-	}
-	return nil
+// farVariable returns the place of one that lies far from 0 for its range, as years do, or −1.
+func farVariable(d Data) int {
+	return slices.IndexFunc(d.variables(), func(x []float64) bool {
+		low, high := floats.Min(x), floats.Max(x)
+		return low < high && math.Abs(low) > 10*(high-low)
+	})
 }
 
-func explainFailure(status trust.Status, formula *model.Formula, w []float64) error {
+// withShift adds a remedy to an error. For a formula in a variable far from 0, a shift of that comes first.
+func withShift(d Data, err error, remedy string) error {
+	k := farVariable(d)
+	if d.Model == nil || k < 0 {
+		return fmt.Errorf("%w; %s", err, remedy)
+	}
+	err = fmt.Errorf("%w, perhaps because %s lies far from 0; subtract %s from it in the formula", err,
+		d.Model.Variables()[k], strconv.FormatFloat(floats.Min(d.variables()[k]), 'f', -1, 64))
+	if errors.Is(err, errOutOfRange) {
+		return err
+	}
+	return fmt.Errorf("%w, or %s", err, remedy)
+}
+
+func explainFailure(status trust.Status, d Data, w []float64) error {
 	values := make([]string, len(w))
 	for j, v := range w {
-		values[j] = fmt.Sprintf("%s = %.4g", formula.Coefficient(j), v)
+		values[j] = fmt.Sprintf("%s = %.4g", d.Model.Coefficient(j), v)
 	}
-	return fmt.Errorf("%w (%s); try other starting values, or a formula with fewer coefficients", searchErrors[status], strings.Join(values, ", "))
+	err := fmt.Errorf("%w (%s)", searchErrors[status], strings.Join(values, ", "))
+	return withShift(d, err, "try other starting values, or a formula with fewer coefficients")
 }
 
 // explainUndefined names the first observation at which the search cannot start.

@@ -21,8 +21,8 @@ func FindStart(d Data) ([]float64, error) {
 	}
 	found := explore.Search(problem)
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%w: the formula was not finite at all the data for any coefficients that were tried; "+
-			"correct it, or give starting values", ErrNoConvergence)
+		err := fmt.Errorf("%w: no coefficients were found that give the formula a value in every row", ErrNoConvergence)
+		return nil, withShift(d, err, "correct it, or give starting values")
 	}
 	return found[0].W, nil
 }

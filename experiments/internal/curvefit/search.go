@@ -132,8 +132,7 @@ func (f *Fit) totalSquares() float64 {
 	return f.squaresAbout(stat.Mean(f.Data.Y, weights))
 }
 
-// blameRow looks in the data for the cause of a formula's failure: a row in which
-// it has no value, or an x so far from 0 that its terms leave the range of float64.
+// blameRow explains a failure by a row in which the formula has no value, if there is one.
 func (f *Fit) blameRow(err error) error {
 	d := f.Data
 	if len(d.Model.Variables()) != 1+len(d.MoreX) || len(f.names) == 0 ||
@@ -143,16 +142,6 @@ func (f *Fit) blameRow(err error) error {
 	if row := f.undefinedRow(); row >= 0 {
 		return fmt.Errorf("%s, the formula has no finite value at %s: correct the formula or that row, or leave it out",
 			f.place(row), f.point(func(k int) float64 { return f.variables()[k][row] }))
-	}
-	if !errors.Is(err, fit.ErrNoConvergence) && !errors.Is(err, fit.ErrOutOfRange) {
-		return err
-	}
-	for k, name := range f.XNames {
-		low, high := floats.Min(f.variables()[k]), floats.Max(f.variables()[k])
-		if low < high && math.Abs(low) > 10*(high-low) {
-			return fmt.Errorf("%w; %s lies far from 0, so it may help to subtract %v from it in the formula",
-				err, name, low)
-		}
 	}
 	return err
 }

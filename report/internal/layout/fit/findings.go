@@ -52,6 +52,11 @@ func coversTooLittle(f query.Figure, level float64) bool {
 	return f.High < level && !(hasTrustedTheory(f) && float64(f.Theory) >= level)
 }
 
+func coverageRange(c *result.CurveFit, figures []query.Figure) string {
+	return fmt.Sprintf("The %s intervals hold the truth in %s of the trials",
+		phrase.Level(c.Level), cell.Range(query.Rows(figures)))
+}
+
 // coverageFinding goes by the measured coverage. Exact theory can hold it back,
 // and is quoted where the trials are too few to show what it knows.
 func coverageFinding(c *result.CurveFit) string {
@@ -73,8 +78,7 @@ func coverageFinding(c *result.CurveFit) string {
 			shortInTheory = append(shortInTheory, f)
 		}
 	}
-	text := fmt.Sprintf("The %s intervals hold the truth in %s of the trials",
-		phrase.Level(c.Level), cell.Range(query.Rows(figures)))
+	text := coverageRange(c, figures)
 	var clauses []string
 	if len(short) > 0 {
 		clauses = append(clauses, "less often than they claim for "+targetsOf(short))

@@ -76,18 +76,17 @@ func facts(c *result.CurveFit, data string) []doc.Fact {
 func boundsText(c *result.CurveFit) string {
 	var parts []string
 	for j := range c.LowerBounds {
-		text := c.Name(j)
-		if lower := c.LowerBounds[j]; lower.Defined() {
-			text = fmt.Sprintf("%s ≤ %s", doc.Exact(lower), text)
-		}
-		if upper := result.Number(query.At(c.UpperBounds, j)); upper.Defined() {
-			text = fmt.Sprintf("%s ≤ %s", text, doc.Exact(upper))
-		}
-		if text != c.Name(j) {
-			parts = append(parts, text)
+		lower, upper := c.LowerBounds[j], result.Number(query.At(c.UpperBounds, j))
+		switch {
+		case lower.Defined() && upper.Defined():
+			parts = append(parts, fmt.Sprintf("%s ≤ %s ≤ %s", doc.Exact(lower), c.Name(j), doc.Exact(upper)))
+		case lower.Defined():
+			parts = append(parts, fmt.Sprintf("%s ≥ %s", c.Name(j), doc.Exact(lower)))
+		case upper.Defined():
+			parts = append(parts, fmt.Sprintf("%s ≤ %s", c.Name(j), doc.Exact(upper)))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return phrase.List(parts)
 }
 
 func observationsText(c *result.CurveFit) string {

@@ -196,26 +196,39 @@ func groupSimulations(d *doc.Document, groups []result.GroupFit) {
 	t := d.Table(refitCaption(first), slices.Concat([]string{"group"}, refitHeaders)...)
 	t.Keys = 2
 	failures := d.Table("Trials without an estimate, which the table above leaves out", "group", "share ± SE")
-	var short []string
-	all := query.SimulatedGroups(&result.Result{Groups: groups})
-	estimated := query.Where(all.Rows, func(r result.Row) bool { return !isOfNoise(first, r) })
 	for _, g := range groups {
-		for _, line := range refitLines(g.CurveFit, simulatedRows(g.CurveFit)) {
+		// The noise would widen a table that is long already.
+		rows := query.Where(g.Simulation.Rows, func(r result.Row) bool {
+			return !isOfNoise(first, r) || g.Simulation.Verdict == result.Fail
+		})
+		for _, line := range refitLines(g.CurveFit, rows) {
 			t.Row(slices.Concat([]doc.Cell{doc.Text(g.Group)}, line)...)
 		}
 		if failed := failureRow(g.CurveFit); failed.Value > 0 {
 			failures.Row(doc.Text(g.Group), cell.Estimate(failed))
 		}
 	}
-	// The figures are weighed together, since the more there are, the further one may stray by chance.
-	for _, f := range query.Weigh(estimated, result.Coverage) {
+	t.Remark(refitRemark(first))
+	d.Finding(groupCoverageFinding(groups))
+	d.Finding(assumptionFinding(sharedPart(groups)))
+}
+
+// groupCoverageFinding weighs all the figures together, since the more there are, the further one may stray.
+func groupCoverageFinding(groups []result.GroupFit) string {
+	first, all := groups[0].CurveFit, query.SimulatedGroups(&result.Result{Groups: groups})
+	estimated := query.Where(all.Rows, func(r result.Row) bool { return !isOfNoise(first, r) })
+	figures := query.Weigh(estimated, result.Coverage)
+	if len(figures) == 0 {
+		return ""
+	}
+	var short []string
+	for _, f := range figures {
 		if coversTooLittle(f, first.Level) {
 			short = phrase.AppendNew(short, f.Scenario[0].Value)
 		}
 	}
-	t.Remark(refitRemark(first))
-	if len(short) > 0 {
-		d.Finding("In " + phrase.Names(short) + ", some intervals hold the truth less often than they claim.")
+	if len(short) == 0 {
+		return coverageRange(first, figures) + "."
 	}
-	d.Finding(assumptionFinding(sharedPart(groups)))
+	return coverageRange(first, figures) + ". In " + phrase.Names(short) + ", some do so less often than they claim."
 }
