@@ -30,6 +30,7 @@ type curveSolver struct {
 	search    *trust.Solver
 	x         [][]float64
 	variance  []float64
+	bends     []int
 	// problem is the last one searched, and weighted its curve if it has weights.
 	problem  trust.Problem
 	weighted weightedCurve
@@ -78,7 +79,7 @@ func (s *curveSolver) minimise(d Data) ([]float64, trust.Status, error) {
 	if err := s.check(d); err != nil {
 		return nil, 0, err
 	}
-	s.problem = trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y, Lower: d.Lower, Upper: d.Upper}
+	s.problem = trust.Problem{Curve: s.evaluator, X: s.x, Y: d.Y, Lower: d.Lower, Upper: d.Upper, Bends: s.bends}
 	if len(d.Weights) > 0 {
 		if err := s.weigh(d); err != nil {
 			return nil, 0, err
@@ -119,6 +120,7 @@ func (s *curveSolver) resize(d Data) error {
 		*s = curveSolver{
 			formula: d.Model, evaluator: d.Model.NewEvaluator(), search: trust.NewSolver(0, p),
 			x: make([][]float64, len(d.Model.Variables())), variance: make([]float64, p),
+			bends: d.Model.Program().Bends(),
 		}
 	}
 	if err := checkSizes(d, p, len(s.x)); err != nil {

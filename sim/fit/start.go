@@ -8,13 +8,13 @@ import (
 	"github.com/mlesim/mlesim/sim/fit/internal/explore"
 )
 
-// FindStart returns a start from which least squares reaches the best fit of the
-// Model that a wide search could find. The same data always give the same one.
+// FindStarts returns a few starts for least squares: the best that a wide search
+// could find, and then those near other minima. The same data always give the same.
 //
 // Coefficients that enter linearly are solved for, and the others are tried at
 // many values scaled to the data. Any that has a value in d.Start other than NaN
 // sets out from that value alone.
-func FindStart(d Data) ([]float64, error) {
+func FindStarts(d Data) (starts [][]float64, _ error) {
 	problem, err := exploration(d)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,10 @@ func FindStart(d Data) ([]float64, error) {
 		err := fmt.Errorf("%w: no coefficients were found that give the formula a value in every row", ErrNoConvergence)
 		return nil, withShift(d, err, "correct it, or give starting values")
 	}
-	return found[0].W, nil
+	for _, c := range found {
+		starts = append(starts, c.W)
+	}
+	return starts, nil
 }
 
 // FindPole returns a point among the data at which the Model runs off to infinity

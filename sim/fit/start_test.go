@@ -10,11 +10,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-func analyzeWithoutStart(d Data) (a *Analysis, err error) {
-	d.Start, err = FindStart(d)
+func analyzeWithoutStart(d Data) (*Analysis, error) {
+	starts, err := FindStarts(d)
 	if err != nil {
 		return nil, err
 	}
+	d.Start = starts[0]
 	return Analyze(d, Classical)
 }
 
@@ -113,23 +114,23 @@ func TestGeneratedProblemsWithoutAStart(t *testing.T) {
 	}
 }
 
-func TestFindStartIsTheSameEveryTime(t *testing.T) {
+func TestFoundStartsAreTheSameEveryTime(t *testing.T) {
 	d := generatedProblem(t, 6)
 	d.Start = nil
-	first, _ := FindStart(d)
-	second, _ := FindStart(d)
-	if !slices.Equal(first, second) || !(first[2] > 0) {
+	first, _ := FindStarts(d)
+	second, _ := FindStarts(d)
+	if !slices.EqualFunc(first, second, slices.Equal) || !(first[0][2] > 0) {
 		t.Errorf("got %v and then %v, where the width should be positive", first, second)
 	}
 }
 
-func BenchmarkFindStart(b *testing.B) {
+func BenchmarkFindStarts(b *testing.B) {
 	for number, c := range commonCurves {
 		d := generatedProblem(b, number)
 		d.Start = nil
 		b.Run(c.text, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := FindStart(d); err != nil {
+				if _, err := FindStarts(d); err != nil {
 					b.Fatal(err)
 				}
 			}

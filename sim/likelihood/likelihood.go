@@ -141,13 +141,14 @@ func (f *Fitter) hint(d Data, o Options) []float64 {
 	isOutside := func(j int) bool { return !f.location.Program().Reads(tape.Coefficient, j) }
 	start := slices.Repeat([]float64{math.NaN()}, len(f.parameters))
 	copy(start, o.Start)
-	hint, err := fit.FindStart(fit.Data{
+	found, err := fit.FindStarts(fit.Data{
 		Model: f.location, X: d.X[0], MoreX: d.X[1:], Y: f.surface.Location(),
 		Start: start, Lower: o.Lower, Upper: o.Upper,
 	})
 	if err != nil {
 		return nil // the search has starts of its own
 	}
+	hint := found[0]
 	for j := range hint {
 		if isOutside(j) {
 			hint[j] = start[j]

@@ -36,7 +36,7 @@ type Fit struct {
 	df        int
 	law       *lawFit
 
-	// better is a fit that beats the one from a given start, if one was found.
+	// better is a fit that beats this one, if one was found. Without residuals, it is no minimum.
 	better *Fit
 	// doubted is the assumption that the residuals contradict, if any.
 	doubted result.Assumption

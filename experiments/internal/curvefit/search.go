@@ -1,6 +1,7 @@
 package curvefit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,8 +14,9 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// margin is a gain in log-likelihood that is more than rounding, and too small to matter.
-const margin = 1e-3
+// These are gains in log-likelihood. margin is more than rounding, and too small to
+// matter. A test at the 5% level cannot tell two fits apart that differ by less than indistinct.
+const margin, indistinct = 1e-3, 1.92
 
 // hasWholeStart reports whether the task gave a start for every coefficient.
 func (f *Fit) hasWholeStart() bool { return len(f.given) > 0 && !floats.HasNaN(f.given) }
@@ -30,7 +32,7 @@ func (f *Fit) fitCurve() error {
 		return f.blameRow(err)
 	}
 	if len(f.given) > 0 && !f.Data.Model.IsLinear() {
-		f.better = f.rival(err == nil)
+		f.better = cmp.Or(f.rival(err == nil), f.better)
 	}
 	switch {
 	case err == nil:
@@ -53,39 +55,64 @@ func (f *Fit) fitFromGiven() error {
 	return err
 }
 
-// searchFrom fits from the start that fit.FindStart makes of one that may be partial.
+// searchFrom fits from the starts that fit.FindStarts makes of one that may be partial.
 func (f *Fit) searchFrom(partial []float64) error {
 	f.Data.Start = partial
-	start, err := fit.FindStart(f.Data)
+	starts, err := fit.FindStarts(f.Data)
 	if err != nil {
 		return err
 	}
-	return f.fitFrom(start)
+	err = f.fitFrom(starts[0])
+	if !errors.Is(err, fit.ErrNoConvergence) {
+		return err
+	}
+	// The RSS may fall for ever as some coefficients run off. A minimum that the
+	// data cannot tell from that is of more use than no fit at all.
+	runaway := f.unfittedAt(starts[0])
+	for _, start := range starts[1:] {
+		if f.gain(f.sumAt(start, square), runaway.rss) < indistinct && f.fitFrom(start) == nil {
+			if f.leastSquares() && f.gain(f.rss, runaway.rss) > margin {
+				f.better = runaway
+			}
+			return nil
+		}
+	}
+	return err
+}
+
+// unfittedAt returns a Fit with only these coefficients, which are no minimum, and their RSS.
+func (f *Fit) unfittedAt(w []float64) *Fit {
+	return &Fit{names: f.names, estimate: fit.Estimate{W: w}, rss: f.sumAt(w, square)}
+}
+
+// gain is that in the normal log-likelihood, from one RSS to another.
+func (f *Fit) gain(from, to float64) float64 {
+	return float64(len(f.Data.Y)) / 2 * math.Log(from/to)
 }
 
 // rival returns the fit that a search without a start finds, if that is better than this one, or there is none.
 func (f *Fit) rival(fitted bool) *Fit {
 	other := *f
 	other.Data.Start = nil
-	start, err := fit.FindStart(other.Data)
-	if err != nil || fitted && (f.exact() || !f.mayLoseTo(start)) {
+	starts, err := fit.FindStarts(other.Data)
+	if err != nil || fitted && (f.exact() || !f.mayLoseTo(starts[0])) {
 		return nil
 	}
-	if err := other.fitFrom(start); err != nil {
+	best := &other
+	if other.fitFrom(starts[0]) != nil {
 		if !fitted || !f.leastSquares() {
 			return nil
 		}
-		// There may be no best fit, but there is a better one.
-		other.estimate, other.rss = fit.Estimate{W: start}, f.sumAt(start, square)
+		best = f.unfittedAt(starts[0]) // there may be no best fit, but there is a better one
 	}
 	switch {
 	case !fitted:
-	case f.leastSquares() && float64(len(f.Data.Y))/2*math.Log(f.rss/other.rss) > margin:
-	case !f.leastSquares() && *other.estimate.LogLik > *f.estimate.LogLik+margin:
+	case f.leastSquares() && f.gain(f.rss, best.rss) > margin:
+	case !f.leastSquares() && *best.estimate.LogLik > *f.estimate.LogLik+margin:
 	default:
 		return nil
 	}
-	return &other
+	return best
 }
 
 // mayLoseTo spares a second fit of all the rows where the first is plainly no worse.
@@ -192,6 +219,11 @@ func (f *Fit) beatenWarning() string {
 	gain := fmt.Sprintf("an RSS of %.6g against %.6g", f.better.rss, f.rss)
 	if !f.leastSquares() {
 		gain = fmt.Sprintf("a log-likelihood of %.3f against %.3f", *f.better.estimate.LogLik, *f.estimate.LogLik)
+	}
+	if f.better.residuals == nil && f.law == nil {
+		return fmt.Sprintf("This fit is a local minimum. There is a better fit, with %s, at %s, but the search "+
+			"found no minimum there: the data may call for a limit of the formula, with fewer coefficients.",
+			gain, f.better.values())
 	}
 	return fmt.Sprintf("There is a better fit than the one that your start leads to, with %s, at %s. "+
 		"Leave out the start to search for it.", gain, f.better.values())

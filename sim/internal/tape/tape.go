@@ -118,3 +118,28 @@ func (s Step) Operands() []int {
 	}
 	return []int{s.A, s.B, s.C}
 }
+
+// Bends lists the coefficients that each alone decide where, along the variables, an
+// abs, min, max or if switches from one branch to the other.
+func (p Program) Bends() (bends []int) {
+	first := make([]int, len(p)) // the step at which each part starts
+	for k, s := range p {
+		first[k] = k
+		for _, operand := range s.Operands() {
+			first[k] = min(first[k], first[operand])
+		}
+		var test Program
+		switch {
+		case s.Op == Select:
+			test = p[first[s.A] : s.A+1]
+		case s.Op == Call && Functions[s.Index].Name == "abs", s.Op == Call2 && Functions2[s.Index].Name != "mod":
+			test = p[first[k]:k]
+		}
+		j := test.Count(Coefficient) - 1
+		isOther := func(s Step) bool { return s.Op == Coefficient && s.Index != j }
+		if j >= 0 && test.Count(Variable) > 0 && !slices.ContainsFunc(test, isOther) && !slices.Contains(bends, j) {
+			bends = append(bends, j)
+		}
+	}
+	return bends
+}

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// The draws are judged on at most fewRows rows, and the finalists on manyRows.
-	fewRows, manyRows = 300, 5000
-	finalists         = 4
-	batchSize         = 20
+	// The draws are judged on at most fewRows rows. Of more data, the best few finalists see manyRows.
+	fewRows, manyRows  = 300, 5000
+	finalists, bestFew = 10, 3
+	batchSize          = 20
 	// A descent from a draw takes shortSteps steps, and one of a finalist longSteps.
 	shortSteps, longSteps = 25, 400
 	// maxWork bounds the time, as batches times rows times the cost of a row.
@@ -49,14 +49,15 @@ type Candidate struct {
 // the formula was finite nowhere.
 func Search(p Problem) []Candidate {
 	few := newProjection(p.Sample(fewRows))
-	found := few.gather()
-	many := few
+	many, found := few, few.gather()
 	if len(p.Y) > fewRows {
-		many = newProjection(p.Sample(manyRows))
+		many, found = newProjection(p.Sample(manyRows)), found[:min(len(found), bestFew)]
 	}
 	var best []Candidate
 	for _, c := range found {
-		best = many.rank(best, many.descend(c.W, longSteps))
+		if len(best) == 0 || c.Misfit < 1.5*found[0].Misfit+few.rounding { // a longer descent seldom gains more
+			best = many.rank(best, many.descend(c.W, longSteps))
+		}
 	}
 	for i := range best {
 		best[i] = many.tidy(best[i])

@@ -88,16 +88,25 @@ func (s *Solver) release() bool {
 // sqrt(w) at 0. It tries ever shorter moves inside, and takes the first that helps.
 func (s *Solver) leaveSteepBound(j int) bool {
 	for move := 1e12; move > 1e-24; move /= 100 {
-		clear(s.step)
-		s.step[j] = s.inward(j) * move
-		if s.fall(s.moved(s.step)) > s.at.resolution() {
-			s.held[j] = false
-			if s.accept(-1) {
-				return true
-			}
-			s.held[j] = true
-			s.linearise(&s.at)
+		if s.moveIfBetter(j, s.inward(j)*move) {
+			return true
 		}
 	}
+	return false
+}
+
+// moveIfBetter moves a held coefficient and lets it go, if that lowers the sum of squares.
+func (s *Solver) moveIfBetter(j int, move float64) bool {
+	clear(s.step)
+	s.step[j] = move
+	if !(s.fall(s.moved(s.step)) > s.at.resolution()) {
+		return false
+	}
+	s.held[j] = false
+	if s.accept(-1) {
+		return true
+	}
+	s.held[j] = true
+	s.linearise(&s.at)
 	return false
 }

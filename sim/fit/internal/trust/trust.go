@@ -29,6 +29,9 @@ type Problem struct {
 	Y     []float64
 	// Lower and Upper are both nil, or hold bounds on w, which may be infinite.
 	Lower, Upper []float64
+	// Bends lists the coefficients that each alone place a corner of the curve, as c
+	// does in max(0, x − c). A minimum is often where such a corner meets a row.
+	Bends []int
 }
 
 // A Status says how a search ended.
@@ -120,6 +123,10 @@ func (s *Solver) Solve(problem Problem, start []float64) ([]float64, Status) {
 	// A minimum that the first attempt has already beaten is no answer.
 	if second := s.try(bySize, start); second < status && second <= Redundant && s.at.misfit <= ceiling {
 		status, rank = second, s.at.rank
+		s.keep()
+	}
+	if status == Stalled && len(problem.Bends) > 0 && s.settleAtCorner() {
+		status = Converged
 		s.keep()
 	}
 	if status == Redundant && rank < s.topRank {
