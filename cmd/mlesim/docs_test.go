@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -100,8 +102,8 @@ func TestDocExamples(t *testing.T) {
 }
 
 func (e example) run(t *testing.T, dir string) {
-	for _, program := range []string{"python3", "Rscript"} {
-		if _, err := exec.LookPath(program); err != nil && strings.Contains(e.command, program) {
+	for mark, program := range map[string]string{"python3": "python3", "Rscript": "Rscript", ".R:": "Rscript"} {
+		if _, err := exec.LookPath(program); err != nil && strings.Contains(e.command, mark) {
 			t.Skipf("the next example needs %s", program)
 		}
 	}
@@ -118,13 +120,34 @@ func (e example) run(t *testing.T, dir string) {
 	}
 }
 
+// anchorsOf gives the fragments that GitHub makes of a page's headings.
+func anchorsOf(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, "#"+strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
 func TestDocLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+\.\w+|[\w.-]+/[\w./-]*)(#[\w-]*)?\)`)
+	link := regexp.MustCompile(`\]\(([\w./-]+\.\w+|[\w.-]+/[\w./-]*|)(#[\w-]*)?\)`)
 	for _, page := range docPages(t) {
 		for _, match := range link.FindAllStringSubmatch(readPage(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor := match[2]; anchor != "" && !slices.Contains(anchorsOf(readPage(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading %s", page, target, anchor)
 			}
+		}
+	}
+}
+
+func TestPagesShowTheStudyFilesThatTheyRun(t *testing.T) {
+	for page, file := range map[string]string{"README.md": "logistic.toml", "docs/tutorial.md": "rate.toml"} {
+		if !strings.Contains(readPage(t, repository+"/"+page), readPage(t, repository+"/docs/examples/"+file)) {
+			t.Errorf("%s does not show %s as it is", page, file)
 		}
 	}
 }
