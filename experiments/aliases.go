@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"io"
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -104,9 +103,6 @@ func NumberSetting(name string, value float64) Setting { return result.NumberSet
 func NewResult(kind string, study Study, workers int, started time.Time) *Result {
 	return result.New(kind, study, workers, started)
 }
-
-// ReadResult is [result.Read].
-func ReadResult(r io.Reader) (*Result, error) { return result.Read(r) }
 
 // Overall is [result.Overall].
 func Overall(rows []Row) Verdict { return result.Overall(rows) }

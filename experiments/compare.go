@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"github.com/mlesim/mlesim/experiments/internal/compare"
-	"github.com/mlesim/mlesim/experiments/result"
 )
 
 // Compare says whether any figure has moved between two results. In its rows,
@@ -19,8 +18,8 @@ func Compare(old, new *Result, alpha float64) (*Result, error) {
 }
 
 // ComparePacked is [Compare] for stored results, in about half the memory.
-func ComparePacked(old, new *result.Packed, alpha float64) (*Result, error) {
-	before := compare.Input{Result: &old.Head, Rows: old}
-	after := compare.Input{Result: &new.Head, Rows: new}
+func ComparePacked(old, new *Packed, alpha float64) (*Result, error) {
+	before := compare.Input{Result: &old.packed.Head, Rows: old.packed}
+	after := compare.Input{Result: &new.packed.Head, Rows: new.packed}
 	return compare.Results(before, after, alpha)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/internal/curvefit"
+	"github.com/mlesim/mlesim/experiments/internal/format"
 )
 
 // Fit fits a curve or a law to real data and, if the task has trials, finds by simulation
@@ -30,7 +31,7 @@ func Fit(ctx context.Context, task FitTask, o Options) (*Result, error) {
 		}
 	}
 	r := NewResult("fit", Study{Level: curve.Level, Seed: task.Seed}, o.Workers, started)
-	r.SetFit(curve)
+	setFit(r, curve)
 	r.Warnings = append(fitted.Warnings(), simulationWarnings(curve)...)
 	if s := curve.Simulation; s != nil {
 		r.Verdict, r.Tests = s.Verdict, s.Tests
@@ -61,4 +62,14 @@ func simulateFrom(ctx context.Context, fitted *curvefit.Fit, o Options) (*Result
 		return nil, blameInput(fmt.Errorf("cannot simulate with this fit as the truth: %w", err))
 	}
 	return r, err
+}
+
+// setFit gives a result its fit, and a format that no reader will take for less than it is.
+func setFit(r *Result, c *CurveFit) {
+	r.Fit = c
+	plain := c.IsNumbered() && len(c.XNames) > 0 && !c.IsLaw && !c.Weighted && c.Chi2 == nil &&
+		c.Clusters+len(c.AtBound)+len(c.Derived) == 0
+	if !plain || c.Simulation != nil && c.Simulation.Study.FormatVersion() > 1 {
+		r.Format = format.Name(2)
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mlesim/mlesim/experiments/internal/curvefit"
+	"github.com/mlesim/mlesim/experiments/internal/format"
 	"github.com/mlesim/mlesim/experiments/result"
 )
 
@@ -138,7 +139,7 @@ func gatherGroups(r *Result, groups []*group) {
 		r.Tests += g.Simulation.Tests
 		r.Partial = r.Partial || g.Simulation.Partial
 	}
-	r.SetGroups(all)
+	r.Groups, r.Format = all, format.Name(2)
 	for _, warning := range warnings {
 		r.Warnings = append(r.Warnings, "In "+strings.Join(groupsWith[warning], ", ")+": "+warning)
 	}

@@ -94,7 +94,13 @@ func TestAKnownAnswerLeavesTheoryItsTest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	without, _ := json.Marshal(result.OnTheory(read.Rows))
+	var onTheory []result.Row
+	for _, row := range read.Rows {
+		if row.Reason != result.ReasonAbsent {
+			onTheory = append(onTheory, row.OnTheory())
+		}
+	}
+	without, _ := json.Marshal(onTheory)
 	if want, _ := json.Marshal(plain.Rows); !bytes.Equal(without, want) {
 		t.Error("known answers change more than their checks")
 	}

@@ -143,7 +143,7 @@ func TestPackingKeepsEveryFieldOfARow(t *testing.T) {
 	row.Verdict = result.None
 	stored := result.New("run", result.Study{}, 1, time.Now())
 	stored.Rows = []result.Row{row}
-	read, err := result.Read(bytes.NewReader(marshalled(t, stored)))
+	read, err := experiments.ReadResult(bytes.NewReader(marshalled(t, stored)))
 	if err != nil || !reflect.DeepEqual(read.Rows, stored.Rows) {
 		t.Errorf("got %+v (%v), want %+v", read, err, row)
 	}

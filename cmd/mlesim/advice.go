@@ -6,7 +6,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/checkpoint"
 	"github.com/mlesim/mlesim/experiments/result"
-	"github.com/mlesim/mlesim/experiments/studyfile/setting"
+	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
@@ -29,7 +29,7 @@ var advice = []struct {
 // withAdvice returns an error's message as the user of the command should read it.
 func withAdvice(err error) string {
 	message := err.Error()
-	if conflict, ok := errors.AsType[*setting.Conflict](err); ok {
+	if conflict, ok := errors.AsType[*studyfile.ConflictError](err); ok {
 		message = strings.Replace(message, conflict.Error(), conflict.Spell("--"), 1)
 	}
 	for _, entry := range advice {

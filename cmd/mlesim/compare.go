@@ -58,7 +58,7 @@ func (f *compareFlags) run(con *console.Console, oldPath, newPath string) error 
 	if err != nil {
 		return err
 	}
-	result, err := experiments.ComparePacked(old, current, f.study.Trials.Alpha)
+	result, err := experiments.ComparePacked(old, current, f.study.Base().Alpha)
 	if err != nil {
 		return fmt.Errorf("cannot compare %s with %s: %w", oldPath, newPath, err)
 	}

@@ -82,7 +82,7 @@ func (f *fitFlags) check(c *cobra.Command, con *console.Console, path string) er
 	if err := f.task.Check(c.Flags().Changed); err != nil {
 		return err
 	}
-	if f.study.Trials.Count == 0 {
+	if f.study.Base().Trials == 0 {
 		con.WarnOfUnused(c.Flags().Changed, "without --trials, since nothing is simulated", "seed", "alpha")
 		if !c.Flags().Changed("by-col") && !c.Flags().Changed("y-col") { // groups are fitted side by side
 			con.WarnOfUnused(c.Flags().Changed, "without --trials, since nothing is simulated", "workers")
@@ -92,10 +92,10 @@ func (f *fitFlags) check(c *cobra.Command, con *console.Console, path string) er
 }
 
 func (f *fitFlags) run(ctx context.Context, con *console.Console, path string) error {
-	shared := &f.task.Shared
-	shared.Targets, shared.Data.Level = f.study.Process.Targets, f.study.Estimators.Level
-	shared.Trials = f.study.Trials.Count
-	shared.Seed, shared.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha
+	shared, base := &f.task.Shared, f.study.Base()
+	shared.Targets, shared.Data.Level = f.study.Targets(), base.Level
+	shared.Trials = base.Trials
+	shared.Seed, shared.Alpha = base.Seed, base.Alpha
 	f.task.File.Stdin, f.task.File.Warn = con.Stdin, con.Warn
 	tasks, err := f.task.Read(path)
 	if err != nil {

@@ -53,7 +53,7 @@ func newGenerateCommand(con *console.Console) *cobra.Command {
 		Name: "trial", Value: setting.One(&f.trial, setting.WholeFrom[int64](0)), Default: "0",
 		Usage: "the `number` of the trial, counted from 0",
 	})
-	flags.Bind(c, slices.Concat(f.study.Pick("seed"), f.study.Curves.Keys(),
+	flags.Bind(c, slices.Concat(f.study.Pick("seed"), f.study.CurveKeys(),
 		f.study.Pick("data", "set", "generator", "engine", "allow-exec"))...)
 	flags.Bind(c, setting.Key{
 		Name: "out", Value: setting.Each(&f.files, setting.Verbatim), Usage: "also write the CSV to a `file`",

@@ -50,12 +50,12 @@ run does its study again.`,
 	}
 	flags.Bind(c, slices.Concat(settings.Keys(), longKeys)...)
 	flags.Arrange(c,
-		flags.Group{Title: "Trials", Names: settings.Trials.Keys().Names()},
+		flags.Group{Title: "Trials", Names: settings.TrialKeys().Names()},
 		flags.Group{Title: "Size and noise", Names: []string{"n", "beta", "sigma", "precision", "noise"}},
 		flags.Group{Title: "A curve", Names: []string{"w", "degree", "truth"}},
-		flags.Group{Title: "Any study", Names: append(settings.Process.Keys().Names(), "model")},
-		flags.Group{Title: "Fixed x", Names: settings.Curves.Keys().Names()},
-		flags.Group{Title: "Estimators", Names: append(settings.Estimators.Keys().Names(), "timeout", "allow-exec")},
+		flags.Group{Title: "Any study", Names: append(settings.ProcessKeys().Names(), "model")},
+		flags.Group{Title: "Fixed x", Names: settings.CurveKeys().Names()},
+		flags.Group{Title: "Estimators", Names: append(settings.EstimatorKeys().Names(), "timeout", "allow-exec")},
 		flags.Group{Title: "Output", Names: []string{"format", "out", "plots", "plot-format", "save-estimates"}},
 		flags.Group{Title: "Running"},
 	)

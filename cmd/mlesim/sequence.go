@@ -44,7 +44,7 @@ A source file holds a Markov chain of any order, or a hidden Markov model:
 			return long.Run(c.Context(), con, s, settings.Workers, 0)
 		},
 	}
-	flags.Bind(c, slices.Concat(settings.Sequences.Keys(), settings.Trials.SequenceKeys(), runKeys)...)
+	flags.Bind(c, slices.Concat(settings.SequenceKeys(), runKeys)...)
 	namesOrFiles := cobra.FixedCompletions(sequence.BuiltinNames(), cobra.ShellCompDirectiveDefault)
 	_ = c.RegisterFlagCompletionFunc("source", namesOrFiles) // the flag exists
 	return c

@@ -134,8 +134,8 @@ func (f *summarizeFlags) run(ctx context.Context, con *console.Console, path str
 	defer file.Close()
 	f.summary.Source, f.summary.Reference = file.Name(), norm.NFC.String(f.summary.Reference)
 	f.summary.Wide = file.IsWide()
-	f.summary.Level = cmp.Or(file.Level, f.study.Estimators.Level)
-	if f.hasLevel && f.summary.Level != f.study.Estimators.Level {
+	f.summary.Level = cmp.Or(file.Level, f.study.Base().Level)
+	if f.hasLevel && f.summary.Level != f.study.Base().Level {
 		return fmt.Errorf("%s holds intervals at the level %g: leave out --level", file.Name(), file.Level)
 	}
 	if f.columns.IsZero() && file.Level == 0 && !f.hasLevel {

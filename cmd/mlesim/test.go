@@ -98,7 +98,7 @@ func (f *testFlags) bind(c *cobra.Command) {
 	trials := shared.Find("trials")
 	trials.Default = ""
 	trials.Usage = "the `number` of data sets in each statistical case (default 1000, or 4000 for valid)"
-	flags.Bind(c, slices.Concat(shared, f.output.Keys(), f.study.Curves.Keys())...)
+	flags.Bind(c, slices.Concat(shared, f.output.Keys(), f.study.CurveKeys())...)
 	// One process never reaches the ceiling of workers. The model stays so as to be refused with a reason.
 	flags.Hide(c, "workers", "model")
 }
@@ -150,13 +150,14 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 	if f.battery.Expect == "valid" {
 		con.WarnOfUnused(c.Flags().Changed, "with --expect valid, which has no built-in fit to agree with", "min-digits")
 	}
-	if err := f.output.Check(con, f.study.Curves.XFile.Path); err != nil {
+	if err := f.output.Check(con, f.study.XFile().Path); err != nil {
 		return err
 	}
 	b := f.battery
-	b.Trials = f.study.Trials.Count
-	b.Seed, b.Alpha = f.study.Trials.Seed, f.study.Trials.Alpha
-	b.Level, b.Engine = f.study.Estimators.Level, f.study.Estimators.Engine
+	base := f.study.Base()
+	b.Trials = base.Trials
+	b.Seed, b.Alpha = base.Seed, base.Alpha
+	b.Level, b.Engine = base.Level, base.Engine
 	b.Timeout = f.study.Timeout
 	b.Matrix = len(f.with) > 0
 	b.Weights, b.Predict = slices.Contains(f.with, "weights"), slices.Contains(f.with, "predict")
@@ -172,12 +173,12 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 
 // chooseCases puts the user's own cases in place of the default ones, if flags give any.
 func (f *testFlags) chooseCases(c *cobra.Command, con *console.Console, b *estimatortest.Battery) error {
-	given := slices.DeleteFunc(f.study.Curves.Keys().Names(), func(name string) bool { return !c.Flags().Changed(name) })
+	given := slices.DeleteFunc(f.study.CurveKeys().Names(), func(name string) bool { return !c.Flags().Changed(name) })
 	if len(given) == 0 {
 		return nil
 	}
 	if slices.Equal(given, []string{"degree"}) {
-		b.Degrees = f.study.Curves.Grid.Degree
+		b.Degrees = f.study.Degrees()
 		return nil
 	}
 	own, err := f.study.Options(con, c, nil).Study()

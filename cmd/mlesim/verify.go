@@ -77,8 +77,8 @@ func (f *verifyFlags) run(ctx context.Context, con *console.Console, names []str
 	if f.list {
 		return f.listClaims(con, names)
 	}
-	trials := f.study.Trials
-	s := experiments.Study{Trials: trials.Count, Seed: trials.Seed, Alpha: trials.Alpha, Claims: names}
+	s := f.study.Base()
+	s.Claims = names
 	options, wipe := con.RunOptions(f.study.Workers)
 	result, err := claims.Verify(ctx, s, options)
 	wipe()

@@ -1,5 +1,6 @@
 // Package atomicfile writes files so that a reader, or a crash, finds either
-// the old contents or the new, and never a part.
+// the old contents or the new, and never a part. Checkpoints are saved with it, and
+// it is for programs that want to save their reports as safely.
 package atomicfile
 
 import (
@@ -16,17 +17,21 @@ import (
 )
 
 // Write replaces the file at path with what write produces. On any error the
-// old file stays as it was.
+// old file stays as it was. The writer is buffered, and keeps its first error.
+//
+// An old file keeps its permissions, a symbolic link is followed, and a device or
+// pipe is written to directly. The first time for each path, Write removes what
+// killed writers of that path left behind.
 func Write(path string, write func(io.Writer) error) error {
-	f, err := Create(path)
+	f, err := create(path)
 	if err != nil {
 		return err
 	}
-	defer f.Abort()
+	defer f.abort()
 	if err := write(f); err != nil {
 		return err
 	}
-	return f.Commit()
+	return f.commit()
 }
 
 // Check reports whether path could be written, and leaves it as it is. Asking
@@ -35,18 +40,18 @@ func Check(path string) error {
 	if info, err := os.Stat(path); err == nil && isStream(info) {
 		return nil // opening a pipe would block, and closing it would end its reader
 	}
-	f, err := Create(path)
+	f, err := create(path)
 	if err != nil {
 		return err
 	}
-	f.Abort()
+	f.abort()
 	return nil
 }
 
-// A File is a buffered replacement for a file, which takes effect on Commit.
-type File struct {
+// A replacement is the new contents of a file, buffered. It takes effect on commit.
+type replacement struct {
 	path   string // as the user gave it, for messages
-	target string // what Commit replaces; empty when writing straight to a stream
+	target string // what commit replaces; empty when writing straight to a stream
 	file   *os.File
 	buf    *bufio.Writer
 	closed bool
@@ -55,11 +60,9 @@ type File struct {
 	release func()
 }
 
-// Create starts a replacement for path. An old file keeps its permissions, a
-// symbolic link is followed, and a device or pipe is written to directly. The
-// first time for each path, it removes what killed writers of that path left behind.
-func Create(path string) (*File, error) {
-	f := &File{path: path}
+// create starts a replacement for path.
+func create(path string) (*replacement, error) {
+	f := &replacement{path: path}
 	if err := f.open(); err != nil {
 		return nil, f.explain(err)
 	}
@@ -67,7 +70,7 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
-func (f *File) open() error {
+func (f *replacement) open() error {
 	if f.path == "" {
 		return errors.New("the name is empty")
 	}
@@ -95,7 +98,7 @@ func (f *File) open() error {
 }
 
 // Write adds p to the new contents.
-func (f *File) Write(p []byte) (int, error) {
+func (f *replacement) Write(p []byte) (int, error) {
 	if f.closed {
 		return 0, f.explain(fs.ErrClosed)
 	}
@@ -103,12 +106,12 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, f.explain(err)
 }
 
-// Commit makes the new contents durable and puts them in place.
-func (f *File) Commit() error {
+// commit makes the new contents durable and puts them in place.
+func (f *replacement) commit() error {
 	if f.closed {
 		return f.explain(fs.ErrClosed)
 	}
-	defer f.Abort()
+	defer f.abort()
 	if err := f.buf.Flush(); err != nil {
 		return f.explain(err)
 	}
@@ -132,9 +135,9 @@ func (f *File) Commit() error {
 	return nil
 }
 
-// Abort discards the new contents. After Commit it does nothing, so it can be
+// abort discards the new contents. After commit it does nothing, so it can be
 // deferred.
-func (f *File) Abort() {
+func (f *replacement) abort() {
 	if f.closed {
 		return
 	}
@@ -180,7 +183,7 @@ func syncDir(dir string) {
 }
 
 // explain names the user's file in place of the temporary one.
-func (f *File) explain(err error) error {
+func (f *replacement) explain(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -94,10 +94,10 @@ func TestFullDevice(t *testing.T) {
 
 func TestANewWriterSweepsOnlyWhatDeadWritersLeft(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a")
-	alive, err := Create(path)
+	alive, err := create(path)
 	must(t, err)
 	for _, p := range []string{path, path + ".b"} {
-		f, err := Create(p)
+		f, err := create(p)
 		must(t, err)
 		f.file.Close() // as a killed process leaves it
 		f.release()
@@ -107,6 +107,6 @@ func TestANewWriterSweepsOnlyWhatDeadWritersLeft(t *testing.T) {
 	must(t, Write(path, text("kept")))
 	wantFolder(t, path, "kept", 4)
 	must(t, text("later")(alive))
-	must(t, alive.Commit())
+	must(t, alive.commit())
 	wantFolder(t, path, "later", 3)
 }

@@ -1,4 +1,6 @@
 // Package charset turns the bytes of a data file or a study file into text.
+// It is for programs that read data files of their own, as studyfile.Options.ReadData
+// does, and should take the encodings that mlesim takes.
 package charset
 
 import (

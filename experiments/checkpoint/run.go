@@ -4,6 +4,9 @@
 // of a study, and [Merge] joins the parts. The files hold tallies bit for bit, so the
 // rows are those of one unbroken run. Every kind of study is served alike, since
 // only its settings are compared and its tallies added.
+//
+// Those three are all that most programs need. The rest, around [Header], is for one
+// that hands shards to a cluster and watches their folder, as mlesim submit does.
 package checkpoint
 
 import (

@@ -30,17 +30,6 @@ const (
 	AgainstAtMost  Standard = "at_most"
 )
 
-// AddCheck holds the row to a known answer too. Judge gives the verdicts.
-func (r *Row) AddCheck(c Check) {
-	if len(r.Checks) == 0 && (r.Test != "" || r.Verdict != None) {
-		r.Checks = []Check{{
-			Against: AgainstTheory, Expected: r.Theory, Test: r.Test, PValue: r.PValue, Verdict: r.Verdict,
-			Reason: r.Reason,
-		}}
-	}
-	r.Checks = append(r.Checks, c)
-}
-
 // judgeChecks gives the row the worst verdict of its checks, and the test with the least p-value.
 func (r *Row) judgeChecks(threshold float64) {
 	r.Verdict = None
@@ -59,17 +48,6 @@ func (r *Row) judgeChecks(threshold float64) {
 			r.Test, r.PValue = c.Test, c.PValue
 		}
 	}
-}
-
-// OnTheory returns the rows that their study would have without known answers.
-func OnTheory(all []Row) []Row {
-	rows := make([]Row, 0, len(all))
-	for i := range all {
-		if all[i].Reason != ReasonAbsent {
-			rows = append(rows, all[i].OnTheory())
-		}
-	}
-	return rows
 }
 
 // OnTheory returns the row as it would be without known answers.

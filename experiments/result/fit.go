@@ -184,16 +184,6 @@ func (c *CurveFit) IsNumbered() bool {
 	return true
 }
 
-// SetFit gives a result its fit, and a format that no reader will take for less than it is.
-func (r *Result) SetFit(c *CurveFit) {
-	r.Fit = c
-	plain := c.IsNumbered() && len(c.XNames) > 0 && !c.IsLaw && !c.Weighted && c.Chi2 == nil &&
-		c.Clusters+len(c.AtBound)+len(c.Derived) == 0
-	if !plain || c.Simulation != nil && c.Simulation.Study.FormatVersion() > 1 {
-		r.Format = formatPrefix + "2"
-	}
-}
-
 // Fits returns the groups, or the lone fit as a group without a name.
 func (r *Result) Fits() []GroupFit {
 	if r.Fit != nil {
@@ -201,9 +191,6 @@ func (r *Result) Fits() []GroupFit {
 	}
 	return r.Groups
 }
-
-// SetGroups is SetFit for several fits.
-func (r *Result) SetGroups(groups []GroupFit) { r.Groups, r.Format = groups, formatPrefix+"2" }
 
 // A GroupFit is one of several fits of the same model. In JSON the keys of the fit stand beside its own.
 type GroupFit struct {

@@ -3,20 +3,18 @@ package result
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"time"
 
+	"github.com/mlesim/mlesim/experiments/internal/format"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/process"
 )
 
-// A stored result names its format as formatPrefix and a version, from 1 to newestFormat.
-const (
-	formatPrefix = "mlesim-result/"
-	newestFormat = 2
-)
+// ErrUnreadable marks a file that is no result, or a damaged one.
+var ErrUnreadable = errors.New("save a result as JSON")
 
 // A Result is what every kind of study ends in. Its JSON form is the stored
 // result that later versions keep reading.
@@ -68,7 +66,7 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	return json.Marshal(flatResult{(*resultFields)(&r), r.Fit})
 }
 
-// UnmarshalJSON undoes MarshalJSON. Read a file with [Read], which checks it too.
+// UnmarshalJSON undoes MarshalJSON. Read a file with experiments.ReadResult, which checks it too.
 func (r *Result) UnmarshalJSON(data []byte) error {
 	flat := flatResult{resultFields: (*resultFields)(r)}
 	err := json.Unmarshal(data, &flat)
@@ -112,7 +110,7 @@ type RunInfo struct {
 // given time and ends now.
 func New(kind string, study Study, workers int, started time.Time) *Result {
 	return &Result{
-		Format:  formatPrefix + strconv.Itoa(study.FormatVersion()),
+		Format:  format.Name(study.FormatVersion()),
 		Kind:    kind,
 		Study:   study,
 		Verdict: None,

@@ -122,6 +122,7 @@ func NewRow(scenario Label, estimator, target string, measure Measure) Row {
 // UnmarshalJSON leaves a figure whose key is missing undefined, not zero.
 func (r *Row) UnmarshalJSON(data []byte) error {
 	type fields Row
-	*r = unreadRow()
+	*r = NewRow(nil, "", "", "")
+	r.Verdict = ""
 	return json.Unmarshal(data, (*fields)(r))
 }

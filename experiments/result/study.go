@@ -1,5 +1,6 @@
-// Package result holds studies and their results as plain data, and reads stored
-// ones. It runs nothing: package experiments does, and has an alias for each type here.
+// Package result holds studies and their results as plain data, with the keys that
+// they have in JSON. It is for programs that read figures and verdicts. It runs nothing
+// and opens no file: package experiments does, and has aliases for the main types here.
 package result
 
 import (

@@ -14,8 +14,8 @@ import (
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// Curves is a grid of scenarios: how data are drawn, and what curve is fitted.
-type Curves struct {
+// curveSettings is a grid of scenarios: how data are drawn, and what curve is fitted.
+type curveSettings struct {
 	Grid experiments.Grid
 	// N holds numbers, or with data lines also formulas, in place of Grid.N.
 	N []string
@@ -30,15 +30,15 @@ type DataFile struct {
 	Path, Column             string
 	Decimal, Encoding, Sheet string
 	Lines                    string // FROM:TO, the lines that hold the table
-	// Every asks for every numeric column, in place of one x.
-	Every bool
+	// AllColumns asks for every numeric column, in place of one x.
+	AllColumns bool
 }
 
 // explicitPoints are the keys that give the points themselves, and not a design.
 var explicitPoints = []string{"x", "x-file", "x-col"}
 
-// Keys returns the keys that set c. They are those that a [[scenario]] table takes.
-func (c *Curves) Keys() setting.Keys {
+// keys returns the keys that set c. They are those that a [[scenario]] table takes.
+func (c *curveSettings) keys() setting.Keys {
 	grid, base := &c.Grid, &c.Grid.Base
 	return setting.Keys{{
 		Name: "n", Value: setting.List(&c.N, parseRows), Replaces: explicitPoints,
@@ -125,23 +125,23 @@ func parseRange(text string) ([2]float64, error) {
 }
 
 var (
-	errTwoNoises = &setting.Conflict{
-		Format: "%s, %s and %s are three ways to set the noise: give only one of them",
-		Keys:   []string{"beta", "sigma", "precision"},
+	errTwoNoises = &ConflictError{
+		format: "%s, %s and %s are three ways to set the noise: give only one of them",
+		keys:   []string{"beta", "sigma", "precision"},
 	}
-	errTwoPoints = &setting.Conflict{
-		Format: "both %s and %s give the points: use only one of them",
-		Keys:   []string{"x", "x-file"},
+	errTwoPoints = &ConflictError{
+		format: "both %s and %s give the points: use only one of them",
+		keys:   []string{"x", "x-file"},
 	}
-	errColumnOfNothing = &setting.Conflict{
-		Format: "%s names a column of %s: give that too",
-		Keys:   []string{"x-col", "x-file"},
+	errColumnOfNothing = &ConflictError{
+		format: "%s names a column of %s: give that too",
+		keys:   []string{"x-col", "x-file"},
 	}
 	errNoReader = errors.New("x-file needs a reader of data files: set Options.ReadData, or list the points as x")
 )
 
 // grid returns the grid with its sizes, variances and points in place.
-func (c Curves) grid(o Options) (grid experiments.Grid, err error) {
+func (c curveSettings) grid(o Options) (grid experiments.Grid, err error) {
 	grid = c.Grid
 	grid.Base.Design = model.Design(c.Design)
 	for _, text := range c.N {
@@ -165,7 +165,7 @@ func (c Curves) grid(o Options) (grid experiments.Grid, err error) {
 }
 
 // variances returns β, in whichever of its three forms it was given.
-func (c Curves) variances() ([]float64, error) {
+func (c curveSettings) variances() ([]float64, error) {
 	variances := slices.Clone(c.Grid.Beta)
 	for _, sigma := range c.Sigma {
 		variances = append(variances, roundVariance(sigma*sigma))
@@ -180,7 +180,7 @@ func (c Curves) variances() ([]float64, error) {
 }
 
 // points returns the columns that x or x-file gives, if either does.
-func (c Curves) points(o Options) (none trial.Data, _ error) {
+func (c curveSettings) points(o Options) (none trial.Data, _ error) {
 	switch x := c.Grid.Base.X; {
 	case c.XFile.Path == "" && c.XFile.Column != "":
 		return none, errColumnOfNothing
@@ -205,11 +205,11 @@ func roundVariance(beta float64) float64 {
 
 // curveStudy returns the study of curves that the settings describe, over a file if there is one.
 func (l *loader) curveStudy() (experiments.Study, error) {
-	for _, key := range l.settings.Process.Keys() {
+	for _, key := range l.settings.process.keys() {
 		if l.has(key.Name) {
-			return experiments.Study{}, &setting.Conflict{
-				Format: "%s is for a study that has %s, %s or %s: give one of them, or leave it out",
-				Keys:   append([]string{key.Name}, originKeys...),
+			return experiments.Study{}, &ConflictError{
+				format: "%s is for a study that has %s, %s or %s: give one of them, or leave it out",
+				keys:   append([]string{key.Name}, originKeys...),
 			}
 		}
 	}
@@ -217,27 +217,26 @@ func (l *loader) curveStudy() (experiments.Study, error) {
 	if err != nil {
 		return study, err
 	}
-	err = l.eachGrid(l.settings.Curves.Keys(), func() error { return l.addCurves(&study) })
+	err = l.eachGrid(l.settings.curves.keys(), func() error { return l.addCurves(&study) })
 	return study, err
 }
 
 // decodeStudy decodes the top of the file, and returns the study without its scenarios.
 func (l *loader) decodeStudy(defaultEstimators ...string) (experiments.Study, error) {
 	s := &l.settings
-	if err := l.decodeTop(s.Trials.Keys(), s.Curves.Keys(), s.Process.Keys(), s.Estimators.Keys()); err != nil {
+	if err := l.decodeTop(s.trials.keys(), s.curves.keys(), s.process.keys(), s.estimators.keys()); err != nil {
 		return experiments.Study{}, err
 	}
-	estimators := s.Estimators
+	estimators := s.estimators
 	err := l.file.addPrograms(&estimators, !l.overridden["exec"])
-	study := s.Trials.study()
-	study.Estimators, study.Common = estimators.list(defaultEstimators...), estimators.Common
-	study.Level, study.Engine = estimators.Level, estimators.Engine
+	study := s.Base()
+	study.Estimators = estimators.list(defaultEstimators...)
 	return study, err
 }
 
 // addCurves adds the grid that the settings describe at present.
 func (l *loader) addCurves(study *experiments.Study) error {
-	grid, err := l.settings.Curves.grid(l.Options)
+	grid, err := l.settings.curves.grid(l.Options)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
-// Estimators says which estimators take part in a study, and how they run.
-type Estimators struct {
+// estimatorSettings says which estimators take part in a study, and how they run.
+type estimatorSettings struct {
 	// Names lists built-in estimators, and may give programs their place.
 	Names    []string
 	Programs []sim.Estimator
@@ -21,8 +21,8 @@ type Estimators struct {
 	Common   bool
 }
 
-// Keys returns the keys that set e.
-func (e *Estimators) Keys() setting.Keys {
+// keys returns the keys that set e.
+func (e *estimatorSettings) keys() setting.Keys {
 	names := append(fit.Names(), "firth")
 	return setting.Keys{{
 		Name: "estimators", Value: setting.List(&e.Names, setting.Word), Choices: names,
@@ -67,7 +67,7 @@ func splitCommand(command string) ([]string, error) {
 }
 
 // list returns the study's estimators. A program goes where Names has it, and else last.
-func (e Estimators) list(defaults ...string) []sim.Estimator {
+func (e estimatorSettings) list(defaults ...string) []sim.Estimator {
 	names := e.Names
 	if len(names) == 0 {
 		names = defaults
@@ -100,7 +100,7 @@ func indexOf(estimators []sim.Estimator, name string) int {
 
 // addPrograms adds the [[estimator]] tables to e. The file's programs start in its
 // folder, and so do those that e has already if they came from the file.
-func (f *file) addPrograms(e *Estimators, execIsFromFile bool) error {
+func (f *file) addPrograms(e *estimatorSettings, execIsFromFile bool) error {
 	dir, err := filepath.Abs(filepath.Dir(f.path))
 	if err != nil {
 		return err

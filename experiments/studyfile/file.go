@@ -95,7 +95,7 @@ func (f *file) set(key *setting.Key, e entry) error {
 		key.Value.SetWords(values)
 		return f.checkEscapes(e, values[0])
 	}
-	if key.Path != setting.NoPath {
+	if key.Path != 0 {
 		for i, path := range values {
 			if err := f.checkEscapes(e, path); err != nil {
 				return err
@@ -104,7 +104,7 @@ func (f *file) set(key *setting.Key, e entry) error {
 		}
 	}
 	if form := key.Value.Form; form != setting.Repeated && form != setting.Named {
-		if len(values) > 1 && (form == setting.Single || key.Path != setting.NoPath) {
+		if len(values) > 1 && (form == setting.Single || key.Path != 0) {
 			return f.errorf(e.line, "%s takes one value, not a list", e.key)
 		}
 		values = []string{strings.Join(values, ",")}

@@ -44,7 +44,7 @@ func newLoader(o Options) *loader {
 	l := &loader{Options: o, settings: o.Overlay, seen: map[seenScenario]bool{}, sourceNames: map[string]string{}}
 	l.clear(l.settings.keys())
 	if !o.Given("seed") {
-		l.settings.Trials.Seed = defaultSeed // the one default that a Study does not take for 0
+		l.settings.trials.Seed = defaultSeed // the one default that a Study does not take for 0
 	}
 	return l
 }

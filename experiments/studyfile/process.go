@@ -14,9 +14,9 @@ import (
 	"github.com/mlesim/mlesim/sim/process"
 )
 
-// Process holds the settings of a study whose data come from lines, a generator,
-// or a model with named parameters. It takes n, the noise, x and the model from Curves.
-type Process struct {
+// processSettings holds the settings of a study whose data come from lines, a generator,
+// or a model with named parameters. It takes n, the noise, x and the model from curveSettings.
+type processSettings struct {
 	Data      []string
 	Generator []string
 	Known     []string
@@ -28,8 +28,8 @@ type Process struct {
 // originKeys are the keys that make a study one of a process.
 var originKeys = []string{"data", "generator", "set"}
 
-// Keys returns the keys that set p.
-func (p *Process) Keys() setting.Keys {
+// keys returns the keys that set p.
+func (p *processSettings) keys() setting.Keys {
 	generator := setting.One(&p.Generator, splitCommand)
 	generator.Form, generator.SetWords = setting.Single, func(words []string) { p.Generator = words }
 	return setting.Keys{{
@@ -98,10 +98,10 @@ func overlaid(under, over []process.Definition) []process.Definition {
 func (l *loader) processStudy() (experiments.Study, error) {
 	for _, key := range []string{"w", "degree", "truth"} {
 		if l.has(key) {
-			return experiments.Study{}, &setting.Conflict{
-				Format: "%s describes a curve, and this study has %s, %s or %s: " +
+			return experiments.Study{}, &ConflictError{
+				format: "%s describes a curve, and this study has %s, %s or %s: " +
 					"write the curve out in the data or the model",
-				Keys: append([]string{key}, originKeys...),
+				keys: append([]string{key}, originKeys...),
 			}
 		}
 	}
@@ -135,8 +135,8 @@ func (l *loader) processStudy() (experiments.Study, error) {
 
 // spec returns all of the process that holds for the whole study.
 func (l *loader) spec() (*process.Spec, error) {
-	p, over := l.settings.Process, l.Overlay.Process
-	curves := l.settings.Curves
+	p, over := l.settings.process, l.Overlay.process
+	curves := l.settings.curves
 	spec := &process.Spec{
 		Data:     strings.Join(p.Data, "\n"),
 		Design:   model.Design(curves.Design),
@@ -158,7 +158,7 @@ func (l *loader) spec() (*process.Spec, error) {
 		}
 		spec.Generator.Dir = dir
 	}
-	curves.XFile.Every = curves.XFile.Column == ""
+	curves.XFile.AllColumns = curves.XFile.Column == ""
 	fixed, err := curves.points(l.Options)
 	for k, values := range fixed.Columns {
 		spec.Columns = append(spec.Columns, process.Column{Name: fixed.Names[k], Values: values})
@@ -175,9 +175,9 @@ func (l *loader) given(key string, definitions []process.Definition) []process.D
 
 // processGrid returns the grid that the settings describe at present.
 func (l *loader) processGrid() (grid process.Grid, err error) {
-	curves := l.settings.Curves
+	curves := l.settings.curves
 	grid.N, grid.Noise = curves.N, curves.Grid.Noise
-	for _, d := range overlaid(l.settings.Process.Set, l.given("set", l.Overlay.Process.Set)) {
+	for _, d := range overlaid(l.settings.process.Set, l.given("set", l.Overlay.process.Set)) {
 		values, err := setting.ListOf(parseValue)(d.Formula)
 		if err != nil {
 			return grid, fmt.Errorf("the value of %s: %w", d.Name, err)

@@ -15,8 +15,8 @@ import (
 	"github.com/mlesim/mlesim/sim/sequence"
 )
 
-// Sequences is a grid of scenarios for token sequences.
-type Sequences struct {
+// sequenceSettings is a grid of scenarios for token sequences.
+type sequenceSettings struct {
 	// Sources holds built-in names and paths of JSON files.
 	Sources    []string
 	Objectives []string
@@ -27,8 +27,8 @@ type Sequences struct {
 	Segments, Memories []int
 }
 
-// Keys returns the keys that set s. They are those that a [[scenario]] table takes.
-func (s *Sequences) Keys() setting.Keys {
+// keys returns the keys that set s. They are those that a [[scenario]] table takes.
+func (s *sequenceSettings) keys() setting.Keys {
 	return setting.Keys{{
 		Name: "source", Value: setting.Items(&s.Sources, parseSources),
 		Usage: "`list` of sources: " + strings.Join(sequence.BuiltinNames(), ", ") + " or FILE.json (default hmm3)",
@@ -82,7 +82,7 @@ func parseLearner(text string) (sequence.Learner, error) {
 
 // hasSequenceKey reports whether the file has a key that only a study of sequences has.
 func (f *file) hasSequenceKey() bool {
-	keys := new(Sequences).Keys()
+	keys := new(sequenceSettings).keys()
 	for _, t := range append([]table{f.top}, f.scenarios...) {
 		if slices.ContainsFunc(t.entries, func(e entry) bool { return keys.Find(e.key) != nil }) {
 			return true
@@ -93,11 +93,11 @@ func (f *file) hasSequenceKey() bool {
 
 // refuseCurveKeys refuses an overlay that a study of sequences, of the given name, has no use for.
 func (l *loader) refuseCurveKeys(name string) error {
-	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Estimators.Keys()) {
+	for _, key := range slices.Concat(l.settings.curves.keys(), l.settings.estimators.keys()) {
 		if l.Given(key.Name) {
 			name := strings.ReplaceAll(name, "%", "%%")
 			format := "%s is for curves, and " + name + " is a study of sequences: leave it out"
-			return &setting.Conflict{Format: format, Keys: []string{key.Name}}
+			return &ConflictError{format: format, keys: []string{key.Name}}
 		}
 	}
 	return nil
@@ -112,11 +112,11 @@ func (l *loader) sequenceStudy() (experiments.Study, error) {
 		return experiments.Study{}, l.file.errorf(tables[0].line,
 			"a study of sequences has no [[estimator]]: choose with objective and learner")
 	}
-	scenarioKeys := l.settings.Sequences.Keys()
-	if err := l.decodeTop(l.settings.Trials.SequenceKeys(), scenarioKeys); err != nil {
+	scenarioKeys := l.settings.sequences.keys()
+	if err := l.decodeTop(l.settings.trials.sequenceKeys(), scenarioKeys); err != nil {
 		return experiments.Study{}, err
 	}
-	study := l.settings.Trials.study()
+	study := l.settings.trials.study()
 	study.Sequence = &experiments.SequenceStudy{Sources: map[string]sequence.Definition{}}
 	err := l.eachGrid(scenarioKeys, func() error { return l.addSequences(study.Sequence) })
 	return study, err
@@ -124,7 +124,7 @@ func (l *loader) sequenceStudy() (experiments.Study, error) {
 
 // addSequences adds the grid that the settings describe at present.
 func (l *loader) addSequences(study *experiments.SequenceStudy) error {
-	s := l.settings.Sequences
+	s := l.settings.sequences
 	cells := 1.0
 	lengths := []int{
 		len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Segments), len(s.Memories),

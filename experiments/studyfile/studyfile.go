@@ -1,9 +1,9 @@
-// Package studyfile reads studies that are written in TOML.
+// Package studyfile reads studies that are written in TOML. Most programs need only
+// [Load].
 //
-// [Load] returns the study in a file. A file's keys decode into [Settings]. The
-// flags of the mlesim command are made from the same tables of keys and overlay the
-// file, so the two cannot come to mean different things. To add a setting, give it
-// a field in its group and an entry in that group's Keys.
+// The rest is for a program that, like the mlesim command, lets flags override the
+// file. It makes its flags from the keys of a [Settings], which are also the keys of
+// the file, so the two cannot come to mean different things.
 package studyfile
 
 import (
@@ -19,21 +19,6 @@ import (
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim/trial"
 )
-
-// Settings is a study as people write it: lists that multiply into a grid, and
-// names of files that are not read yet.
-type Settings struct {
-	Trials     Trials
-	Estimators Estimators
-	Curves     Curves
-	Process    Process
-	Sequences  Sequences
-}
-
-// keys returns the keys of every kind of study.
-func (s *Settings) keys() setting.Keys {
-	return slices.Concat(s.Trials.Keys(), s.Estimators.Keys(), s.Curves.Keys(), s.Process.Keys(), s.Sequences.Keys())
-}
 
 // Options say what overlays a study file, and how to read the files that it names.
 // The zero value is what [Load] uses.
@@ -71,20 +56,17 @@ var commandKeys = []string{
 // Load returns the study in a file, ready for [experiments.Run]. Paths in it are
 // relative to the file. Running it starts the programs that it names, so trust a
 // study file as you would a script.
-func Load(path string) (experiments.Study, error) { return Options{}.Load(path) }
-
-// Load is [Load] with options.
-func (o Options) Load(path string) (experiments.Study, error) {
+func Load(path string) (experiments.Study, error) {
 	in, err := os.Open(path)
 	if err != nil {
 		return experiments.Study{}, inFile(path, err)
 	}
 	defer in.Close()
-	return o.Read(path, in)
+	return Options{}.Read(path, in)
 }
 
-// Read is Load for a file that is open. Path names it in errors, and is what paths
-// in it are relative to.
+// Read is [Load] with options, for a file that is open. Path names it in errors, and
+// is what paths in it are relative to.
 func (o Options) Read(path string, in io.Reader) (experiments.Study, error) {
 	l := newLoader(o)
 	l.file.path = path
@@ -106,16 +88,16 @@ func (o Options) Change(study experiments.Study) (experiments.Study, error) {
 			return study, err
 		}
 	}
-	for _, key := range slices.Concat(l.settings.Curves.Keys(), l.settings.Process.Keys(), l.settings.Sequences.Keys()) {
+	for _, key := range slices.Concat(l.settings.curves.keys(), l.settings.process.keys(), l.settings.sequences.keys()) {
 		if l.Given(key.Name) {
-			return study, &setting.Conflict{
-				Format: "%s cannot change the scenarios of a saved study: give all the settings, or a study file, " +
+			return study, &ConflictError{
+				format: "%s cannot change the scenarios of a saved study: give all the settings, or a study file, " +
 					"in its place",
-				Keys: []string{key.Name},
+				keys: []string{key.Name},
 			}
 		}
 	}
-	trials, estimators := l.settings.Trials, l.settings.Estimators
+	trials, estimators := l.settings.trials, l.settings.estimators
 	if l.Given("seed") {
 		study.Seed = trials.Seed
 	}

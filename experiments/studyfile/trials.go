@@ -10,8 +10,8 @@ import (
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 )
 
-// Trials holds the settings that every kind of study has.
-type Trials struct {
+// trialSettings holds the settings that every kind of study has.
+type trialSettings struct {
 	Count int64
 	Seed  uint64
 	Alpha float64
@@ -19,8 +19,8 @@ type Trials struct {
 
 const defaultSeed = 1
 
-// Keys returns the keys that set t.
-func (t *Trials) Keys() setting.Keys {
+// keys returns the keys that set t.
+func (t *trialSettings) keys() setting.Keys {
 	return setting.Keys{{
 		Name: "trials", Value: setting.One(&t.Count, setting.WholeFrom[int64](2)), Default: "10000",
 		Usage: "the `number` of data sets to draw and refit, also as 1e8 or 10_000",
@@ -33,9 +33,9 @@ func (t *Trials) Keys() setting.Keys {
 	}}
 }
 
-// SequenceKeys is Keys for a study of sequences, in which one network is worth training.
-func (t *Trials) SequenceKeys() setting.Keys {
-	keys := t.Keys()
+// sequenceKeys is keys for a study of sequences, in which one network is worth training.
+func (t *trialSettings) sequenceKeys() setting.Keys {
+	keys := t.keys()
 	*keys.Find("trials") = setting.Key{
 		Name: "trials", Value: setting.One(&t.Count, setting.WholeFrom[int64](1)),
 		Usage: "the `number` of samples to draw and fit (default 10000, or 4 with xlnet)",
@@ -43,7 +43,7 @@ func (t *Trials) SequenceKeys() setting.Keys {
 	return keys
 }
 
-func (t Trials) study() experiments.Study {
+func (t trialSettings) study() experiments.Study {
 	return experiments.Study{Trials: t.Count, Seed: t.Seed, Alpha: t.Alpha}
 }
 

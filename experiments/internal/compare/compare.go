@@ -24,7 +24,7 @@ type Slice []result.Row
 func (s Slice) Len() int             { return len(s) }
 func (s Slice) Row(i int) result.Row { return s[i] }
 
-// onTheory is result.OnTheory without a copy of the rows.
+// onTheory is the rows that their study would have without known answers.
 type onTheory struct {
 	all    Rows
 	places []int32

@@ -16,7 +16,7 @@ const (
 	Row = 232
 	// ComparedRow adds its Change, and its share of the count of tests.
 	ComparedRow = Row + 48 + 16
-	// packedRow is a row of a result.Packed, and its entry in the index of a comparison.
+	// packedRow is a row of a stored.Packed, and its entry in the index of a comparison.
 	packedRow = 56 + 12
 	// wording is that of a packed row, of which later scenarios add few.
 	wording = 500

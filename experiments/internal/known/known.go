@@ -161,7 +161,7 @@ func (answers Answers) Check(r *result.Result, from int, label result.Label, cel
 			r.Rows[from+i].Note, r.Rows[from+i].Reason = "the study gave no such figure", result.ReasonAbsent
 		}
 		row := &r.Rows[from+i]
-		row.AddCheck(a.check(row, cells, finished))
+		addCheck(row, a.check(row, cells, finished))
 	}
 }
 
@@ -214,4 +214,15 @@ func Warning(all []result.Row) []string {
 	where := rows.NoteIf(len(first.Scenario) > 0, " at "+first.Scenario.String())
 	return []string{fmt.Sprintf("%s the %s of %s by %s%s, since %s.",
 		opening, first.Measure, first.Target, first.Estimator, where, first.Note)}
+}
+
+// addCheck holds the row to a known answer too. The result's Judge gives the verdicts.
+func addCheck(r *result.Row, c result.Check) {
+	if len(r.Checks) == 0 && (r.Test != "" || r.Verdict != result.None) {
+		r.Checks = []result.Check{{
+			Against: result.AgainstTheory, Expected: r.Theory, Test: r.Test, PValue: r.PValue, Verdict: r.Verdict,
+			Reason: r.Reason,
+		}}
+	}
+	r.Checks = append(r.Checks, c)
 }

@@ -1,11 +1,11 @@
-// Package setting describes a setting once, for both a key of a study file and
-// the flag of the same name: where its value goes, how its text is read, and what
-// help says about it.
+// Package setting describes a setting once, for both a key of a study file and the
+// flag of the same name: where its value goes, how its text is read, and what help
+// says about it. It is for programs that put flags over a study file, or add keys of
+// their own to one. To read a study, package studyfile is enough.
 package setting
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,9 +32,9 @@ type Key struct {
 // A Path says what a key's value names. In a study file, a path is relative to the file.
 type Path int
 
+// The zero Path is that of a key that names neither.
 const (
-	NoPath Path = iota
-	File
+	File Path = iota + 1
 	Folder
 )
 
@@ -142,23 +142,4 @@ func Bool(into *bool) Value {
 		}
 		return on, nil
 	})
-}
-
-// A Conflict is an error about keys that do not go together. It keeps their names
-// apart from its words, so that a command can show them as flags.
-type Conflict struct {
-	// Format has a %s for each of Keys.
-	Format string
-	Keys   []string
-}
-
-func (c *Conflict) Error() string { return c.Spell("") }
-
-// Spell returns the message with a prefix before the name of each key.
-func (c *Conflict) Spell(prefix string) string {
-	var names []any
-	for _, key := range c.Keys {
-		names = append(names, prefix+key)
-	}
-	return fmt.Sprintf(c.Format, names...)
 }

@@ -73,7 +73,7 @@ func onTheory(r *result.Result) *result.Result {
 		return r
 	}
 	plain := *r
-	plain.Rows, plain.Outcomes = result.OnTheory(r.Rows), slices.Clone(r.Outcomes)
+	plain.Rows, plain.Outcomes = rowsOnTheory(r.Rows), slices.Clone(r.Outcomes)
 	plain.Verdict = result.Overall(plain.Rows)
 	verdicts := map[string]result.Verdict{}
 	for _, rows := range query.ByScenario(plain.Rows) {
@@ -83,4 +83,15 @@ func onTheory(r *result.Result) *result.Result {
 		plain.Outcomes[i].Verdict = cmp.Or(verdicts[o.Scenario.String()], result.None)
 	}
 	return &plain
+}
+
+// rowsOnTheory returns the rows that their study would have without known answers.
+func rowsOnTheory(all []result.Row) []result.Row {
+	rows := make([]result.Row, 0, len(all))
+	for i := range all {
+		if all[i].Reason != result.ReasonAbsent {
+			rows = append(rows, all[i].OnTheory())
+		}
+	}
+	return rows
 }

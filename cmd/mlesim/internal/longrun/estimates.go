@@ -43,19 +43,22 @@ func (f *Flags) checkEstimates(con *console.Console, study experiments.Study) er
 // file is put in place if the run gives a result, even a partial one.
 func runSavingEstimates(ctx context.Context, path string, study experiments.Study,
 	o experiments.Options) (*experiments.Result, error) {
-	file, err := atomicfile.Create(path)
-	if err != nil {
+	var result *experiments.Result
+	var runErr error
+	started, written := false, false
+	err := atomicfile.Write(path, func(file io.Writer) error {
+		started = true
+		result, runErr = writeEstimates(ctx, file, study, o)
+		if _, lost := errors.AsType[spoolError](runErr); lost || result == nil {
+			return runErr
+		}
+		written = true
+		return nil
+	})
+	switch {
+	case !started:
 		return nil, &experiments.InputError{Err: fmt.Errorf("--save-estimates: %w", err)}
-	}
-	defer file.Abort()
-	result, runErr := writeEstimates(ctx, file, study, o)
-	if result == nil {
-		return nil, runErr
-	}
-	if _, lost := errors.AsType[spoolError](runErr); lost {
-		return result, runErr
-	}
-	if err := file.Commit(); err != nil {
+	case written && err != nil:
 		return result, fmt.Errorf("--save-estimates: %w", err)
 	}
 	return result, runErr

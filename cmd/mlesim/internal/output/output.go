@@ -15,7 +15,6 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/atomicfile"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
-	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/report"
 )
@@ -184,12 +183,12 @@ func writeFile(path string, r *experiments.Result) error {
 
 // ReadResult reads a saved result from a file, or from standard input for "-".
 func ReadResult(con *console.Console, path string) (*experiments.Result, error) {
-	return read(con, path, result.Read)
+	return read(con, path, experiments.ReadResult)
 }
 
 // ReadPacked is ReadResult that leaves the rows packed.
-func ReadPacked(con *console.Console, path string) (*result.Packed, error) {
-	return read(con, path, result.ReadPacked)
+func ReadPacked(con *console.Console, path string) (*experiments.Packed, error) {
+	return read(con, path, experiments.ReadPacked)
 }
 
 func read[T any](con *console.Console, path string, decode func(io.Reader) (*T, error)) (*T, error) {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/checkpoint"
-	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/experiments/studyfile"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -29,10 +28,10 @@ func (f *Flags) loadSaved(o studyfile.Options, path string, in io.Reader) (exper
 	if err != nil {
 		return study, fmt.Errorf("%s: %w", path, err)
 	}
-	if names := f.Estimators.Names; len(names) > 0 {
-		isLeftOut := func(e sim.Estimator) bool { return !slices.Contains(names, e.Name) }
-		saved.Estimators = slices.DeleteFunc(saved.Estimators, isLeftOut)
+	isLeftOut := func(e sim.Estimator) bool {
+		return !slices.ContainsFunc(study.Estimators, func(kept sim.Estimator) bool { return kept.Name == e.Name })
 	}
+	saved.Estimators = slices.DeleteFunc(saved.Estimators, isLeftOut)
 	var programs []string
 	for _, p := range Programs(saved) {
 		programs = append(programs, strconv.Quote(shellquote.Join(p.Command...)))
@@ -60,18 +59,18 @@ func readSaved(path string, in io.Reader) (experiments.Study, error) {
 		}
 		return decode(header.Study, path, header.Version)
 	}
-	packed, err := result.ReadPacked(in)
+	packed, err := experiments.ReadPacked(in)
 	if err != nil {
 		return none, fmt.Errorf("%s: %w", path, err)
 	}
-	saved := &packed.Head
+	saved, unknownSetting := packed.Head()
 	s := saved.Study
 	hasScenarios := len(s.Scenarios) > 0 || len(s.Sources) > 0 || s.Process != nil || s.Sequence != nil
 	if !hasScenarios || !slices.Contains([]string{"run", "sequence", "fit"}, saved.Kind) {
 		return none, fmt.Errorf("%s, a result of %s, holds no study for run: "+
 			"repeat that command, or show the result with mlesim report", path, saved.Kind)
 	}
-	return s, unreadStudy(packed.UnknownSetting, path, saved.Run.Version)
+	return s, unreadStudy(unknownSetting, path, saved.Run.Version)
 }
 
 // OfShards returns the study that merged shards are of.

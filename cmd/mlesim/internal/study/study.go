@@ -52,7 +52,7 @@ func (f *Flags) RunnerKeys() setting.Keys {
 
 // Keys returns all the keys of a command that runs any study.
 func (f *Flags) Keys() setting.Keys {
-	return slices.Concat(f.Trials.Keys(), f.Curves.Keys(), f.Process.Keys(), f.Estimators.Keys(), f.RunnerKeys())
+	return slices.Concat(f.TrialKeys(), f.CurveKeys(), f.ProcessKeys(), f.EstimatorKeys(), f.RunnerKeys())
 }
 
 // Pick returns the named ones among Keys.
@@ -87,7 +87,7 @@ func readData(con *console.Console, file studyfile.DataFile) (trial.Data, error)
 	reader.Encoding = file.Encoding
 	reader.Sheet = file.Sheet
 	reader.Lines = file.Lines
-	if file.Every {
+	if file.AllColumns {
 		return reader.ReadAll(file.Path)
 	}
 	x, err := reader.ReadX(file.Path, file.Column)

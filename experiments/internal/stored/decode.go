@@ -1,4 +1,4 @@
-package result
+package stored
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments/internal/footprint"
 	"github.com/mlesim/mlesim/experiments/internal/jsonstream"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 )
 
@@ -80,7 +81,7 @@ func (p *Packed) decodeSettings(text []byte, into any) error {
 
 func (p *Packed) decodeComparison(d *jsonstream.Decoder) error {
 	var rest jsonstream.Rest
-	var c Comparison
+	var c result.Comparison
 	err := d.Object("its comparison", func(key string) error {
 		p.Head.Comparison = &c
 		if key == "changes" {
@@ -92,17 +93,21 @@ func (p *Packed) decodeComparison(d *jsonstream.Decoder) error {
 }
 
 func (p *Packed) decodeRows(d *jsonstream.Decoder) error {
-	type fields Row
+	type fields result.Row
 	var stored struct {
 		fields
 		Scenario json.RawMessage `json:"scenario"`
 	}
-	var label Label
+	var unread result.Row // what a row holds before its keys are read
+	if err := unread.UnmarshalJSON([]byte("{}")); err != nil {
+		return err
+	}
+	var label result.Label
 	var labelText []byte
-	p.rows = &packedRows{checks: map[int][]Check{}}
+	p.rows = &packedRows{checks: map[int][]result.Check{}}
 	places := map[wording]int32{}
 	return d.RequiredList("its rows", func() error {
-		stored.fields, stored.Scenario = fields(unreadRow()), stored.Scenario[:0]
+		stored.fields, stored.Scenario = fields(unread), stored.Scenario[:0]
 		if err := d.Decode(&stored); err != nil {
 			return err
 		}
@@ -114,18 +119,11 @@ func (p *Packed) decodeRows(d *jsonstream.Decoder) error {
 				}
 			}
 		}
-		row := Row(stored.fields)
+		row := result.Row(stored.fields)
 		row.Scenario = label
-		row.upgrade()
+		upgrade(&row)
 		p.rows.add(&row, places)
 		d.Ahead += footprint.Row
 		return nil
 	})
-}
-
-// unreadRow is what a stored row holds before its keys are read.
-func unreadRow() Row {
-	r := NewRow(nil, "", "", "")
-	r.Verdict = ""
-	return r
 }

@@ -1,4 +1,5 @@
-package result
+// Package stored reads results that were saved as JSON, a piece at a time.
+package stored
 
 import (
 	"errors"
@@ -10,17 +11,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/mlesim/mlesim/experiments/internal/format"
 	"github.com/mlesim/mlesim/experiments/internal/jsonstream"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/memory"
 )
 
-// ErrUnreadable marks a file that is no result, or a damaged one.
-var ErrUnreadable = errors.New("save a result as JSON")
-
-// Read reads a Result that was stored as JSON, by this version or an earlier
-// one. It runs nothing that the file names. One that would not fit in memory
-// gives a [*memory.Error].
-func Read(in io.Reader) (*Result, error) {
+// Read returns a whole result, or a [*memory.Error] if there is no room for it.
+func Read(in io.Reader) (*result.Result, error) {
 	p, err := ReadPacked(in)
 	if err != nil {
 		return nil, err
@@ -42,40 +40,40 @@ func ReadPacked(in io.Reader) (*Packed, error) {
 			err = errors.New("more text follows its end")
 		}
 	}
-	digits, isResult := strings.CutPrefix(p.Head.Format, formatPrefix)
+	digits, isResult := strings.CutPrefix(p.Head.Format, format.Prefix)
 	version, _ := strconv.Atoi(digits)
 	switch {
-	case isResult && (version < 1 || version > newestFormat):
+	case isResult && (version < 1 || version > format.Newest):
 		return nil, fmt.Errorf("its format %q is newer than this mlesim's \"%s%d\": upgrade mlesim",
-			p.Head.Format, formatPrefix, newestFormat)
+			p.Head.Format, format.Prefix, format.Newest)
 	case !isResult && (err == nil || err == io.EOF):
-		return nil, fmt.Errorf("it is not a result of mlesim: %w", ErrUnreadable)
+		return nil, fmt.Errorf("it is not a result of mlesim: %w", result.ErrUnreadable)
 	case err == nil:
 		err = p.checkWhole()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("it is damaged, or no result in JSON (%v): %w", err, ErrUnreadable)
+		return nil, fmt.Errorf("it is damaged, or no result in JSON (%v): %w", err, result.ErrUnreadable)
 	}
 	return p, nil
 }
 
-func (v Verdict) known() bool { return v == Pass || v == Fail || v == None }
+func isKnown(v result.Verdict) bool { return v == result.Pass || v == result.Fail || v == result.None }
 
 // checkWhole looks for damage that leaves the JSON well formed.
 func (p *Packed) checkWhole() error {
 	r := &p.Head
-	if p.rows == nil || r.Kind == "" || !r.Verdict.known() {
+	if p.rows == nil || r.Kind == "" || !isKnown(r.Verdict) {
 		return errors.New("its kind, verdict or rows are missing")
 	}
 	fails := false
 	for i := range p.Len() {
 		row := p.Row(i)
-		if row.Measure == "" || !row.Verdict.known() {
+		if row.Measure == "" || !isKnown(row.Verdict) {
 			return fmt.Errorf("row %d has no measure or no verdict", i+1)
 		}
-		fails = fails || row.Verdict == Fail
+		fails = fails || row.Verdict == result.Fail
 	}
-	if r.Verdict != Fail && fails {
+	if r.Verdict != result.Fail && fails {
 		return fmt.Errorf("a row fails, yet its verdict is %s", r.Verdict)
 	}
 	scenarios := len(r.Study.Scenarios) + len(r.Study.Sources)

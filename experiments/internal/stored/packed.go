@@ -1,16 +1,17 @@
-package result
+package stored
 
 import (
 	"slices"
 
 	"github.com/mlesim/mlesim/experiments/internal/footprint"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/memory"
 )
 
 // A Packed is a stored result whose rows take a quarter of their usual memory.
 type Packed struct {
 	// Head is the result without its rows.
-	Head Result
+	Head result.Result
 	// UnknownSetting is not nil if the study has a key that this version does not
 	// know. The result can be shown, but Head.Study is not the study that made it.
 	UnknownSetting error
@@ -22,10 +23,10 @@ type Packed struct {
 func (p *Packed) Len() int { return p.rows.count }
 
 // Row returns row i.
-func (p *Packed) Row(i int) Row {
+func (p *Packed) Row(i int) result.Row {
 	r := &p.rows.chunks[i/rowsPerChunk][i%rowsPerChunk]
 	w := &p.rows.wordings[r.wording]
-	return Row{
+	return result.Row{
 		Claim: w.claim, Scenario: p.rows.labels[r.label], Estimator: w.estimator, Target: w.target, Measure: w.measure,
 		Trials: r.trials, Truth: r.truth, Value: r.value, MCSE: r.mcse, Theory: r.theory, Approximate: w.approximate,
 		Test: w.test, PValue: r.pValue, Verdict: w.verdict, Note: w.note, Reason: w.reason,
@@ -34,14 +35,14 @@ func (p *Packed) Row(i int) Row {
 }
 
 // Unpack returns the whole result, or a [*memory.Error] if there is no room for it.
-func (p *Packed) Unpack() (*Result, error) {
+func (p *Packed) Unpack() (*result.Result, error) {
 	bytes := footprint.Unpacked(int64(p.Len()), int64(len(p.rows.labels)), len(p.rows.checks) > 0)
 	need := memory.Need{Bytes: bytes, What: "reading it", Fix: "split the study"}
 	if err := need.Reserve(); err != nil {
 		return nil, err
 	}
 	r := p.Head
-	r.Rows = make([]Row, p.Len())
+	r.Rows = make([]result.Row, p.Len())
 	for i := range r.Rows {
 		r.Rows[i] = p.Row(i)
 	}
@@ -53,9 +54,9 @@ func (p *Packed) Unpack() (*Result, error) {
 type packedRows struct {
 	count    int
 	chunks   [][]packedRow
-	labels   []Label
+	labels   []result.Label
 	wordings []wording
-	checks   map[int][]Check // of the few rows that have any
+	checks   map[int][]result.Check // of the few rows that have any
 }
 
 const rowsPerChunk = 1024
@@ -63,20 +64,20 @@ const rowsPerChunk = 1024
 type packedRow struct {
 	label, wording                     int32 // places in packedRows
 	trials                             int64
-	truth, value, mcse, theory, pValue Number
+	truth, value, mcse, theory, pValue result.Number
 }
 
 // A wording is the part of a row that recurs from scenario to scenario.
 type wording struct {
 	claim, estimator, target, test, note string
-	measure                              Measure
-	verdict                              Verdict
-	reason                               Reason
+	measure                              result.Measure
+	verdict                              result.Verdict
+	reason                               result.Reason
 	approximate, atNull                  bool
 }
 
 // add appends a row. places holds that of each wording so far.
-func (p *packedRows) add(r *Row, places map[wording]int32) {
+func (p *packedRows) add(r *result.Row, places map[wording]int32) {
 	if r.Checks != nil {
 		p.checks[p.count] = r.Checks
 	}
