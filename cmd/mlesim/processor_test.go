@@ -37,11 +37,13 @@ func TestWhatIsTheSameOnOtherProcessors(t *testing.T) {
 	for command, measured := range map[string]float64{
 		"run":                    sameBits,
 		"run --engine reference": sameBits,
-		"run --design uniform --noise normal,laplace,t:2,t:5,uniform,contaminated:0.05:10": sameBits,
-		"run --design chebyshev --truth sin(x)+cos(x)+tan(x)+atan(x)+log(x+1)+sqrt(x)+x^5": sameBits,
-		"run --model w0*x/(w1+x) --w 20,1 --estimators mle,laplace --trials 200":           sameBits,
-		"run --estimators laplace --trials 500":                                            sameBits,
-		"sequence --source hmm3 --trials 20":                                               sameBits,
+		"run --design uniform --noise normal,laplace,t:2,t:5,uniform,contaminated:0.05:10":     sameBits,
+		"run --design chebyshev --truth sin(x)+cos(x)+tan(x)+atan(x)+log(x+1)+sqrt(x)+x^5":     sameBits,
+		"run --model w0*x/(w1+x) --w 20,1 --estimators mle,laplace --trials 200":               sameBits,
+		"run --estimators laplace --trials 500":                                                sameBits,
+		"sequence --source hmm3 --trials 20":                                                   sameBits,
+		"run --set b=1 --data x~lognormal(0,1);z=exp(-x)+logistic(x);y~b*z":                    sameBits,
+		"run --set b=1 --data x~normal(0,1);y~poisson(exp(b*x)) --estimators mle --trials 200": sameBits,
 
 		"run --noise t:1.5":                            rounding,
 		"run --truth exp(x)+tanh(3*x)+(x+1)^1.3":       rounding,

@@ -3,11 +3,14 @@ package process
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/divisor"
+	"github.com/mlesim/mlesim/sim/model"
+	"github.com/mlesim/mlesim/sim/process/internal/factored"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -73,7 +76,7 @@ func (p *modelPlan) newMethod(e sim.Estimator) bindable {
 		m.clusters, m.rule = clusterColumn(e), divisor.Rule(e.Name)
 	}
 	if m.rule.Known() && p.fitting != nil && p.hasFixedDesign(p.fitting) {
-		m.estimator = &fixedLeastSquares{rule: m.rule, rows: p.N(), general: m.estimator.(combiner)}
+		m.estimator = &factored.LeastSquares{Rule: m.rule, Rows: p.N(), General: m.estimator.(factored.Estimator)}
 	}
 	return m
 }
@@ -143,4 +146,20 @@ func (s *Source) withModel(listed []sim.Estimator) (all []sim.Estimator, err err
 			"leave them out, or list one")
 	}
 	return all, nil
+}
+
+// isFixed reports whether a column is the same in every trial.
+func (s *Source) isFixed(name string) bool {
+	c := s.column(name)
+	return s.spec.Generator == nil && (c == nil || !s.slots[c.slot].random) // what is no column is i
+}
+
+// hasFixedDesign reports whether the mean is linear in its parameters, and it and
+// the weights read only fixed columns.
+func (s *Source) hasFixedDesign(f *fitting) bool {
+	varies := func(name string) bool { return !s.isFixed(name) }
+	isFixed := func(formula *model.Formula) bool {
+		return formula == nil || !slices.ContainsFunc(formula.Variables(), varies)
+	}
+	return f.mean.IsLinear() && isFixed(f.mean) && isFixed(f.weights)
 }

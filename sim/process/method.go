@@ -199,7 +199,7 @@ func (m *modelMethod) plugIn(e *fit.Estimate, formula *tape.Machine) trial.Estim
 	var value [1]float64
 	formula.Run(value[:], m.slopes, nil, e.W)
 	estimate := trial.Point(value[0])
-	if builtIn, ok := m.estimator.(combiner); ok && len(e.SE) > 0 {
+	if builtIn, ok := m.estimator.(interface{ CombinedSE([]float64) float64 }); ok && len(e.SE) > 0 {
 		if se := builtIn.CombinedSE(m.gradient); finite(se) {
 			return estimate.WithSE(se, e.DF)
 		}

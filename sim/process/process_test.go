@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -121,6 +122,25 @@ func TestEachDrawHasAStreamOfItsOwn(t *testing.T) {
 	next := mustDraw(t, specOf("x ~ normal(0, 1)", 50), 8).Column("x")
 	if slices.Equal(x, e) || slices.Contains(twice, 0) || slices.Contains(next, x[0]) {
 		t.Error("two lines, two draws of a line, or two trials share their random numbers")
+	}
+}
+
+// Stored results rest on these draws, and docs/formulas.md promises their last bit on every
+// processor. That they follow their laws is tested in package law.
+func TestDrawsAreFrozen(t *testing.T) {
+	d := mustDraw(t, specOf(`x ~ normal(1, 2)
+		u = uniform(-1, 1) + laplace(0, 1)*exponential(2)
+		k ~ poisson(exp(u/4) + weibull(2, 3))
+		e ~ lognormal(log(1 + prev(e))/2, 1)
+		g = per(ceil(i/3), binomial(20, 0.3))
+		y ~ logistic(x)^3 + sqrt(e) + k*g + logit(0.3) + mean(u)`, 150), 9)
+	var got []float64
+	for _, column := range d.Columns {
+		got = append(got, vec.Sum(column))
+	}
+	want := []float64{96.0530131501125, -10.964093782820871, 553, 534.1497789267098, 858, 3346.2186794197255}
+	if !slices.Equal(got, want) {
+		t.Errorf("the columns sum to %#v", got)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/model"
 )
@@ -27,16 +28,20 @@ type rowPicker struct {
 	varying, watched []int
 
 	// whole says that every row is picked. Then nothing is copied, and kept is unset.
-	whole    bool
-	kept     []int
+	whole bool
+	kept  []int
+	// weighed holds the weight of every row. The rest is memory.
+	weighed  []float64
 	y, w, by []float64
 }
 
 // A formulaInput feeds columns to a formula.
 type formulaInput struct {
 	evaluator *model.Evaluator
-	places    []int
-	x         [][]float64
+	// lone is the variable that is the whole formula, or −1.
+	lone   int
+	places []int
+	x      [][]float64
 	// gathered is the memory of x where some rows are left out.
 	gathered [][]float64
 }
@@ -54,7 +59,10 @@ func newRowPicker(f *fitting, names []string, clusters string) *rowPicker {
 		return k
 	}
 	input := func(formula *model.Formula) *formulaInput {
-		in := &formulaInput{evaluator: formula.NewEvaluator()}
+		in := &formulaInput{evaluator: formula.NewEvaluator(), lone: -1}
+		if program := formula.Program(); len(program) == 1 && program[0].Op == tape.Variable {
+			in.lone = program[0].Index
+		}
 		for _, name := range formula.Variables() {
 			in.places, in.x = append(in.places, place(name)), append(in.x, nil)
 		}
@@ -77,14 +85,17 @@ func (r *rowPicker) noteFixed(names []string, isFixed func(name string) bool) {
 	r.varying = slices.DeleteFunc(slices.Clone(r.used), func(k int) bool { return isFixed(names[k]) })
 }
 
-// values works the formula out in all rows, in the memory of dst.
-func (in *formulaInput) values(dst []float64, columns [][]float64) []float64 {
+// values returns the formula in all rows: in memory, unless it is one of the columns.
+func (in *formulaInput) values(memory *[]float64, columns [][]float64) []float64 {
+	if in.lone >= 0 {
+		return columns[in.places[in.lone]]
+	}
 	for k, place := range in.places {
 		in.x[k] = columns[place]
 	}
-	dst = basis.Sized(dst, len(columns[0]))
-	in.evaluator.Values(dst, in.x, nil)
-	return dst
+	*memory = basis.Sized(*memory, len(columns[0]))
+	in.evaluator.Values(*memory, in.x, nil)
+	return *memory
 }
 
 // pick chooses the rows. Its error is a mistake in the study.
@@ -95,9 +106,9 @@ func (r *rowPicker) pick(columns [][]float64) error {
 	}
 	r.columns = append(append(r.columns[:0], columns...), r.numbers[:n])
 	if r.weights != nil {
-		r.w = r.weights.values(r.w, r.columns)
+		r.weighed = r.weights.values(&r.w, r.columns)
 	}
-	r.whole = vec.Within(r.w, math.SmallestNonzeroFloat64, math.MaxFloat64) &&
+	r.whole = vec.Within(r.weighed, math.SmallestNonzeroFloat64, math.MaxFloat64) &&
 		!slices.ContainsFunc(r.watched, func(k int) bool { return !vec.Finite(columns[k]) })
 	if r.whole {
 		r.watched = r.varying
@@ -107,11 +118,11 @@ func (r *rowPicker) pick(columns [][]float64) error {
 	for row := range n {
 		switch {
 		case slices.ContainsFunc(r.used, func(k int) bool { return math.IsNaN(columns[k][row]) }):
-		case r.weights == nil || r.w[row] > 0 && finite(r.w[row]):
+		case r.weights == nil || r.weighed[row] > 0 && finite(r.weighed[row]):
 			r.kept = append(r.kept, row)
-		case r.w[row] != 0:
+		case r.weighed[row] != 0:
 			return fmt.Errorf("the weight is %g in row %d: give weights that are finite, and 0 or more",
-				r.w[row], row+1)
+				r.weighed[row], row+1)
 		}
 	}
 	return nil
@@ -119,8 +130,7 @@ func (r *rowPicker) pick(columns [][]float64) error {
 
 // data returns the rows that were picked. Its error is a failed fit.
 func (r *rowPicker) data() (d fit.Data, err error) {
-	r.y = r.response.values(r.y, r.columns)
-	d.Y = r.gather(&r.y, r.y)
+	d.Y = r.gather(&r.y, r.response.values(&r.y, r.columns))
 	if !vec.Finite(d.Y) {
 		i := basis.FirstNonFinite(d.Y)
 		return d, fmt.Errorf("the response is %g in row %d", d.Y[i], r.rowOf(i)+1)
@@ -131,7 +141,7 @@ func (r *rowPicker) data() (d fit.Data, err error) {
 	}
 	d.X, d.MoreX = x[0], x[1:]
 	if r.weights != nil {
-		d.Weights = r.gather(&r.w, r.w)
+		d.Weights = r.gather(&r.w, r.weighed)
 	}
 	if r.clusters >= 0 {
 		d.Clusters = r.gather(&r.by, r.columns[r.clusters])

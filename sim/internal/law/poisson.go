@@ -46,7 +46,8 @@ var poisson = &Law{
 	},
 }
 
-// largeMean is where distuv.Poisson takes over. It never gives 0 from a mean of 10, which from here is too rare to matter.
+// largeMean is where distuv.Poisson takes over. It never gives 0 from a mean of 10,
+// which from here is too rare to matter.
 const largeMean = 40
 
 func drawPoisson(mean float64, src rand.Source) float64 {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -186,7 +187,7 @@ func TestAssemblyGivesTheBitsOfItsTwin(t *testing.T) {
 }
 
 func TestAShortOperandPanics(t *testing.T) {
-	for _, name := range []string{"Add", "Div", "Scale", "MulAdd", "Combine", "Exp", "Logistic", "Dot", "Dots", "Cross"} {
+	for name := range strings.FieldsSeq("Add Div Scale MulAdd SubProducts Combine Exp Logistic Dot Dots Cross") {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
 				if recover() == nil {

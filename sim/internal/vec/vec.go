@@ -100,9 +100,12 @@ func checkRoom(columns [][]float64, n int) {
 // Less sets dst[i] to 1 where x[i] < y[i], and otherwise to 0.
 func Less(dst, x, y []float64) { less(dst, x[:len(dst)], y[:len(dst)]) }
 
+// Below few values a call of the assembly costs more than the loop. Some of it needs eight at least.
+const few = 16
+
 // Within reports whether lo ≤ x[i] ≤ hi for every i, which no NaN is.
 func Within(x []float64, lo, hi float64) bool {
-	if len(x) < len(lanes{}) { // too few for the assembly
+	if len(x) < few {
 		return withinGo(x, lo, hi)
 	}
 	return within(x, lo, hi)
@@ -110,7 +113,7 @@ func Within(x []float64, lo, hi float64) bool {
 
 // Range returns the least and the greatest of x, which must not be empty or hold a NaN. It gives 0 for −0.
 func Range(x []float64) (lo, hi float64) {
-	if len(x) < len(lanes{}) {
+	if len(x) < few {
 		return extremesGo(x)
 	}
 	return extremes(x)
@@ -118,7 +121,7 @@ func Range(x []float64) (lo, hi float64) {
 
 // Finite reports whether x holds no NaN and no infinity.
 func Finite(x []float64) bool {
-	if len(x) < 2*len(lanes{}) { // a call of the assembly costs more
+	if len(x) < few {
 		return finiteGo(x)
 	}
 	return finite(x)

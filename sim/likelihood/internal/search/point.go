@@ -155,6 +155,7 @@ func Invert(inverse, matrix []float64, held []bool) (singular int) {
 
 // dot serves vectors of p entries, for which a call of vec.Dot costs more than the sum.
 func dot(a, b []float64) (sum float64) {
+	b = b[:len(a)]
 	for j, v := range a {
 		sum += float64(v * b[j])
 	}

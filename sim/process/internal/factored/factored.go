@@ -1,8 +1,10 @@
-package process
+// Package factored fits a design that is the same in every trial, by least squares.
+// As for a curve, it factors the design once, and each fit is then a projection of y
+// and its residuals. Unlike the kernel of curves, it takes one trial at a time.
+package factored
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -10,37 +12,21 @@ import (
 	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/internal/divisor"
 	"github.com/mlesim/mlesim/sim/internal/vec"
-	"github.com/mlesim/mlesim/sim/model"
 )
 
-// isFixed reports whether a column is the same in every trial.
-func (s *Source) isFixed(name string) bool {
-	c := s.column(name)
-	return s.spec.Generator == nil && (c == nil || !s.slots[c.slot].random) // what is no column is i
-}
-
-// hasFixedDesign reports whether the mean is linear in its parameters, and it and
-// the weights read only fixed columns.
-func (s *Source) hasFixedDesign(f *fitting) bool {
-	isFixed := func(formula *model.Formula) bool {
-		return formula == nil || !slices.ContainsFunc(formula.Variables(), func(name string) bool { return !s.isFixed(name) })
-	}
-	return f.mean.IsLinear() && isFixed(f.mean) && isFixed(f.weights)
-}
-
-// A combiner is a built-in estimator, which knows the standard error of Σ factors[j]·w[j].
-type combiner interface {
+// An Estimator is a built-in one, which knows the standard error of Σ factors[j]·w[j].
+type Estimator interface {
 	fit.Estimator
 	CombinedSE(factors []float64) float64
 }
 
-// fixedLeastSquares fits a design that is the same in every trial. As for a curve,
-// it factors that once, and each fit is then a projection of y and its residuals.
-type fixedLeastSquares struct {
-	rule divisor.Rule
-	rows int
-	// general fits the trials that lack a row, and words every failure.
-	general     combiner
+// LeastSquares is an Estimator. All its data of Rows rows must have one Model, which is
+// linear in its coefficients, and the same columns and weights.
+type LeastSquares struct {
+	Rule divisor.Rule
+	Rows int
+	// General fits the trials that lack a row, and words every failure.
+	General     Estimator
 	usedGeneral bool
 
 	// basis is nil until a trial has had every row, and stays so if that failed.
@@ -58,15 +44,15 @@ type fixedLeastSquares struct {
 // pieceRows is the most rows in one sum, which keeps its rounding error small at large n.
 const pieceRows = 2048
 
-func (e *fixedLeastSquares) factor(d fit.Data) {
+func (e *LeastSquares) factor(d fit.Data) {
 	e.factored = true
 	p := d.Model.NumCoefficients()
-	offset, columns := vec.Make(e.rows), make([][]float64, p)
+	offset, columns := vec.Make(e.Rows), make([][]float64, p)
 	for j := range columns {
-		columns[j] = vec.Make(e.rows)
+		columns[j] = vec.Make(e.Rows)
 	}
 	d.Model.NewEvaluator().Jacobian(offset, columns, append([][]float64{d.X}, d.MoreX...), make([]float64, p))
-	if !vec.Finite(offset) || e.rows <= p {
+	if !vec.Finite(offset) || e.Rows <= p {
 		return
 	}
 	if !vec.Within(offset, 0, 0) {
@@ -74,7 +60,7 @@ func (e *fixedLeastSquares) factor(d fit.Data) {
 	}
 	b, err := basis.New(d.X, 0, columns, true)
 	if err == nil && len(d.Weights) > 0 {
-		e.roots = vec.Make(e.rows)
+		e.roots = vec.Make(e.Rows)
 		vec.Sqrt(e.roots, d.Weights)
 		err = b.Scale(e.roots)
 	}
@@ -82,28 +68,28 @@ func (e *fixedLeastSquares) factor(d fit.Data) {
 		return
 	}
 	e.basis, e.pieces = b, make([][]float64, p)
-	e.y, e.fitted = vec.Make(e.rows), vec.Make(min(e.rows, pieceRows))
+	e.y, e.fitted = vec.Make(e.Rows), vec.Make(min(e.Rows, pieceRows))
 	for _, v := range []*[]float64{&e.coords, &e.part, &e.w, &e.se} {
 		*v = vec.Make(p)
 	}
 }
 
-func (e *fixedLeastSquares) Fit(d fit.Data) (fit.Estimate, error) {
-	whole := len(d.Y) == e.rows
+func (e *LeastSquares) Fit(d fit.Data) (fit.Estimate, error) {
+	whole := len(d.Y) == e.Rows
 	if whole && !e.factored {
 		e.factor(d)
 	}
 	e.usedGeneral = !whole || e.basis == nil
 	if e.usedGeneral {
-		return e.general.Fit(d)
+		return e.General.Fit(d)
 	}
 	rss := e.project(e.adjusted(d.Y))
 	vec.Dots(e.w, e.coords, e.basis.ToUser)
-	if !finite(rss) || !vec.Finite(e.w) {
+	if !(rss <= math.MaxFloat64) || !vec.Finite(e.w) {
 		e.usedGeneral = true
-		return e.general.Fit(d)
+		return e.General.Fit(d)
 	}
-	by, df := e.rule.For(e.rows, len(e.w))
+	by, df := e.Rule.For(e.Rows, len(e.w))
 	e.beta = rss / by
 	sd := math.Sqrt(e.beta)
 	for j, v := range e.basis.Variance {
@@ -113,7 +99,7 @@ func (e *fixedLeastSquares) Fit(d fit.Data) (fit.Estimate, error) {
 }
 
 // adjusted returns the response less the offset, times the roots.
-func (e *fixedLeastSquares) adjusted(y []float64) []float64 {
+func (e *LeastSquares) adjusted(y []float64) []float64 {
 	if e.offset != nil {
 		vec.Sub(e.y, y, e.offset)
 		y = e.y
@@ -127,7 +113,7 @@ func (e *fixedLeastSquares) adjusted(y []float64) []float64 {
 
 // project sets coords to Qᵀy, and returns the residual sum of squares. The residuals
 // are formed one by one, because ‖y‖² − ‖Qᵀy‖² cancels when the signal is large.
-func (e *fixedLeastSquares) project(y []float64) (rss float64) {
+func (e *LeastSquares) project(y []float64) (rss float64) {
 	vec.Dots(e.coords, y[:min(pieceRows, len(y))], e.basis.Q)
 	for from := pieceRows; from < len(y); from += pieceRows {
 		vec.Dots(e.part, y[from:min(from+pieceRows, len(y))], e.basisFrom(from))
@@ -143,7 +129,7 @@ func (e *fixedLeastSquares) project(y []float64) (rss float64) {
 }
 
 // basisFrom returns the columns of the basis from a row on.
-func (e *fixedLeastSquares) basisFrom(row int) [][]float64 {
+func (e *LeastSquares) basisFrom(row int) [][]float64 {
 	if row == 0 {
 		return e.basis.Q
 	}
@@ -153,9 +139,9 @@ func (e *fixedLeastSquares) basisFrom(row int) [][]float64 {
 	return e.pieces
 }
 
-func (e *fixedLeastSquares) CombinedSE(factors []float64) float64 {
+func (e *LeastSquares) CombinedSE(factors []float64) float64 {
 	if e.usedGeneral {
-		return e.general.CombinedSE(factors)
+		return e.General.CombinedSE(factors)
 	}
 	vec.Combine(e.part, factors, e.basis.ToUser)
 	return math.Sqrt(e.beta) * floats.Norm(e.part, 2)
