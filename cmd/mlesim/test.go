@@ -49,6 +49,9 @@ in place of "x" and "degree", and w has any intercept first. It also has:
   --with predict     "new": rows to answer with predicted, predicted_se, prediction_lower and _upper
   --se-type cluster  "cluster": a whole number for each row
 
+With --data and --set, the program gets named columns, as in mlesim run, and must reach the likelihood
+of the built-in fit of that model. It may then be a function, as FILE.R:NAME or FILE.py:NAME.
+
 What to expect:
   mle       least squares, with beta and any standard errors from RSS/n
   unbiased  least squares, with them from RSS/(n-p)
@@ -60,6 +63,7 @@ What to expect:
 		Example: `  mlesim test --expect mle -- python3 my_fit.py
   mlesim test --expect unbiased --out junit.xml -- Rscript my_fit.R
   mlesim test --expect unbiased --with weights,predict --se-type hc3 -- python3 my_fit.py
+  mlesim test --expect mle --data 'y ~ weibull(k, s)' --set k=2 --set s=3 -- fits.R:weibull
   mlesim test --expect valid --degree 1 --n 15,50 -- ./theil-sen
   mlesim test --expect unbiased --estimator mle`,
 		RunE: func(c *cobra.Command, args []string) error { return f.run(c, con, args) },
@@ -94,14 +98,17 @@ func (f *testFlags) bind(c *cobra.Command) {
 		Name: "max-failures", Value: setting.One(&b.MaxFailures, parseAllowance), Default: "0",
 		Usage: "the `number` of fits that may fail, or a share such as 0.01 or 1%",
 	}}...)
-	shared := f.study.Pick("timeout", "level", "engine", "trials", "seed", "alpha", "workers")
+	shared := f.study.Pick(append([]string{"timeout", "level", "engine", "trials", "seed", "alpha", "workers"},
+		modelKeys...)...)
 	trials := shared.Find("trials")
 	trials.Default = ""
 	trials.Usage = "the `number` of data sets in each statistical case (default 1000, or 4000 for valid)"
 	flags.Bind(c, slices.Concat(shared, f.output.Keys(), f.study.CurveKeys())...)
-	// One process never reaches the ceiling of workers. The model stays so as to be refused with a reason.
-	flags.Hide(c, "workers", "model")
+	flags.Hide(c, "workers") // one process never reaches their ceiling
 }
+
+// modelKeys give a model of the user's own.
+var modelKeys = []string{"data", "set", "known", "weights"}
 
 var withChoices = []string{"matrix", "weights", "predict"}
 
@@ -173,7 +180,11 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 
 // chooseCases puts the user's own cases in place of the default ones, if flags give any.
 func (f *testFlags) chooseCases(c *cobra.Command, con *console.Console, b *estimatortest.Battery) error {
-	given := slices.DeleteFunc(f.study.CurveKeys().Names(), func(name string) bool { return !c.Flags().Changed(name) })
+	isLeftOut := func(name string) bool { return !c.Flags().Changed(name) }
+	given := slices.DeleteFunc(append(f.study.CurveKeys().Names(), modelKeys...), isLeftOut)
+	if !isLeftOut("weights") && isLeftOut("data") && isLeftOut("set") {
+		return errors.New("--weights is a formula in the columns of --data: to test a routine's weights, use --with weights")
+	}
 	if len(given) == 0 {
 		return nil
 	}
@@ -182,7 +193,7 @@ func (f *testFlags) chooseCases(c *cobra.Command, con *console.Console, b *estim
 		return nil
 	}
 	own, err := f.study.Options(con, c, nil).Study()
-	b.Scenarios = own.Scenarios
+	b.Scenarios, b.Process = own.Scenarios, own.Process
 	for _, cell := range own.Skipped {
 		con.Warn(fmt.Sprintf("skipping %v, which has fewer points than coefficients", cell))
 	}

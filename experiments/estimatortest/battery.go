@@ -6,7 +6,8 @@
 //	}
 //
 // That is for a polynomial in one x. [Battery.CheckRegression] goes on to a matrix,
-// weights, predictions, robust errors, and logistic and Poisson regression.
+// weights, predictions, robust errors, and logistic and Poisson regression, and
+// [Battery.CheckMethod] to a model of your own.
 //
 // The battery has three layers. Every reply must agree with the built-in fit of
 // the same data. Exact properties must hold, such as that the order of rows
@@ -28,6 +29,8 @@ import (
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 // A Request and a Reply are the lines of the estimator protocol.
@@ -87,6 +90,9 @@ type Battery struct {
 	// SEType asks for standard errors of that type, and implies Matrix. It may also be
 	// "cluster", which adds clusters to each Request and asks for CR1.
 	SEType fit.SEType
+	// Process, if set, takes the place of all the cases. The estimator must then reach the
+	// likelihood of the built-in fit of its model, to half of MinDigits in decimal places.
+	Process *process.Spec
 }
 
 // Check runs the battery on f, which it calls from one goroutine at a time. A
@@ -99,8 +105,20 @@ func (b Battery) Check(f fit.Func) error {
 // CheckRegression is Check for a func that gets the whole of each request, and
 // may answer with p-values and predictions too.
 func (b Battery) CheckRegression(f func(Request) (Reply, error)) error {
+	if b.Process != nil {
+		return &experiments.InputError{Err: errors.New("the data of a Process are no Request: use CheckMethod")}
+	}
 	s := &session{Battery: b, names: asFields, subject: subject.OfFunc(f, b.Timeout)}
 	return complain(s.run(context.Background()))
+}
+
+// CheckMethod is Check for the model of a Process. The method's targets are the model's parameters.
+func (b Battery) CheckMethod(m trial.Method) error {
+	if b.Process == nil {
+		return &experiments.InputError{Err: errors.New("a method needs the data and the model of a Process: set one")}
+	}
+	e := sim.Estimator{NewMethod: func() trial.Method { return m }}
+	return complain(b.runEstimator(context.Background(), e, asFields))
 }
 
 // Run runs the battery on a Go estimator, a program or a built-in estimator.
@@ -112,6 +130,9 @@ func (b Battery) Run(ctx context.Context, e sim.Estimator) (*experiments.Result,
 }
 
 func (b Battery) runEstimator(ctx context.Context, e sim.Estimator, names spelling) (_ *experiments.Result, err error) {
+	if b.Process != nil {
+		return (&modelSession{Battery: b, estimator: e, names: names}).run(ctx)
+	}
 	s := &session{Battery: b, names: names, name: nameOf(e), command: e.Command}
 	s.subject, err = subject.New(e, b.Timeout, s.warn)
 	if err != nil {

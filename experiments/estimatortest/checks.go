@@ -15,11 +15,7 @@ import (
 // checks sums up each kind of check that applies to the estimator.
 func (s *session) checks(failures experiments.Row, studied []experiments.Row) (checks []experiments.TestCheck) {
 	add := func(layer int, name string, of score, otherwise string) {
-		c := experiments.TestCheck{Layer: layer, Name: name, Made: of.made, Wrong: of.wrong, Verdict: of.verdict()}
-		if of.made == 0 {
-			c.Note = otherwise
-		}
-		checks = append(checks, c)
+		checks = append(checks, of.check(layer, name, otherwise))
 	}
 	nothing := "No reply was of the kind that it applies to."
 	if fits := s.parts[standard.Fit]; fits.made == fits.wrong {

@@ -11,16 +11,6 @@ import (
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/subject"
 )
 
-// A score counts checks, and those that failed.
-type score struct{ made, wrong int64 }
-
-func (s *score) add(wrong bool) {
-	s.made++
-	if wrong {
-		s.wrong++
-	}
-}
-
 // A caseScore is what became of one case's requests.
 type caseScore struct {
 	parts [standard.Parts]score
@@ -150,13 +140,7 @@ func (c *testCase) checkSameParts(e Reply) error {
 }
 
 // tooManyFailures reports whether the failed fits fail the test.
-func (s *session) tooManyFailures() bool {
-	fits, allowed := s.parts[standard.Fit], s.MaxFailures
-	if allowed < 1 {
-		allowed *= float64(fits.made)
-	}
-	return float64(fits.wrong) > allowed
-}
+func (s *session) tooManyFailures() bool { return s.parts[standard.Fit].exceeds(s.MaxFailures) }
 
 // faults returns the parts that fail the test, causes first.
 func (s *session) faults() (parts []standard.Part) {

@@ -5,10 +5,13 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/process"
+	"github.com/mlesim/mlesim/sim/trial"
 )
 
 func Example() {
@@ -55,4 +58,25 @@ func ExampleBattery_CheckRegression() {
 	fmt.Println(strings.Split(err.Error(), "\n")[1][:32])
 	// Output:
 	//   - your fit squares the weights
+}
+
+// meanRate estimates the rate of an exponential law by the mean, where its inverse is right.
+type meanRate struct{}
+
+func (meanRate) Targets() []string { return []string{"rate"} }
+
+func (meanRate) Estimate(d trial.Data, out []trial.Estimate) error {
+	out[0] = trial.Point(stat.Mean(d.Column("y"), nil))
+	return nil
+}
+
+func ExampleBattery_CheckMethod() {
+	spec := &process.Spec{
+		Data:  "y ~ exponential(rate)",
+		Grids: []process.Grid{{Set: []process.Parameter{{Name: "rate", Values: []string{"4"}}}}},
+	}
+	err := estimatortest.Battery{Expect: "mle", Process: spec, Trials: 100}.CheckMethod(meanRate{})
+	fmt.Println(strings.Split(err.Error(), "\n")[1])
+	// Output:
+	//   - your fit is in other parameters: your rate is the model's 1/rate. Seen in all 100 replies.
 }

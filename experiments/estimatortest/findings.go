@@ -71,10 +71,10 @@ func (s *session) follows(part standard.Part, causes []standard.Part) bool {
 // extent says how often a part is wrong, and when.
 func (s *session) extent(part standard.Part) string {
 	of := s.parts[part]
+	text := of.seen()
 	if of.wrong == of.made {
-		return english.Sprintf("Seen in all %d replies.", of.made)
+		return text + "."
 	}
-	text := english.Sprintf("Seen in %d of %d replies", of.wrong, of.made)
 	// A named bug that strikes widely needs no further clue.
 	if when := s.patterns[part].When(); when != "" && (!s.diagnosis(part).Named || 2*of.wrong < of.made) {
 		text += ", and " + when

@@ -56,7 +56,7 @@ var unchanged = property.Property{
 
 // addUnchanged adds that property, if the subject is the user's Go code. To keep it is no pass in itself.
 func (s *session) addUnchanged(othersJudged bool) {
-	if f, ok := s.subject.(*subject.Function); ok && (f.Overwrites.Load() > 0 || f.Calls.Load() > 0 && othersJudged) {
-		s.properties = append(s.properties, &propertyScore{unchanged, score{f.Calls.Load(), f.Overwrites.Load()}})
+	if f, ok := s.subject.(*subject.Function); ok && (f.Overwrites.Load() > 0 || f.Made.Load() > 0 && othersJudged) {
+		s.properties = append(s.properties, &propertyScore{unchanged, score{f.Made.Load(), f.Overwrites.Load()}})
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/cases"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
-	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 )
 
@@ -55,27 +54,6 @@ func (s *session) withholdVerdicts(result *experiments.Result) {
 			}
 		}
 	}
-}
-
-func (s score) verdict() experiments.Verdict {
-	if s.made == 0 && s.wrong == 0 {
-		return experiments.None
-	}
-	return rows.PassIf(s.wrong == 0)
-}
-
-// row gives the share of an exact check that failed. It has no p-value, and
-// takes no part of alpha, since a correct estimator never fails it.
-func (s score) row(label experiments.Label, target string, m experiments.Measure) experiments.Row {
-	r := experiments.NewRow(label, rowName, target, m)
-	r.Trials, r.Theory = s.made, 0
-	r.Verdict = s.verdict()
-	if s.made == 0 {
-		r.Note = "there was no estimate to judge"
-		return r
-	}
-	rows.SetFigure(&r, measure.Share(s.wrong, s.made))
-	return r
 }
 
 func (s *session) failureRow(othersJudged bool) experiments.Row {

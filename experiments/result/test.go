@@ -23,6 +23,8 @@ type TestReport struct {
 	With    []string `json:"with,omitempty"`
 	SEType  string   `json:"se_type,omitempty"`
 	Degrees []int    `json:"degrees,omitempty"`
+	// Model is set if the test was of a model of the user's own.
+	Model string `json:"model,omitempty"`
 
 	// Requests counts the data sets that were fitted.
 	Requests int64       `json:"requests"`
@@ -64,7 +66,8 @@ type TestCase struct {
 	Condition      Number `json:"condition"`
 	IllConditioned bool   `json:"ill_conditioned"`
 	// Digits is the worst agreement with the built-in fit: of w, or under a
-	// likelihood other than the normal one, of the objective.
+	// likelihood other than the normal one, of the objective. For a Model it counts
+	// the decimal places of the log-likelihood.
 	Digits  Number  `json:"digits"`
 	Verdict Verdict `json:"verdict"`
 }

@@ -229,9 +229,10 @@ func (s *Standard) objective(t *Trial, w []float64) float64 {
 
 func (s *Standard) setTolerances(t *Trial) {
 	y, terms := floats.Norm(t.Residuals(make([]float64, t.P())), 2), t.termSize(t.Want.W)
-	if s.Family != nil {
-		y = math.Sqrt(float64(t.N())) // a unit of the link in each row
+	if s.Family != nil || y == 0 {
+		y = math.Sqrt(float64(t.N())) // there is no size to go by but a unit in each row
 	}
+	t.sizeOfY = y
 	t.NoiseFree = s.Family == nil && t.Objective <= 10*slack*terms
 	t.Lenient = t.IllConditioned() && !s.Strict
 	t.Scale = floats.Norm(t.Want.W, 2) + y/t.Norm
@@ -275,7 +276,7 @@ func (s *Standard) judgeLeastSquares(t *Trial) {
 	hasDigits := distance <= t.TolW()
 	if t.Data.Matrix != nil && !t.IllConditioned() {
 		// In the norm of w, a large coefficient would hide the error of a small one.
-		hasDigits = hasDigits && apart <= t.Precision*(t.Objective+2*t.termSize(t.Want.W))
+		hasDigits = hasDigits && apart <= t.Precision*(t.sizeOfY+t.termSize(t.Want.W))
 	}
 	t.settleW(hasDigits, apart <= t.bar)
 	if t.Given[Beta] {

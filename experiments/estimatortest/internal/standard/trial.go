@@ -41,6 +41,7 @@ type Trial struct {
 	// TolRoot is how far Objective may be off.
 	TolRoot float64
 
+	sizeOfY float64
 	// bar parts lost digits from nonsense: it is the most that Xw may be off.
 	bar float64
 	// gain is how much the standard errors magnify an error in the residuals.

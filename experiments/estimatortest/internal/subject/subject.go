@@ -55,9 +55,11 @@ type routine func(request) (reply, error)
 type Function struct {
 	start   func() routine
 	timeout time.Duration
-	// Calls counts the calls of the user's code, and Overwrites those that changed their data.
-	Calls, Overwrites atomic.Int64
+	Calls
 }
+
+// Calls counts those of the user's code, and those of them that changed their data.
+type Calls struct{ Made, Overwrites atomic.Int64 }
 
 // OfFunc returns the subject for a func of requests.
 func OfFunc(own func(request) (reply, error), timeout time.Duration) *Function {
@@ -102,10 +104,10 @@ func ofEstimator(build func() fit.Estimator, timeout time.Duration) *Function {
 }
 
 // Count enters one call of the user's code.
-func (f *Function) Count(overwrote bool) {
-	f.Calls.Add(1)
+func (c *Calls) Count(overwrote bool) {
+	c.Made.Add(1)
 	if overwrote {
-		f.Overwrites.Add(1)
+		c.Overwrites.Add(1)
 	}
 }
 

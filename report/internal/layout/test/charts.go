@@ -62,10 +62,14 @@ func caseChart(t *result.TestReport) chart.Chart {
 		}
 	}
 	panel.X = chart.Axis{Label: "digits of agreement in the worst fit", Integer: true, Min: -0.5, Max: 16.5}
-	panel.Add(chart.Rule{Style: chart.Style{Label: "asked for", Dashed: true}, At: t.MinDigits, Vertical: true})
+	asked, caption := t.MinDigits, "A float64 holds about 16 digits. Fewer are asked for where the design makes rounding worse."
+	if t.Model != "" {
+		asked, caption = t.MinDigits/2, "These are the decimal places of the log-likelihood."
+	}
+	panel.Add(chart.Rule{Style: chart.Style{Label: "asked for", Dashed: true}, At: asked, Vertical: true})
 	return chart.Chart{
 		Name: "digits", Title: "Agreement with the built-in fit", Panels: []chart.Panel{panel},
-		Caption: "A float64 holds about 16 digits. Fewer are asked for where the design makes rounding worse.",
+		Caption: caption,
 	}
 }
 

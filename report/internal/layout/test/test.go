@@ -4,6 +4,7 @@ package test
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +54,9 @@ func Page(d *doc.Document, r *result.Result) {
 }
 
 func expectationText(t *result.TestReport) string {
+	if t.Model != "" {
+		return "the maximum of the likelihood of " + t.Model
+	}
 	switch t.Expect {
 	case "mle":
 		return leastSquaresText(t, "RSS/n")
@@ -245,6 +249,10 @@ func passMeaning(r *result.Result) string {
 	if worst.Name == "" {
 		return cmp.Or(curve.Detectable(r.Outcomes), curve.PassMeaning)
 	}
+	if t.Model != "" {
+		return fmt.Sprintf("No fit's log-likelihood is more than %.2g below the built-in estimator's. "+
+			"Intervals were not checked: `mlesim run` measures their coverage.", math.Pow(10, -float64(worst.Digits)))
+	}
 	what := "w"
 	if t.Expect != "mle" && t.Expect != "unbiased" {
 		what = "the objective"
@@ -259,6 +267,9 @@ func passMeaning(r *result.Result) string {
 
 func methods(r *result.Result) []doc.Fact {
 	t := r.Test
+	if t.Model != "" {
+		return modelMethods(r)
+	}
 	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is "+
 		"some, on %s in each of %s. A correct estimator fails any of these %s with probability at most %s.",
 		phrase.Level(r.Study.Level), phrase.Count(r.Study.Trials, "data set"),
@@ -277,5 +288,18 @@ func methods(r *result.Result) []doc.Fact {
 		Estimands:   estimands(t),
 		Methods:     "The estimator under test, " + t.Subject + ", which sees x and y but never the truth.",
 		Performance: measures,
+	}.Facts()
+}
+
+func modelMethods(r *result.Result) []doc.Fact {
+	t := r.Test
+	return phrase.ADEMP{
+		Aims: "To check that an estimator finds " + expectationText(t) + ".",
+		Data: fmt.Sprintf("Drawn from the study's lines: %s in %s, with seed %d.",
+			phrase.Count(t.Requests, "data set"), phrase.Count(len(t.Cases), "case"), r.Study.Seed),
+		Estimands: "Each parameter of the model.",
+		Methods:   "The estimator under test, " + t.Subject + ", which sees the data but never the truth.",
+		Performance: fmt.Sprintf("The log-likelihood at every reply must be within %.2g of the built-in fit's. Standard "+
+			"errors must be those of the expected or the observed information.", math.Pow(10, -t.MinDigits/2)),
 	}.Facts()
 }

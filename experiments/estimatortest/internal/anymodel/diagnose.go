@@ -1,0 +1,164 @@
+package anymodel
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/sim/trial"
+)
+
+// fewest is how many wrong replies it takes to name a cause.
+const fewest = 5
+
+// Explain says what is wrong with a part, given some trials that got it wrong.
+func (s Standard) Explain(part standard.Part, wrong []*Trial) string {
+	first := wrong[0]
+	switch part {
+	case standard.Fit:
+		return "your estimator gave no estimate: " + first.Failure.Error()
+	case standard.W:
+		return s.explainParameters(wrong)
+	case standard.Beta:
+		return "your " + s.NoiseVariance + " is wrong: " + first.Miss[part]
+	case standard.SE:
+		return "your standard errors are wrong: " + first.Miss[part]
+	}
+	isHalved := func(e trial.Estimate) bool { return !(math.Abs(2*e.P()-PValue(e)) > 1e-4*PValue(e)+1e-12) }
+	if mostly(wrong, func(t *Trial) bool { return all(t.Got, isHalved) }) {
+		return "your p-values are one-sided, half of what they should be"
+	}
+	return "your p-values are wrong: " + first.Miss[part]
+}
+
+func all[T any](values []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(v T) bool { return !holds(v) })
+}
+
+// mostly allows for one trial in ten that a search has spoilt.
+func mostly(trials []*Trial, holds func(*Trial) bool) bool {
+	allowed := len(trials) / 10
+	return len(trials) >= fewest && all(trials, func(t *Trial) bool {
+		if !holds(t) {
+			allowed--
+		}
+		return allowed >= 0
+	})
+}
+
+// reproduces reports whether a prediction is a hundred times nearer to a number than the right one is.
+func reproduces(got, predicted, want float64) bool {
+	return math.Abs(got-predicted) < 0.01*math.Abs(got-want)
+}
+
+func (s Standard) explainParameters(wrong []*Trial) string {
+	if text := s.otherParameters(wrong); text != "" {
+		return text
+	}
+	worst := slices.MaxFunc(wrong, func(a, b *Trial) int { return cmp.Compare(a.Shortfall, b.Shortfall) })
+	size := fmt.Sprintf("its log-likelihood is %.3g below the highest, where %.3g is allowed",
+		worst.Shortfall, s.Tolerance())
+	if math.IsInf(worst.Shortfall, 0) {
+		size = "its parameters give the data no chance"
+	}
+	var values []string
+	for j, v := range worst.Values()[:min(len(worst.Got), 5)] {
+		values = append(values, fmt.Sprintf("%s = %.6g for %.6g", worst.Model.Parameters[j], v, worst.Theta[j]))
+	}
+	size = fmt.Sprintf("at worst %s, with %s", size, strings.Join(values, ", "))
+	switch {
+	case worst.fitter != nil && mostly(wrong, (*Trial).isFirth):
+		return "your fit is Firth's bias-reduced estimate; expected the maximum of the likelihood"
+	case all(wrong, s.isSummit):
+		return "your fit stops at a lower maximum of the likelihood, so it needs a better start: " + size
+	}
+	return "your fit is not the maximum of the likelihood: " + size
+}
+
+func (t *Trial) isFirth() bool {
+	firth, _, err := t.fit(t.Theta, true)
+	return err == nil && t.apart(t.Values(), firth) < 0.01*t.apart(t.Values(), t.Theta)
+}
+
+// apart returns the distance of two sets of parameters, in standard errors.
+func (t *Trial) apart(a, b []float64) (distance float64) {
+	for j, se := range t.SE {
+		distance = math.Hypot(distance, (a[j]-b[j])/se)
+	}
+	return distance
+}
+
+// isSummit reports whether the built-in search stays where the reply is.
+func (s Standard) isSummit(t *Trial) bool {
+	theta, _, err := t.fit(t.Values(), false)
+	return err == nil && math.Abs(t.LogLikAt(theta)-(t.LogLik-t.Shortfall)) <= min(s.Tolerance(), 0.01*t.Shortfall)
+}
+
+// forms are those that one parameter takes in another's convention.
+var forms = []struct {
+	format string
+	of     func(float64) float64
+}{
+	{"%s", func(v float64) float64 { return v }},
+	{"1/%s", func(v float64) float64 { return 1 / v }},
+	{"log(%s)", math.Log},
+	{"−log(%s)", func(v float64) float64 { return -math.Log(v) }},
+	{"log10(%s)", math.Log10},
+	{"exp(%s)", math.Exp},
+	{"%s²", func(v float64) float64 { return v * v }},
+	{"√%s", math.Sqrt},
+	{"−%s", func(v float64) float64 { return -v }},
+	{"1 − %s", func(v float64) float64 { return 1 - v }},
+}
+
+// otherParameters looks for the right fit in another parametrisation. Every parameter must be accounted for.
+func (s Standard) otherParameters(wrong []*Trial) string {
+	var found []string
+	for j, name := range wrong[0].Model.Parameters {
+		isRight := func(t *Trial) bool {
+			return math.Abs(t.Got[j].Value()-t.Theta[j]) <= math.Sqrt(2*s.Tolerance())*t.SE[j]
+		}
+		if mostly(wrong, isRight) {
+			continue
+		}
+		form := formOf(wrong, j)
+		if form == "" {
+			return ""
+		}
+		found = append(found, "your "+name+" is the model's "+form)
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	return "your fit is in other parameters: " + strings.Join(found, ", and ")
+}
+
+// formOf returns the reply's parameter j as a formula in the right ones, or "".
+func formOf(wrong []*Trial, j int) string {
+	is := func(predict func(*Trial) float64) bool {
+		return mostly(wrong, func(t *Trial) bool {
+			// The prediction must also follow the parameter from trial to trial.
+			got, predicted := t.Got[j].Value(), predict(t)
+			return reproduces(got, predicted, t.Theta[j]) && math.Abs(got-predicted) <= 1e-3*math.Abs(got)
+		})
+	}
+	names := wrong[0].Model.Parameters
+	for _, k := range append([]int{j}, standard.Indices(len(names))...) {
+		for _, form := range forms {
+			if is(func(t *Trial) float64 { return form.of(t.Theta[k]) }) {
+				return fmt.Sprintf(form.format, names[k])
+			}
+		}
+	}
+	ratios := standard.Mapped(wrong, func(t *Trial) float64 { return t.Got[j].Value() / t.Theta[j] })
+	slices.Sort(ratios)
+	factor := ratios[len(ratios)/2]
+	isStuck := mostly(wrong, func(t *Trial) bool { return t.Got[j].Value() == wrong[0].Got[j].Value() })
+	if !isStuck && is(func(t *Trial) float64 { return factor * t.Theta[j] }) {
+		return fmt.Sprintf("%s times %.4g", names[j], factor)
+	}
+	return ""
+}
