@@ -91,7 +91,7 @@ type Battery struct {
 	// "cluster", which adds clusters to each Request and asks for CR1.
 	SEType fit.SEType
 	// Process, if set, takes the place of all the cases. The estimator must then reach the
-	// likelihood of the built-in fit of its model, to half of MinDigits in decimal places.
+	// likelihood of the built-in fit of its model, to within 10^(1 − MinDigits/2).
 	Process *process.Spec
 }
 

@@ -120,7 +120,7 @@ func (s *modelSession) caveats() (caveats []string) {
 	if s.verdict(standard.Fit) != experiments.Fail {
 		add(s.parts[standard.Fit].wrong, "%d of the fits failed, which %s allows.", s.names.maxFailures)
 	}
-	if len(s.others) > 0 {
+	if len(s.others) > 0 && s.parts[standard.W].made > 0 {
 		caveats = append(caveats, fmt.Sprintf("These are no parameters of the model, and were not checked: %.200s.",
 			strings.Join(s.others, ", ")))
 	}

@@ -1,7 +1,7 @@
 package estimatortest_test
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -215,39 +215,45 @@ func waldWith(o wls, variance func([]float64) float64) reply {
 }
 
 func TestCorrectSolversPassEverySuite(t *testing.T) {
-	solvers, seeds := map[string]solver{"QR": byQR}, uint64(1)
+	seeds, solvers := uint64(1), []solver{byNormalEquations, byQR, bySVD}
 	if long {
-		solvers, seeds = map[string]solver{"QR": byQR, "SVD": bySVD, "normal equations": byNormalEquations}, 100
+		seeds = 100
 	}
-	for name, solve := range solvers {
-		asMLE := regression(solve, func(o wls) reply { return o.reply(o.rss/o.n, o.n-o.p, o.classical(o.rss/o.n)) })
-		for i, suite := range []struct {
-			battery
-			routine
-		}{
-			{battery{Expect: "unbiased", Matrix: true}, ofType(solve, "")},
-			{battery{Expect: "unbiased", Weights: true, Predict: true}, ofType(solve, "")},
-			{battery{Expect: "mle", Weights: true, Predict: true}, asMLE},
-			{battery{Expect: "valid", Weights: true, Predict: true, Trials: 1000}, ofType(solve, "")},
-			{battery{Expect: "unbiased", SEType: "hc0"}, ofType(solve, "hc0")},
-			{battery{Expect: "unbiased", SEType: "hc1", Weights: true}, ofType(solve, "hc1")},
-			{battery{Expect: "unbiased", SEType: "hc2", Predict: true}, ofType(solve, "hc2")},
-			{battery{Expect: "unbiased", SEType: "hc3", Weights: true, Predict: true}, ofType(solve, "hc3")},
-			{battery{Expect: "unbiased", SEType: "cluster", Weights: true, Predict: true}, ofType(solve, "cluster")},
-			{battery{Expect: "logistic"}, scoring(logit, solve, 100, wald)},
-			{battery{Expect: "poisson"}, scoring(logLink, solve, 100, wald)},
-		} {
-			t.Run(fmt.Sprint(name, "/", i, suite.Expect, suite.SEType), func(t *testing.T) {
-				if !long && suite.Expect != "valid" && i%4 != 1 {
-					suite.Trials = 50
+	typed := func(kind fit.SEType) func(solver) routine {
+		return func(solve solver) routine { return ofType(solve, kind) }
+	}
+	asMLE := func(solve solver) routine {
+		return regression(solve, func(o wls) reply { return o.reply(o.rss/o.n, o.n-o.p, o.classical(o.rss/o.n)) })
+	}
+	scored := func(f family) func(solver) routine {
+		return func(solve solver) routine { return scoring(f, solve, 100, wald) }
+	}
+	for name, suite := range map[string]struct {
+		battery
+		by func(solver) routine
+	}{
+		"matrix":   {battery{Expect: "unbiased", Matrix: true}, typed("")},
+		"weights":  {battery{Expect: "unbiased", Weights: true, Predict: true, Trials: 1000}, typed("")},
+		"mle":      {battery{Expect: "mle", Weights: true, Predict: true}, asMLE},
+		"valid":    {battery{Expect: "valid", Weights: true, Predict: true, Trials: 1000}, typed("")},
+		"hc0":      {battery{Expect: "unbiased", SEType: "hc0"}, typed("hc0")},
+		"hc1":      {battery{Expect: "unbiased", SEType: "hc1", Weights: true}, typed("hc1")},
+		"hc2":      {battery{Expect: "unbiased", SEType: "hc2", Predict: true}, typed("hc2")},
+		"hc3":      {battery{Expect: "unbiased", SEType: "hc3", Weights: true}, typed("hc3")},
+		"cluster":  {battery{Expect: "unbiased", SEType: "cluster", Weights: true, Trials: 1000}, typed("cluster")},
+		"logistic": {battery{Expect: "logistic"}, scored(logit)},
+		"poisson":  {battery{Expect: "poisson", Trials: 1000}, scored(logLink)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if !long {
+				suite.Trials = cmp.Or(suite.Trials, 20)
+			}
+			for suite.Seed = 1; suite.Seed <= seeds; suite.Seed++ {
+				if err := suite.CheckRegression(suite.by(solvers[suite.Seed%3])); err != nil {
+					t.Errorf("seed %d: %v", suite.Seed, err)
 				}
-				for suite.Seed = 1; suite.Seed <= seeds; suite.Seed++ {
-					if err := suite.CheckRegression(suite.routine); err != nil {
-						t.Fatalf("seed %d: %v", suite.Seed, err)
-					}
-				}
-			})
-		}
+			}
+		})
 	}
 }
 

@@ -103,3 +103,30 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestARequestWithAMatrix(t *testing.T) {
+	r := Request{
+		Matrix: [][]float64{{1, 2}, {3, 0.5}}, Y: []float64{1, 0}, Weights: []float64{2, 0},
+		Cluster: []int{7, 0}, New: [][]float64{{4, 5}},
+	}
+	const want = `{"id":3,"intercept":false,"level":0.95,"matrix":[[1.0,2.0],[3.0,0.5]],"y":[1.0,0.0],` +
+		`"weights":[2.0,0.0],"cluster":[7,0],"new":[[4.0,5.0]]}`
+	if got := string(r.AppendLine(nil, 3)); got != want {
+		t.Errorf("got %s", got)
+	}
+	for line, want := range map[string]string{
+		`{"id":0,"w":[1,2],"p_values":[0.5,NaN],"predicted":3}`: "",
+		`{"id":0,"w":[0,1,2]}`:                                  `"intercept" is false, so it needs 2`,
+		`{"id":0,"w":[1,2],"p_values":[1]}`:                     `"p_values" has length 1`,
+		`{"id":0,"w":[1,2],"predicted":[1,2]}`:                  `one for each row of "new"`,
+		`{"id":0,"w":[1,2],"prediction_lower":[1]}`:             "must come together",
+	} {
+		got, err := parseReply([]byte(line), true)
+		if err == nil {
+			err = got.checkLengths(shape{size: size{2, r.P()}, newRows: 1, matrix: true})
+		}
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) || got.unknown != "" {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}

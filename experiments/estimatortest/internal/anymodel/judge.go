@@ -22,9 +22,9 @@ type Standard struct {
 	NoiseVariance string
 }
 
-// Tolerance is how far a reply's log-likelihood may fall short. General optimisers stop
-// when it has about half the digits that a direct method gives.
-func (s Standard) Tolerance() float64 { return math.Pow(10, -s.Digits/2) }
+// Tolerance is how far a reply's log-likelihood may fall short. A general optimiser
+// at its default settings, such as R's optim, is now and then 1e-4 short.
+func (s Standard) Tolerance() float64 { return math.Pow(10, 1-s.Digits/2) }
 
 // errorShare allows for a Hessian that was taken by differences, or a step before the last.
 const errorShare = 0.02
@@ -118,7 +118,7 @@ func (s Standard) judgeBeta(t *Trial) {
 	}
 	t.Given[standard.Beta] = true
 	// A variance that is searched for is known as well as the likelihood tells it.
-	if want := s.Beta(t); !(math.Abs(*t.beta/want-1) <= 4*math.Sqrt(s.Tolerance()/float64(t.N()))) {
+	if want := s.Beta(t); !(math.Abs(*t.beta/want-1) <= 2*math.Sqrt(s.Tolerance()/float64(t.N()))) {
 		t.miss(standard.Beta, "%.6g where %.6g is right, so RSS is divided by %.4g, with n = %d and p = %d",
 			*t.beta, want, t.RSS(t.Theta) / *t.beta, t.N(), len(t.Theta))
 	}
@@ -127,7 +127,7 @@ func (s Standard) judgeBeta(t *Trial) {
 // judgeErrors accepts whatever lies between the errors from the expected and the
 // observed information, with or without the factor √(n/(n−p)).
 func (s Standard) judgeErrors(t *Trial) {
-	share := errorShare + math.Sqrt(s.Tolerance())
+	share := errorShare + math.Sqrt(s.Tolerance())/3
 	factor := math.Sqrt(float64(t.N()) / float64(max(t.N()-len(t.Theta), 1)))
 	within := func(se, a, b float64) bool { return se >= min(a, b)*(1-share) && se <= max(a, b)*factor*(1+share) }
 	var observed []float64

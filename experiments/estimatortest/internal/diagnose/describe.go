@@ -58,11 +58,11 @@ func (q inquiry) describeW() string {
 	if q.ByObjective() {
 		goal, agrees = "the maximum of the "+q.Expect+" likelihood", "the objective at your w agrees"
 	}
-	t := slices.MaxFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(shortfall(a), shortfall(b)) })
-	if shortfall(t) > 0.005 {
-		return fmt.Sprintf("your w is not %s: at worst %s, in the case %q", goal, q.reached(t), t.Case)
+	t := slices.MinFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Digits, b.Digits) })
+	worst := slices.MaxFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(shortfall(a), shortfall(b)) })
+	if shortfall(worst) > 0.005 && (t.Digits < 2 || t.IllConditioned()) {
+		return fmt.Sprintf("your w is not %s: at worst %s, in the case %q", goal, q.reached(worst), worst.Case)
 	}
-	t = slices.MinFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Digits, b.Digits) })
 	j := floats.MaxIdx(mapped(floats.SubTo(make([]float64, t.P()), t.Got.W, t.Want.W), math.Abs))
 	size := fmt.Sprintf("w%d is %s, in the case %q", j, versus(t.Got.W[j], t.Want.W[j], "%s where %s is right"), t.Case)
 	if t.Digits < 2 {

@@ -64,7 +64,7 @@ func caseChart(t *result.TestReport) chart.Chart {
 	panel.X = chart.Axis{Label: "digits of agreement in the worst fit", Integer: true, Min: -0.5, Max: 16.5}
 	asked, caption := t.MinDigits, "A float64 holds about 16 digits. Fewer are asked for where the design makes rounding worse."
 	if t.Model != "" {
-		asked, caption = t.MinDigits/2, "These are the decimal places of the log-likelihood."
+		asked, caption = t.MinDigits/2-1, "These are the decimal places of the log-likelihood."
 	}
 	panel.Add(chart.Rule{Style: chart.Style{Label: "asked for", Dashed: true}, At: asked, Vertical: true})
 	return chart.Chart{

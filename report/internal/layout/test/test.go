@@ -300,6 +300,6 @@ func modelMethods(r *result.Result) []doc.Fact {
 		Estimands: "Each parameter of the model.",
 		Methods:   "The estimator under test, " + t.Subject + ", which sees the data but never the truth.",
 		Performance: fmt.Sprintf("The log-likelihood at every reply must be within %.2g of the built-in fit's. Standard "+
-			"errors must be those of the expected or the observed information.", math.Pow(10, -t.MinDigits/2)),
+			"errors must be those of the expected or the observed information.", math.Pow(10, 1-t.MinDigits/2)),
 	}.Facts()
 }
