@@ -155,7 +155,8 @@ func (f *testFlags) run(c *cobra.Command, con *console.Console, args []string) e
 	}
 	con.AddProgram(subject.Command, subject.Dir)
 	if f.battery.Expect == "valid" {
-		con.WarnOfUnused(c.Flags().Changed, "with --expect valid, which has no built-in fit to agree with", "min-digits")
+		con.WarnOfUnused(c.Flags().Changed, "with --expect valid, which has no built-in fit to agree with",
+			"min-digits")
 	}
 	if err := f.output.Check(con, f.study.XFile().Path); err != nil {
 		return err
@@ -183,7 +184,8 @@ func (f *testFlags) chooseCases(c *cobra.Command, con *console.Console, b *estim
 	isLeftOut := func(name string) bool { return !c.Flags().Changed(name) }
 	given := slices.DeleteFunc(append(f.study.CurveKeys().Names(), modelKeys...), isLeftOut)
 	if !isLeftOut("weights") && isLeftOut("data") && isLeftOut("set") {
-		return errors.New("--weights is a formula in the columns of --data: to test a routine's weights, use --with weights")
+		return errors.New("--weights is a formula in the columns of --data: " +
+			"to test a routine's weights, use --with weights")
 	}
 	if len(given) == 0 {
 		return nil

@@ -37,7 +37,8 @@ func TestAdapters(t *testing.T) {
 			if tt.probe != nil && exec.Command(program[0], tt.probe...).Run() != nil {
 				t.Skipf("%s %s fails here", program[0], strings.Join(tt.probe, " "))
 			}
-			got := mlesim(t, slices.Concat(args, []string{"--"}, program, strings.Fields("../../docs/examples/"+tt.file))...)
+			got := mlesim(t, slices.Concat(args, []string{"--"}, program,
+				strings.Fields("../../docs/examples/"+tt.file))...)
 			if got.status != 0 || !strings.Contains(got.stdout, "Verdict: pass") {
 				t.Errorf("status %d\n%s%s", got.status, got.stdout, got.stderr)
 			}

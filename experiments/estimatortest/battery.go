@@ -99,7 +99,8 @@ type Battery struct {
 // panic in f counts as a failed fit. A battery that could judge nothing is an
 // error too.
 func (b Battery) Check(f fit.Func) error {
-	return complain(b.runEstimator(context.Background(), sim.Estimator{New: func() fit.Estimator { return f }}, asFields))
+	e := sim.Estimator{New: func() fit.Estimator { return f }}
+	return complain(b.runEstimator(context.Background(), e, asFields))
 }
 
 // CheckRegression is Check for a func that gets the whole of each request, and
@@ -154,7 +155,8 @@ func (b *Battery) resolve() error {
 	b.Trials = cmp.Or(b.Trials, 1000)
 	switch {
 	case b.Expect == "":
-		return errors.New("say what to expect of the estimator: mle, unbiased, laplace, t:NU, logistic, poisson or valid")
+		return errors.New("say what to expect of the estimator: " +
+			"mle, unbiased, laplace, t:NU, logistic, poisson or valid")
 	case !(b.MinDigits > 0 && b.MinDigits <= 15):
 		return fmt.Errorf("min-digits is %g: give a number above 0, and at most 15", b.MinDigits)
 	case !(b.MaxFailures >= 0 && b.MaxFailures <= 1e18):
@@ -174,8 +176,8 @@ func (b *Battery) resolveSuite(std *standard.Standard) error {
 	b.Expect, b.SEType = std.Expect, std.SEType
 	switch {
 	case b.Matrix && len(b.Scenarios)+len(b.Degrees) > 0:
-		return errors.New("scenarios and degrees are for polynomials, and a battery with a matrix has cases of its own: " +
-			"leave them out")
+		return errors.New("scenarios and degrees are for polynomials, and a battery with a matrix " +
+			"has cases of its own: leave them out")
 	case len(b.Scenarios) > 0 && len(b.Degrees) > 0:
 		return errors.New("degrees are for the default cases, which scenarios replace: give only one of the two")
 	case slices.ContainsFunc(b.Degrees, func(d int) bool { return d < 0 || d > highestDegree }):

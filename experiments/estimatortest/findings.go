@@ -194,8 +194,9 @@ func (s *session) caveats() (caveats []string) {
 	}
 	for kind, refusals := range s.refusals {
 		if refusals.count > 0 {
-			caveats = append(caveats, english.Sprintf("It refused %d of the data sets %v, which is no fault. The first: %s",
-				refusals.count, standard.Degeneracy(kind), refusals.reason))
+			caveats = append(caveats,
+				english.Sprintf("It refused %d of the data sets %v, which is no fault. The first: %s",
+					refusals.count, standard.Degeneracy(kind), refusals.reason))
 		}
 	}
 	if s.SEType != "" && s.sent[standard.W] && !s.sendsErrors() {

@@ -70,7 +70,8 @@ func (s *modelSession) run(ctx context.Context) (*experiments.Result, error) {
 		}
 	}
 	if s.answered == 0 {
-		return nil, &experiments.InputError{Err: fmt.Errorf("no data set has a built-in fit to hold yours to: %w", s.why)}
+		err := fmt.Errorf("no data set has a built-in fit to hold yours to: %w", s.why)
+		return nil, &experiments.InputError{Err: err}
 	}
 	r := result.New("test", s.study, 1, started)
 	s.conclude(r)
@@ -85,7 +86,7 @@ func (s *modelSession) prepare() error {
 	}
 	switch {
 	case s.Expect != standard.MLE && s.Expect != standard.Unbiased:
-		return fmt.Errorf("a model of your own is held to the maximum of its likelihood: expect mle, and not %s", s.Expect)
+		return fmt.Errorf("a model of your own is held to its likelihood: expect mle, and not %s", s.Expect)
 	case len(s.with())+len(s.SEType)+len(s.Scenarios)+len(s.Degrees) > 0 || s.Strict:
 		return errors.New("a model of your own has its data and its standard errors from its lines: " +
 			"leave out the settings for polynomials and matrices")
@@ -112,7 +113,8 @@ func (s *modelSession) prepare() error {
 		}
 		s.cases = append(s.cases, c)
 	}
-	s.standard = anymodel.Standard{Expect: s.Expect, Digits: s.MinDigits, NoiseVariance: s.cases[0].source().NoiseVariance()}
+	variance := s.cases[0].source().NoiseVariance()
+	s.standard = anymodel.Standard{Expect: s.Expect, Digits: s.MinDigits, NoiseVariance: variance}
 	return nil
 }
 

@@ -122,7 +122,8 @@ func TestDataWithoutAFitAreNotSent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Verdict != experiments.Pass || r.Test.Requests == b.Trials || !strings.Contains(r.Warnings[0], "were not sent") {
+	if r.Verdict != experiments.Pass || r.Test.Requests == b.Trials ||
+		!strings.Contains(r.Warnings[0], "were not sent") {
 		t.Errorf("verdict %s after %d requests, warnings %q", r.Verdict, r.Test.Requests, r.Warnings)
 	}
 	r, err = b.Run(t.Context(), sim.Estimator{Name: "firth"})

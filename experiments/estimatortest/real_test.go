@@ -60,8 +60,10 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 		// finding is in the only one, and warning in some.
 		finding, warning string
 	}{
-		"a truncated SVD":  {f: estimator(truncated(1e-9), onlyW), finding: "is not the least-squares solution: at worst its RSS is"},
-		"the same, strict": {battery: battery{Strict: true}, f: estimator(truncated(1e-9), onlyW), finding: "its RSS is"},
+		"a truncated SVD": {f: estimator(truncated(1e-9), onlyW),
+			finding: "is not the least-squares solution: at worst its RSS is"},
+		"the same, strict": {battery: battery{Strict: true}, f: estimator(truncated(1e-9), onlyW),
+			finding: "its RSS is"},
 		"tiny errors on years": {f: withSE(func(o ols, j int) float64 {
 			if o.X[0] > 1000 {
 				return 1e-5
@@ -80,9 +82,11 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 		"nine digits of three": {battery: battery{MinDigits: 3}, f: from(func(o ols) fit.Estimate {
 			return o.reply((o.rss + 1e-18*floats.Dot(o.Y, o.Y)) / (o.n - o.p))
 		})},
-		"six digits of eight": {battery: battery{Degrees: []int{1}}, f: jittered(6), finding: "as when an iteration stops early"},
+		"six digits of eight": {battery: battery{Degrees: []int{1}}, f: jittered(6),
+			finding: "as when an iteration stops early"},
 		"errors far too large": {battery: battery{Expect: "valid", Trials: 1000, Scenarios: line},
-			f: withSE(func(o ols, j int) float64 { return 100 * unbiased(o).SE[j] }), warning: "times as wide as the spread"},
+			f:       withSE(func(o ols, j int) float64 { return 100 * unbiased(o).SE[j] }),
+			warning: "times as wide as the spread"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tt.Expect == "" {
@@ -133,7 +137,8 @@ func TestDegreesKeepTheBattery(t *testing.T) {
 	}
 	for _, b := range slices.Concat(varianceBugs(), intervalBugs(), coefficientBugs(), dataBugs()) {
 		isRightOnLines := b.name == "knows only lines" || b.name == "refuses degree 0"
-		if err := (battery{Expect: b.expect, Degrees: []int{1}, Trials: 200}).Check(b.f); (err == nil) != isRightOnLines {
+		err := battery{Expect: b.expect, Degrees: []int{1}, Trials: 200}.Check(b.f)
+		if (err == nil) != isRightOnLines {
 			t.Errorf("%s, on lines: %v", b.name, err)
 		}
 	}

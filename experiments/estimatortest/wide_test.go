@@ -79,7 +79,8 @@ func (o wls) sandwich(factor func(i int, leverage float64) float64) func([]float
 		sums := make([]float64, slices.Max(o.cluster)+1)
 		for i, r := range o.residuals {
 			row := influence.RawRowView(i)
-			sums[o.cluster[i]] += floats.Dot(row, combination) * r * math.Sqrt(factor(i, floats.Dot(row, o.x.RawRowView(i))))
+			sums[o.cluster[i]] += floats.Dot(row, combination) * r *
+				math.Sqrt(factor(i, floats.Dot(row, o.x.RawRowView(i))))
 		}
 		return floats.Dot(sums, sums)
 	}

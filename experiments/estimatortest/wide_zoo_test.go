@@ -63,7 +63,8 @@ func weightBugs() []wideBug {
 	hc1 := battery{Expect: "unbiased", Weights: true, SEType: "hc1"}
 	return []wideBug{
 		{"ignores them", withWeights, weighing(func(float64) float64 { return 1 }), "your fit ignores the weights."},
-		{"squares them", withWeights, weighing(func(v float64) float64 { return v * v }), "your fit squares the weights"},
+		{"squares them", withWeights, weighing(func(v float64) float64 { return v * v }),
+			"your fit squares the weights"},
 		{"takes their root", withWeights, weighing(math.Sqrt), "square root of the weights"},
 		{"takes 0 for 1", withWeights, weighing(func(v float64) float64 {
 			if v == 0 {
@@ -75,7 +76,8 @@ func weightBugs() []wideBug {
 			mean := stat.Mean(r.Weights, nil)
 			r.Weights = apply(r.Weights, func(v float64) float64 { return v / mean })
 		}), "your β rescales the weights to a mean of 1"},
-		{"takes them as counts", withWeights, counting("", func(o wls) float64 { return floats.Sum(o.weights) }), "as counts"},
+		{"takes them as counts", withWeights, counting("", func(o wls) float64 { return floats.Sum(o.weights) }),
+			"as counts"},
 		{"counts rows of 0", withWeights, counting("", func(o wls) float64 { return float64(len(o.Y)) }),
 			"counts the rows of weight 0 in n; such a row does not count. Seen in"},
 		{"sums plain residuals", withWeights, regression(byQR, func(o wls) reply {
@@ -96,7 +98,8 @@ func sandwichBugs() []wideBug {
 		{"is HC2", withType("hc3"), ofType(byQR, "hc2"), "are HC2 ones; expected HC3"},
 		{"is classical", withType("hc0"), ofType(byQR, ""), "classical ones, with no sandwich"},
 		{"is robust", withMatrix, ofType(byQR, "hc3"), "HC3 ones, a robust (sandwich) type that SEType hc3 checks"},
-		{"ignores clusters", withType("cluster"), given("hc1", func(r *request) { r.Cluster = nil }), "clusters are ignored"},
+		{"ignores clusters", withType("cluster"), given("hc1", func(r *request) { r.Cluster = nil }),
+			"clusters are ignored"},
 		{"is CR0", withType("cluster"), ofType(byQR, "hc0"), "the factor 1, which is CR0"},
 		{"needs sorted clusters", withType("cluster"), regression(byQR, func(o wls) reply {
 			df, names := o.clusters()-1, slices.Clone(o.cluster)
@@ -131,7 +134,8 @@ func predictionBugs() []wideBug {
 		{"has no covariances", withPredict, limits(func(r *reply, x []float64, _ int) float64 {
 			return diagonal(r, x) + *r.Beta
 		}), "prediction intervals leave out the covariances"},
-		{"has only noise", withPredict, limits(func(r *reply, _ []float64, _ int) float64 { return *r.Beta }), "only the noise"},
+		{"has only noise", withPredict, limits(func(r *reply, _ []float64, _ int) float64 { return *r.Beta }),
+			"only the noise"},
 		{"has no covariances in se", withPredict, finishing("", func(o wls, r *reply) {
 			for k, row := range o.New {
 				r.PredictedSE[k] = math.Sqrt(diagonal(r, terms(o.request, row)))
@@ -157,7 +161,8 @@ func matrixBugs() []wideBug {
 	return []wideBug{
 		{"is one-sided", withMatrix, oneSided, "one-sided, half"},
 		{"is one-sided under valid", battery{Expect: "valid", Matrix: true}, oneSided, "one-sided, half"},
-		{"tests by z", withMatrix, pValues(func(s, _ float64) float64 { return twoSided(s, 0) }), "from the normal law"},
+		{"tests by z", withMatrix, pValues(func(s, _ float64) float64 { return twoSided(s, 0) }),
+			"from the normal law"},
 		{"tests at another df", withMatrix, pValues(func(s, df float64) float64 { return twoSided(s, df+1) }),
 			"t with n−p+1 degrees of freedom"},
 		{"sends no df", withMatrix, finishing("", func(_ wls, r *reply) { r.DF = 0 }), "held to z, so send it"},

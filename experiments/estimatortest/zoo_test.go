@@ -299,7 +299,8 @@ func TestValidCatchesStateKeptFromAnotherCase(t *testing.T) {
 			return e, err
 		})
 	}
-	r, err := estimatortest.Battery{Expect: "valid", Trials: 1000}.Run(t.Context(), sim.Estimator{Name: "stale", New: stale})
+	r, err := estimatortest.Battery{Expect: "valid", Trials: 1000}.Run(t.Context(),
+		sim.Estimator{Name: "stale", New: stale})
 	if err != nil || r.Verdict != experiments.Fail {
 		t.Errorf("got %v, %v", r.Verdict, err)
 	}

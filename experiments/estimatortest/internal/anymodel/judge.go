@@ -90,7 +90,8 @@ func (s Standard) read(t *Trial) error {
 	for j, v := range t.Values() {
 		if !slices.Contains(reported, names[j]) {
 			return fmt.Errorf("it has no target %q; the model's parameters are %s, and it reports %s",
-				names[j], strings.Join(names, ", "), cmp.Or(fmt.Sprintf("%.200s", strings.Join(reported, ", ")), "nothing"))
+				names[j], strings.Join(names, ", "),
+				cmp.Or(fmt.Sprintf("%.200s", strings.Join(reported, ", ")), "nothing"))
 		}
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return errors.New("its estimate of " + names[j] + " is not a finite number")

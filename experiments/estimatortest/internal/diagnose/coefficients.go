@@ -124,7 +124,7 @@ func otherVariable(q inquiry) string {
 			}))
 		}) {
 			if q.wrong[0].Data.Matrix != nil {
-				return "your w is for " + v.name + ", in each column x; convert it back to the columns as they were sent"
+				return "your w is for " + v.name + ", in each column x; convert it back to the columns as sent"
 			}
 			return "your w is for powers of " + v.name + "; convert it back to powers of x"
 		}

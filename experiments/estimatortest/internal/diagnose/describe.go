@@ -35,7 +35,8 @@ func (q inquiry) worst() string {
 			off := math.Abs(got[j]-want[j]) / (floats.Norm(want, math.Inf(1)) + math.SmallestNonzeroFloat64)
 			if off > farthest && q.tells(t) {
 				farthest = off
-				text = fmt.Sprintf("at worst %s, in the case %q", versus(got[j], want[j], "%s where %s is right"), t.Case)
+				text = fmt.Sprintf("at worst %s, in the case %q",
+					versus(got[j], want[j], "%s where %s is right"), t.Case)
 			}
 		}
 	}
@@ -86,9 +87,11 @@ func (q inquiry) reached(t *trial) string {
 	case q.Family != nil:
 		return "its deviance is " + versus(t.Reached*t.Reached-1, t.Objective*t.Objective-1, format)
 	case q.Expect == standard.Laplace:
-		return "its Σ|residual| is " + versus(floats.Norm(t.Residuals(t.Got.W), 1), floats.Norm(t.Residuals(t.Want.W), 1), format)
+		return "its Σ|residual| is " +
+			versus(floats.Norm(t.Residuals(t.Got.W), 1), floats.Norm(t.Residuals(t.Want.W), 1), format)
 	case q.ByObjective():
-		return fmt.Sprintf("its log-likelihood is %.3g below the highest", float64(t.N())*math.Log(t.Reached/t.Objective))
+		return fmt.Sprintf("its log-likelihood is %.3g below the highest",
+			float64(t.N())*math.Log(t.Reached/t.Objective))
 	}
 	return "its RSS is " + versus(t.Reached*t.Reached, t.RSS, format)
 }

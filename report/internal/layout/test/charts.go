@@ -62,7 +62,8 @@ func caseChart(t *result.TestReport) chart.Chart {
 		}
 	}
 	panel.X = chart.Axis{Label: "digits of agreement in the worst fit", Integer: true, Min: -0.5, Max: 16.5}
-	asked, caption := t.MinDigits, "A float64 holds about 16 digits. Fewer are asked for where the design makes rounding worse."
+	asked := t.MinDigits
+	caption := "A float64 holds about 16 digits. Fewer are asked for where the design makes rounding worse."
 	if t.Model != "" {
 		asked, caption = t.MinDigits/2-1, "These are the decimal places of the log-likelihood."
 	}

@@ -103,7 +103,8 @@ func estimands(t *result.TestReport) string {
 	if t.Expect == "logistic" || t.Expect == "poisson" {
 		return "Each coefficient of the linear predictor."
 	}
-	return "Each coefficient of the fit, and the noise variance β, which some books write as its inverse, the precision."
+	return "Each coefficient of the fit, and the noise variance β, " +
+		"which some books write as its inverse, the precision."
 }
 
 func reason(t *result.TestReport) string {
@@ -273,7 +274,8 @@ func methods(r *result.Result) []doc.Fact {
 	measures := fmt.Sprintf("Bias, spread and the coverage of %s intervals are set against theory where there is "+
 		"some, on %s in each of %s. A correct estimator fails any of these %s with probability at most %s.",
 		phrase.Level(r.Study.Level), phrase.Count(r.Study.Trials, "data set"),
-		phrase.Count(len(r.Study.Scenarios)+len(r.Study.Sources), "case"), phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
+		phrase.Count(len(r.Study.Scenarios)+len(r.Study.Sources), "case"),
+		phrase.Count(r.Tests, "test"), doc.Exact(r.Study.Alpha))
 	if t.Expect != "valid" {
 		measures = fmt.Sprintf("Every reply must agree with the built-in fit of the same data to %s digits, "+
 			"or as far as rounding allows at the condition number of the design; above 1e6, "+
@@ -299,7 +301,8 @@ func modelMethods(r *result.Result) []doc.Fact {
 			phrase.Count(t.Requests, "data set"), phrase.Count(len(t.Cases), "case"), r.Study.Seed),
 		Estimands: "Each parameter of the model.",
 		Methods:   "The estimator under test, " + t.Subject + ", which sees the data but never the truth.",
-		Performance: fmt.Sprintf("The log-likelihood at every reply must be within %.2g of the built-in fit's. Standard "+
-			"errors must be those of the expected or the observed information.", math.Pow(10, 1-t.MinDigits/2)),
+		Performance: fmt.Sprintf("The log-likelihood at every reply must be within %.2g of the built-in fit's. "+
+			"Standard errors must be those of the expected or the observed information.",
+			math.Pow(10, 1-t.MinDigits/2)),
 	}.Facts()
 }
