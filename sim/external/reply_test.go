@@ -116,10 +116,10 @@ func TestARequestWithAMatrix(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		`{"id":0,"w":[1,2],"p_values":[0.5,NaN],"predicted":3}`: "",
-		`{"id":0,"w":[0,1,2]}`:                                  `"intercept" is false, so it needs 2`,
-		`{"id":0,"w":[1,2],"p_values":[1]}`:                     `"p_values" has length 1`,
-		`{"id":0,"w":[1,2],"predicted":[1,2]}`:                  `one for each row of "new"`,
-		`{"id":0,"w":[1,2],"prediction_lower":[1]}`:             "must come together",
+		`{"id":0,"w":[0,1,2]}`:                      `"intercept" is false, so it needs 2`,
+		`{"id":0,"w":[1,2],"p_values":[1]}`:         `"p_values" has length 1`,
+		`{"id":0,"w":[1,2],"predicted":[1,2]}`:      `one for each row of "new"`,
+		`{"id":0,"w":[1,2],"prediction_lower":[1]}`: "must come together",
 	} {
 		got, err := parseReply([]byte(line), true)
 		if err == nil {
