@@ -29,7 +29,8 @@ var neymanScott = claim{
 		return fmt.Sprintf("For β = 4, the MLE averages %s with 4 pairs and %s with 64, where its SD is down to %s. "+
 			"RSS/(n−p) averages %s there.",
 			figure(means.with("pairs", "4").by("mle").one()), figure(many.of(experiments.Mean).by("mle").one()),
-			figure(many.of(experiments.SD).by("mle").one()), figure(many.of(experiments.Mean).by("unbiased").one())), nil
+			figure(many.of(experiments.SD).by("mle").one()),
+			figure(many.of(experiments.Mean).by("unbiased").one())), nil
 	},
 }
 

@@ -98,7 +98,8 @@ func TestFitsAgreeWithR(t *testing.T) {
 		for j, record := range records[:len(e.Theta)] {
 			for k, got := range []float64{e.Theta[j], e.SE[j], height} {
 				if want := number(t, record[2+k]); !math.IsNaN(want) && !near(got, want, 1e-7) {
-					t.Errorf("%s, firth %v: figure %d of parameter %d is %v, and R has %v", text, firth, k, j, got, want)
+					t.Errorf("%s, firth %v: figure %d of parameter %d is %v, and R has %v",
+						text, firth, k, j, got, want)
 				}
 			}
 		}
@@ -149,7 +150,8 @@ func TestFirstOrderBiasHasItsClosedForms(t *testing.T) {
 	} {
 		f, d := prepare(t, c.model, columns)
 		bias, covariance, err := f.FirstOrder(d.X, c.theta)
-		if err != nil || !near(bias[len(bias)-1], c.bias, 1e-12) || !near(covariance[len(covariance)-1], c.variance, 1e-12) {
+		if err != nil || !near(bias[len(bias)-1], c.bias, 1e-12) ||
+			!near(covariance[len(covariance)-1], c.variance, 1e-12) {
 			t.Errorf("%s: got %v, %v, %v", c.model, bias, covariance, err)
 		}
 	}
@@ -309,7 +311,8 @@ func TestDrawsHaveTheirMoments(t *testing.T) {
 	} {
 		f, d := prepare(t, "y ~ "+text, table{"y": make([]float64, n)})
 		mean, variance := make([]float64, n), make([]float64, n)
-		if err := errors.Join(f.Draw(d.Y, d.X, theta, rand.NewPCG(1, 2)), f.Moments(mean, variance, d.X, theta)); err != nil {
+		err := errors.Join(f.Draw(d.Y, d.X, theta, rand.NewPCG(1, 2)), f.Moments(mean, variance, d.X, theta))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if z := (stat.Mean(d.Y, nil) - mean[n-1]) / math.Sqrt(variance[n-1]/n); !(math.Abs(z) < 5) {

@@ -84,7 +84,8 @@ func TestSeparationAgreesWithALinearProgramme(t *testing.T) {
 		}
 		for _, start := range [][]float64{nil, truth} {
 			_, err := f.Fit(d, Options{Start: start})
-			if failure, failed := errors.AsType[*FitError](err); failed != want || failed && failure.Cause != Separated {
+			failure, failed := errors.AsType[*FitError](err)
+			if failed != want || failed && failure.Cause != Separated {
 				t.Errorf("design %d, %s from %v: separated is %v, and the fit gave %v", count, link, start, want, err)
 			}
 			if _, err := f.Fit(d, Options{Start: start, Firth: true}); err != nil {

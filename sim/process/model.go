@@ -95,7 +95,8 @@ func (s *Source) fittingFor(columns []string) (_ *fitting, err error) {
 		return nil, fmt.Errorf("model: %w", err)
 	}
 	if len(f.Parameters) == 0 {
-		return nil, fmt.Errorf("the model %q has no parameter to fit: write one in it, or hold fewer as known",
+		return nil, fmt.Errorf("the model %q has no parameter to fit: write one in it, also where another line "+
+			"has the formula, or hold fewer as known",
 			s.model.Source)
 	}
 	f.mean = f.Arguments[0]

@@ -42,9 +42,10 @@ type terms struct {
 // NewFirstOrder returns the theory of a source, behind any exact one.
 func NewFirstOrder(source *process.Source, estimators []sim.Estimator, trials int64, exact *Oracle) *FirstOrder {
 	// Redrawn columns are averaged over so many rows, which gives the terms to about 1%.
-	const rows = 50_000
-	leading := int(min(trials, int64(1+rows/source.N())))
-	return &FirstOrder{exact, estimators, sync.OnceValue(func() *expansion { return expand(source.TrueModel(leading)) })}
+	const enough = 50_000
+	leading := int(min(trials, int64(1+enough/source.N())))
+	lazily := sync.OnceValue(func() *expansion { return expand(source.TrueModel(leading)) })
+	return &FirstOrder{exact, estimators, lazily}
 }
 
 // expand returns nil if there is no such theory.

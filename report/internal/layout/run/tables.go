@@ -78,7 +78,7 @@ func betaTable(d *doc.Document, r *result.Result, estimators []string, own query
 
 // coefficientTable shows one fit of w, with the coverage of each estimator that shares it.
 func coefficientTable(d *doc.Document, r *result.Result, fit []string, rows []result.Row) {
-	headers := []string{"w", estimand(r), "mean", "bias ± SE", "SD ± SE", "theory SD"}
+	headers := []string{"w", estimand(r), "mean", "bias ± SE", "theory bias", "SD ± SE", "theory SD"}
 	for _, name := range fit {
 		if len(fit) == 1 {
 			headers = append(headers, "coverage")
@@ -89,8 +89,12 @@ func coefficientTable(d *doc.Document, r *result.Result, fit []string, rows []re
 	t := d.Table("Estimates of the coefficients w by "+curve.FitName(fit[0]),
 		append(headers, "relative precision", "verdict")...)
 	hasTheory := slices.ContainsFunc(curve.Coefficients(rows, fit[0], result.SD), query.HasTheory)
+	// Only a curve that is nonlinear in w gives it a bias.
+	isBiased := slices.ContainsFunc(curve.Coefficients(rows, fit[0], result.Bias), func(r result.Row) bool {
+		return r.Approximate && r.Theory != 0
+	})
 	for _, target := range query.Without(query.Distinct(rows, query.Target), sim.Beta) {
-		t.Row(coefficientCells(query.About(rows, target, fit...), fit, target, hasTheory)...)
+		t.Row(coefficientCells(query.About(rows, target, fit...), fit, target, hasTheory, isBiased)...)
 	}
 	if isMisspecified(r.Outcomes[0]) {
 		t.Remark("The target is the coefficient of the closest curve that the fit can follow.")
@@ -129,12 +133,12 @@ func truthCell(mean result.Row) doc.Cell {
 	return doc.Number(mean.Truth)
 }
 
-func coefficientCells(rows []result.Row, fit []string, target string, hasTheory bool) []doc.Cell {
+func coefficientCells(rows []result.Row, fit []string, target string, hasTheory, isBiased bool) []doc.Cell {
 	row := func(m result.Measure) result.Row { return query.Find(rows, fit[0], target, m) }
 	mean, sd := row(result.Mean), row(result.SD)
 	cells := []doc.Cell{
 		doc.Text(target), truthCell(mean), simulatedValue(mean), simulatedEstimate(row(result.Bias)),
-		simulatedEstimate(sd), cell.Theory(sd).If(hasTheory),
+		cell.Theory(row(result.Bias)).If(isBiased), simulatedEstimate(sd), cell.Theory(sd).If(hasTheory),
 	}
 	for _, name := range fit {
 		coverage := query.Find(rows, name, target, result.Coverage)

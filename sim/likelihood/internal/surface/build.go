@@ -84,7 +84,8 @@ func newTerms(l *law.Law, programs []tape.Program, variables, parameters int) (*
 	}
 	for k, program := range programs {
 		if k < l.Likelihood.Given && program.Count(tape.Coefficient) > 0 {
-			return nil, fmt.Errorf("the %s of a %s is never fitted: give it as a number or a column, or hold it as known",
+			return nil, fmt.Errorf("the %s of a %s is never fitted: "+
+				"give it as a number or a column, or hold it as known",
 				l.Arguments[k].Name, l.Name)
 		}
 		t.arguments = append(t.arguments, t.argument(program, theta))

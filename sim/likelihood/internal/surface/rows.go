@@ -12,7 +12,8 @@ import (
 func (s *Surface) Check(parameters []string) (row int, reason string) {
 	support := s.law.Likelihood.Support
 	if i := outside(support, s.values); i >= 0 {
-		return i, fmt.Sprintf("the response is %v, but under the law %s it must be %s", s.values[i], s.law.Name, support.Words)
+		return i, fmt.Sprintf("the response is %v, but under the law %s it must be %s",
+			s.values[i], s.law.Name, support.Words)
 	}
 	for from := 0; from < len(s.values); from += s.block {
 		s.load(from)
