@@ -78,7 +78,7 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 		"no years, strict": {battery: battery{Strict: true}, f: refusing(func(o ols) bool { return o.X[0] > 1500 }),
 			finding: "gave no estimate"},
 		"four residuals at least": {f: refusing(func(o ols) bool { return o.n-o.p < 4 }),
-			finding: "only when n−p is 3", warning: "n − p below 2"},
+			finding: "just when n−p is 3", warning: "n − p below 2"},
 		"nine digits of three": {battery: battery{MinDigits: 3}, f: from(func(o ols) fit.Estimate {
 			return o.reply((o.rss + 1e-18*floats.Dot(o.Y, o.Y)) / (o.n - o.p))
 		})},
