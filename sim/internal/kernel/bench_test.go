@@ -3,6 +3,8 @@ package kernel
 import (
 	"fmt"
 	"testing"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 var workloads = []struct{ n, p int }{{20, 4}, {21, 4}, {200, 6}, {2000, 10}, {200, 13}}
@@ -24,14 +26,14 @@ func perTrial(b *testing.B, prepare func(b *testing.B, n, p, width int) func(fir
 // BenchmarkNormals is the floor under the other two: the cost of drawing the noise alone.
 func BenchmarkNormals(b *testing.B) {
 	perTrial(b, func(_ *testing.B, n, _, width int) func(int64) {
-		key, streams, z := NewKey(1, n, "normal"), NewStreams(width), unshared(n*width)
+		key, streams, z := NewKey(1, n, "normal"), NewStreams(width), vec.Make(n*width)
 		return func(first int64) { streams.Normals(key, first, z) }
 	})
 }
 
 func BenchmarkFixed(b *testing.B) {
 	perTrial(b, func(b *testing.B, n, p, width int) func(int64) {
-		key, streams, z := NewKey(1, n, "normal"), NewStreams(width), unshared(n*width)
+		key, streams, z := NewKey(1, n, "normal"), NewStreams(width), vec.Make(n*width)
 		f, out := NewFixed(newBasis(b, evenPoints(n, 0, 1), p), make([]float64, n), 0.3), newColumns(p, width)
 		var s Scratch
 		return func(first int64) {
@@ -44,7 +46,7 @@ func BenchmarkFixed(b *testing.B) {
 func BenchmarkRedrawn(b *testing.B) {
 	perTrial(b, func(_ *testing.B, n, p, width int) func(int64) {
 		noise, design, streams := NewKey(1, n, "normal"), NewKey(1, n, "x"), NewStreams(width)
-		x, y, w := unshared(n*width), unshared(n*width), evenPoints(p, 1, 2)
+		x, y, w := vec.Make(n*width), vec.Make(n*width), evenPoints(p, 1, 2)
 		r, out := NewRedrawn(n, p, width, 0, 1), newColumns(p, width)
 		return func(first int64) {
 			streams.Uniforms(design, first, 0, 1, x)
@@ -56,7 +58,7 @@ func BenchmarkRedrawn(b *testing.B) {
 }
 
 func BenchmarkSums(b *testing.B) {
-	v := unshared(1024)
+	v := vec.Make(1024)
 	Normals(NewKey(1, 1, "normal"), 0, v)
 	for b.Loop() {
 		Central(v, 0.1)

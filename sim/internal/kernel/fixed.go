@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mlesim/mlesim/sim/internal/basis"
+	"github.com/mlesim/mlesim/sim/internal/vec"
 )
 
 // Fixed fits trials that share one design by least squares. It is read-only, so workers can share it.
@@ -36,7 +37,7 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 	require(len(z) == n*width, "z must hold n rows")
 	require(hasRoom(out.W, p, at, width), "out.W is too small")
 	if len(s.coordinates) < p*width {
-		s.coordinates = unshared(p * width)
+		s.coordinates = vec.Make(p * width)
 	}
 	c := s.coordinates[:p*width]
 	clear(c)

@@ -90,9 +90,3 @@ func hasRoom(columns [][]float64, p, at, width int) bool {
 	}
 	return true
 }
-
-// unshared allocates size values on cache lines of their own, so that workers never write to the same line. Go aligns
-// an allocation whose size is a multiple of 128 bytes at least to a line.
-func unshared(size int) []float64 {
-	return make([]float64, (size+15)&^15)[:size]
-}

@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/mlesim/mlesim/sim/internal/vec"
+)
 
 // Redrawn fits polynomials to trials that each have their own x. It holds scratch memory, so each worker needs its own.
 //
@@ -40,9 +44,9 @@ func NewRedrawn(n, p, width int, lo, hi float64) *Redrawn {
 	return &Redrawn{
 		n: n, p: p, width: width,
 		centre: float64(lo/2) + float64(hi/2), scale: 4 / (hi - lo), floor: float64(n) * 0x1p-90,
-		values: [2][]float64{unshared(n * width), unshared(n * width)},
+		values: [2][]float64{vec.Make(n * width), vec.Make(n * width)},
 		terms:  make([]term, p+1),
-		work:   unshared(p * width),
+		work:   vec.Make(p * width),
 	}
 }
 

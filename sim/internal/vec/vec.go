@@ -35,8 +35,8 @@ func Widest() int {
 	return avx512
 }
 
-// Make returns n zeros on cache lines of their own, with the capacity for a whole number of vectors. Go aligns an
-// allocation whose size is a multiple of 128 bytes at least to a line.
+// Make returns n zeros with the capacity for a whole number of vectors. They lie on cache lines of their own, so that
+// workers never write to the same line: Go aligns an allocation whose size is a multiple of 128 bytes at least to one.
 func Make(n int) []float64 { return make([]float64, n, (n+15)&^15) }
 
 // Fill sets dst[i] = a.

@@ -155,8 +155,7 @@ func (r row) addTo(m Mem) {
 	r.store(m)
 }
 
-// and, or and xor work on integers, for which the two sets name them differently.
-func and(a Op, b, to vector) { bitwise(VPAND, VPANDQ, a, b, to) }
+// or and xor work on integers, for which the two sets name them differently.
 func or(a Op, b, to vector)  { bitwise(VPOR, VPORQ, a, b, to) }
 func xor(a Op, b, to vector) { bitwise(VPXOR, VPXORQ, a, b, to) }
 
