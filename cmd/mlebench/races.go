@@ -91,7 +91,7 @@ func (f field) fits() []race {
 func (f field) logistic() []race {
 	mle, firth := f.mlesim, f.mlesim
 	mle.label, firth.estimator = "mle", "firth"
-	entries := []entry{{f.mlesim, 3e5}, {f.julia, 3e5}, {f.r, 5000}, {f.simDesignLoop, 3000}}
+	entries := []entry{{f.mlesim, 3e5}, {f.julia, 3e5}, {f.r, 5000}, {f.simDesignLoop, 2000}}
 	return []race{
 		{"logistic", "G: logistic regression, n = 100", workloadG, entries, 0.2},
 		{firthGroup, "G, estimator firth", workloadG, []entry{{firth, 1e5}, {mle, 2e5}}, 0.25},
