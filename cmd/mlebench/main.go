@@ -122,7 +122,9 @@ func (o options) field(folder string) field {
 			label: "numba", env: []string{"OPENBLAS_CORETYPE=Haswell", "NUMBA_CPU_NAME=haswell", "NUMBA_CPU_FEATURES="},
 			command: []string{o.python, script("with_numba.py")},
 		},
-		simDesignLoop: &peer{label: "SimDesign", command: []string{o.rscript, script("simdesign_logistic.R"), script("")}},
+		simDesignLoop: &peer{
+			label: "SimDesign", command: []string{o.rscript, script("simdesign_logistic.R"), script("")},
+		},
 
 		function:  survivalSide{mlesim: o.mlesim, rscript: o.rscript, folder: script("")},
 		simDesign: survivalSide{rscript: o.rscript, folder: script("")},

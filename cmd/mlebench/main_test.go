@@ -99,8 +99,10 @@ func TestRacesRun(t *testing.T) {
 	allRaces := "--races=" + strings.Join(groups[:len(groups)-1], ",")
 
 	t.Run("without peers", func(t *testing.T) {
-		stdout, stderr, status := bench(t, binary, allRaces, "--rounds=1", "--scale=0.001", "--python=absent", "--julia=absent", "--rscript=absent")
-		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, "left out: Julia, numba, NumPy, R, SimDesign, R's survival.\n") {
+		stdout, stderr, status := bench(t, binary, allRaces, "--rounds=1", "--scale=0.001",
+			"--python=absent", "--julia=absent", "--rscript=absent")
+		const ending = "left out: Julia, numba, NumPy, R, SimDesign, R's survival.\n"
+		if status != 0 || strings.Count(stdout, "|\n") != 2+races || !strings.HasSuffix(stdout, ending) {
 			t.Errorf("status %d\n%s%s", status, stdout, stderr)
 		}
 	})

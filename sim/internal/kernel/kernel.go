@@ -3,10 +3,10 @@
 // Trials are handled in batches, side by side: element i of trial first+l is v[i*width+l], where width is a multiple
 // of Lanes. A "row" is the values that share one i. The width changes the speed, and never a trial's bits.
 //
-// Each loop exists as portable Go (the functions named ...Go), and as AVX2 and AVX-512 assembly, which the program in gen
-// writes along with the function that chooses among them. All three give the same bits. For that, every product that
-// feeds a sum is either math.FMA or wrapped in float64(), since the compiler may otherwise fuse it on one architecture
-// and not on another. GODEBUG=cpu.avx512f=off selects AVX2, and cpu.avx2=off or the build tag purego the portable code.
+// Each loop exists as portable Go (the functions named ...Go), and as AVX2 and AVX-512 assembly. The program in gen
+// writes that, and the function that chooses. All three give the same bits. For that, every product that feeds a sum
+// is either math.FMA or wrapped in float64(), since the compiler may otherwise fuse it on one architecture and not on
+// another. GODEBUG=cpu.avx512f=off selects AVX2, and cpu.avx2=off or the build tag purego the portable code.
 // The scheduler cannot preempt assembly, so long inputs reach it in pieces.
 package kernel
 

@@ -184,7 +184,8 @@ func TestAVX2NeedsNoAVX512(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	functions := regexp.MustCompile(`(?m)^// Requires: .*\nTEXT ·\w+AVX2\(SB\)(.+\n|\n\w+:\n|\n\t.+\n)+`).FindAll(text, -1)
+	narrow := regexp.MustCompile(`(?m)^// Requires: .*\nTEXT ·\w+AVX2\(SB\)(.+\n|\n\w+:\n|\n\t.+\n)+`)
+	functions := narrow.FindAll(text, -1)
 	if want := bytes.Count(text, []byte("AVX2(SB)")); len(functions) != want || want == 0 {
 		t.Fatalf("found %d of %d functions", len(functions), want)
 	}

@@ -72,7 +72,8 @@ func (s strip) eachPart(name string, body func(h int, in func(slice reg.Register
 }
 
 func firstTerm() {
-	regs := begin("firstTerm", "(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64)")
+	regs := begin("firstTerm",
+		"(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64)")
 	x, y, next := base("x"), base("y"), base("next")
 	eachStrip(regs, scalar("width"), func(s strip) {
 		sums := s.zeros(3)

@@ -184,14 +184,6 @@ func (p *pool) mask() mask {
 	if !set.wide {
 		return mask{p.one()}
 	}
-	return p.maskOver(nil)
-}
-
-// maskOver saves AVX2 a register: there, the mask is kept in v.
-func (p *pool) maskOver(v vector) mask {
-	if !set.wide {
-		return mask{v}
-	}
 	k := p.masks[0]
 	p.masks = p.masks[1:]
 	return mask{k}
