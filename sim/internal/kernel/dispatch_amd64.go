@@ -83,25 +83,25 @@ func transform(t [][]float64, width int, c []float64, w [][]float64, at int) {
 	}
 }
 
-func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64) {
+func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, first bool, terms *[2][7][64]float64) {
 	switch active {
 	case avx512:
-		firstTermAVX512(width, x, y, next, centre, scale, floor, terms)
+		firstTermAVX512(width, x, y, next, centre, scale, floor, first, terms)
 	case avx2:
-		firstTermAVX2(width, x, y, next, centre, scale, floor, terms)
+		firstTermAVX2(width, x, y, next, centre, scale, floor, first, terms)
 	default:
-		firstTermGo(width, x, y, next, centre, scale, floor, terms)
+		firstTermGo(width, x, y, next, centre, scale, floor, first, terms)
 	}
 }
 
-func nextTerm(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64) {
+func nextTerm(width int, t, y, older, last, next []float64, floor float64, first bool, terms *[2][7][64]float64) {
 	switch active {
 	case avx512:
-		nextTermAVX512(width, t, y, older, last, next, floor, terms)
+		nextTermAVX512(width, t, y, older, last, next, floor, first, terms)
 	case avx2:
-		nextTermAVX2(width, t, y, older, last, next, floor, terms)
+		nextTermAVX2(width, t, y, older, last, next, floor, first, terms)
 	default:
-		nextTermGo(width, t, y, older, last, next, floor, terms)
+		nextTermGo(width, t, y, older, last, next, floor, first, terms)
 	}
 }
 

@@ -34,12 +34,12 @@ func transform(t [][]float64, width int, c []float64, w [][]float64, at int) {
 	transformGo(t, width, c, w, at)
 }
 
-func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64) {
-	firstTermGo(width, x, y, next, centre, scale, floor, terms)
+func firstTerm(width int, x, y, next []float64, centre, scale, floor float64, first bool, terms *[2][7][64]float64) {
+	firstTermGo(width, x, y, next, centre, scale, floor, first, terms)
 }
 
-func nextTerm(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64) {
-	nextTermGo(width, t, y, older, last, next, floor, terms)
+func nextTerm(width int, t, y, older, last, next []float64, floor float64, first bool, terms *[2][7][64]float64) {
+	nextTermGo(width, t, y, older, last, next, floor, first, terms)
 }
 
 func lastResiduals(width int, y, last, c, rss []float64) {

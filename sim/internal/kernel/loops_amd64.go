@@ -26,10 +26,10 @@ func residualsAVX2(q [][]float64, from int, to int, width int, y []float64, c []
 func transformAVX2(t [][]float64, width int, c []float64, w [][]float64, at int)
 
 //go:noescape
-func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
+func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, first bool, terms *[2][7][64]float64)
 
 //go:noescape
-func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
+func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, first bool, terms *[2][7][64]float64)
 
 //go:noescape
 func lastResidualsAVX2(width int, y []float64, last []float64, c []float64, rss []float64)
@@ -71,10 +71,10 @@ func residualsAVX512(q [][]float64, from int, to int, width int, y []float64, c 
 func transformAVX512(t [][]float64, width int, c []float64, w [][]float64, at int)
 
 //go:noescape
-func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
+func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, first bool, terms *[2][7][64]float64)
 
 //go:noescape
-func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
+func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, first bool, terms *[2][7][64]float64)
 
 //go:noescape
 func lastResidualsAVX512(width int, y []float64, last []float64, c []float64, rss []float64)

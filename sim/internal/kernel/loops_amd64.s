@@ -1899,9 +1899,9 @@ done5:
 	VZEROUPPER
 	RET
 
-// func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
+// func firstTermAVX2(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, first bool, terms *[2][7][64]float64)
 // Requires: AVX
-TEXT ·firstTermAVX2(SB), NOSPLIT, $0-112
+TEXT ·firstTermAVX2(SB), NOSPLIT, $0-120
 	MOVQ x_base+8(FP), AX
 	MOVQ y_base+32(FP), CX
 	MOVQ next_base+56(FP), DX
@@ -1947,42 +1947,53 @@ loop4:
 done5:
 	VBROADCASTSD floor+96(FP), Y6
 	VMOVUPD      ones<>+0(SB), Y7
-	MOVQ         terms+104(FP), DI
-	VADDPD       3584(DI)(SI*8), Y0, Y0
-	VADDPD       3616(DI)(SI*8), Y1, Y1
-	VMOVUPD      Y0, 3584(DI)(SI*8)
-	VMOVUPD      Y1, 3616(DI)(SI*8)
-	VADDPD       4096(DI)(SI*8), Y2, Y2
-	VADDPD       4128(DI)(SI*8), Y3, Y3
-	VMOVUPD      Y2, 4096(DI)(SI*8)
-	VMOVUPD      Y3, 4128(DI)(SI*8)
-	VADDPD       4608(DI)(SI*8), Y4, Y4
-	VADDPD       4640(DI)(SI*8), Y5, Y5
-	VMOVUPD      Y4, 4608(DI)(SI*8)
-	VMOVUPD      Y5, 4640(DI)(SI*8)
-	VDIVPD       Y0, Y7, Y8
-	VCMPPD       $0x11, Y6, Y0, Y10
-	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 5120(DI)(SI*8)
-	VMULPD       Y2, Y8, Y9
-	VMOVUPD      Y9, 5632(DI)(SI*8)
-	VMULPD       1536(DI)(SI*8), Y0, Y9
-	VMOVUPD      Y9, 6144(DI)(SI*8)
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      Y9, 6656(DI)(SI*8)
-	VDIVPD       Y1, Y7, Y8
-	VCMPPD       $0x11, Y6, Y1, Y10
-	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 5152(DI)(SI*8)
-	VMULPD       Y3, Y8, Y9
-	VMOVUPD      Y9, 5664(DI)(SI*8)
-	VMULPD       1568(DI)(SI*8), Y1, Y9
-	VMOVUPD      Y9, 6176(DI)(SI*8)
-	VMULPD       Y5, Y8, Y9
-	VMOVUPD      Y9, 6688(DI)(SI*8)
-	ADDQ         $0x08, SI
-	CMPQ         SI, BX
-	JL           strip1
+	MOVQ         terms+112(FP), DI
+	CMPB         first+104(FP), $0x00
+	JE           resumed6
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, 3584(DI)(SI*8)
+	VMOVUPD      Y9, 3616(DI)(SI*8)
+	VMOVUPD      Y9, 4096(DI)(SI*8)
+	VMOVUPD      Y9, 4128(DI)(SI*8)
+	VMOVUPD      Y9, 4608(DI)(SI*8)
+	VMOVUPD      Y9, 4640(DI)(SI*8)
+
+resumed6:
+	VADDPD    3584(DI)(SI*8), Y0, Y0
+	VADDPD    3616(DI)(SI*8), Y1, Y1
+	VMOVUPD   Y0, 3584(DI)(SI*8)
+	VMOVUPD   Y1, 3616(DI)(SI*8)
+	VADDPD    4096(DI)(SI*8), Y2, Y2
+	VADDPD    4128(DI)(SI*8), Y3, Y3
+	VMOVUPD   Y2, 4096(DI)(SI*8)
+	VMOVUPD   Y3, 4128(DI)(SI*8)
+	VADDPD    4608(DI)(SI*8), Y4, Y4
+	VADDPD    4640(DI)(SI*8), Y5, Y5
+	VMOVUPD   Y4, 4608(DI)(SI*8)
+	VMOVUPD   Y5, 4640(DI)(SI*8)
+	VDIVPD    Y0, Y7, Y8
+	VCMPPD    $0x11, Y6, Y0, Y10
+	VBLENDVPD Y10, nan<>+0(SB), Y8, Y8
+	VMOVUPD   Y8, 5120(DI)(SI*8)
+	VMULPD    Y2, Y8, Y9
+	VMOVUPD   Y9, 5632(DI)(SI*8)
+	VMULPD    1536(DI)(SI*8), Y0, Y9
+	VMOVUPD   Y9, 6144(DI)(SI*8)
+	VMULPD    Y4, Y8, Y9
+	VMOVUPD   Y9, 6656(DI)(SI*8)
+	VDIVPD    Y1, Y7, Y8
+	VCMPPD    $0x11, Y6, Y1, Y10
+	VBLENDVPD Y10, nan<>+0(SB), Y8, Y8
+	VMOVUPD   Y8, 5152(DI)(SI*8)
+	VMULPD    Y3, Y8, Y9
+	VMOVUPD   Y9, 5664(DI)(SI*8)
+	VMULPD    1568(DI)(SI*8), Y1, Y9
+	VMOVUPD   Y9, 6176(DI)(SI*8)
+	VMULPD    Y5, Y8, Y9
+	VMOVUPD   Y9, 6688(DI)(SI*8)
+	ADDQ      $0x08, SI
+	CMPQ      SI, BX
+	JL        strip1
 	VZEROUPPER
 	RET
 
@@ -1996,9 +2007,9 @@ DATA nan<>+48(SB)/8, $0x7ff8000000000001
 DATA nan<>+56(SB)/8, $0x7ff8000000000001
 GLOBL nan<>(SB), RODATA|NOPTR, $64
 
-// func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
+// func nextTermAVX2(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, first bool, terms *[2][7][64]float64)
 // Requires: AVX, FMA3
-TEXT ·nextTermAVX2(SB), NOSPLIT, $0-144
+TEXT ·nextTermAVX2(SB), NOSPLIT, $0-152
 	MOVQ t_base+8(FP), AX
 	MOVQ y_base+32(FP), CX
 	MOVQ older_base+56(FP), DX
@@ -2014,7 +2025,7 @@ strip1:
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
-	MOVQ    terms+136(FP), R9
+	MOVQ    terms+144(FP), R9
 	VMOVUPD 2048(R9)(R8*8), Y6
 	VMOVUPD 2080(R9)(R8*8), Y7
 	VMOVUPD 2560(R9)(R8*8), Y8
@@ -2058,42 +2069,53 @@ loop4:
 done5:
 	VBROADCASTSD floor+128(FP), Y6
 	VMOVUPD      ones<>+0(SB), Y7
-	MOVQ         terms+136(FP), R9
-	VADDPD       3584(R9)(R8*8), Y0, Y0
-	VADDPD       3616(R9)(R8*8), Y1, Y1
-	VMOVUPD      Y0, 3584(R9)(R8*8)
-	VMOVUPD      Y1, 3616(R9)(R8*8)
-	VADDPD       4096(R9)(R8*8), Y2, Y2
-	VADDPD       4128(R9)(R8*8), Y3, Y3
-	VMOVUPD      Y2, 4096(R9)(R8*8)
-	VMOVUPD      Y3, 4128(R9)(R8*8)
-	VADDPD       4608(R9)(R8*8), Y4, Y4
-	VADDPD       4640(R9)(R8*8), Y5, Y5
-	VMOVUPD      Y4, 4608(R9)(R8*8)
-	VMOVUPD      Y5, 4640(R9)(R8*8)
-	VDIVPD       Y0, Y7, Y8
-	VCMPPD       $0x11, Y6, Y0, Y10
-	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 5120(R9)(R8*8)
-	VMULPD       Y2, Y8, Y9
-	VMOVUPD      Y9, 5632(R9)(R8*8)
-	VMULPD       1536(R9)(R8*8), Y0, Y9
-	VMOVUPD      Y9, 6144(R9)(R8*8)
-	VMULPD       Y4, Y8, Y9
-	VMOVUPD      Y9, 6656(R9)(R8*8)
-	VDIVPD       Y1, Y7, Y8
-	VCMPPD       $0x11, Y6, Y1, Y10
-	VBLENDVPD    Y10, nan<>+0(SB), Y8, Y8
-	VMOVUPD      Y8, 5152(R9)(R8*8)
-	VMULPD       Y3, Y8, Y9
-	VMOVUPD      Y9, 5664(R9)(R8*8)
-	VMULPD       1568(R9)(R8*8), Y1, Y9
-	VMOVUPD      Y9, 6176(R9)(R8*8)
-	VMULPD       Y5, Y8, Y9
-	VMOVUPD      Y9, 6688(R9)(R8*8)
-	ADDQ         $0x08, R8
-	CMPQ         R8, DI
-	JL           strip1
+	MOVQ         terms+144(FP), R9
+	CMPB         first+136(FP), $0x00
+	JE           resumed6
+	VXORPD       Y9, Y9, Y9
+	VMOVUPD      Y9, 3584(R9)(R8*8)
+	VMOVUPD      Y9, 3616(R9)(R8*8)
+	VMOVUPD      Y9, 4096(R9)(R8*8)
+	VMOVUPD      Y9, 4128(R9)(R8*8)
+	VMOVUPD      Y9, 4608(R9)(R8*8)
+	VMOVUPD      Y9, 4640(R9)(R8*8)
+
+resumed6:
+	VADDPD    3584(R9)(R8*8), Y0, Y0
+	VADDPD    3616(R9)(R8*8), Y1, Y1
+	VMOVUPD   Y0, 3584(R9)(R8*8)
+	VMOVUPD   Y1, 3616(R9)(R8*8)
+	VADDPD    4096(R9)(R8*8), Y2, Y2
+	VADDPD    4128(R9)(R8*8), Y3, Y3
+	VMOVUPD   Y2, 4096(R9)(R8*8)
+	VMOVUPD   Y3, 4128(R9)(R8*8)
+	VADDPD    4608(R9)(R8*8), Y4, Y4
+	VADDPD    4640(R9)(R8*8), Y5, Y5
+	VMOVUPD   Y4, 4608(R9)(R8*8)
+	VMOVUPD   Y5, 4640(R9)(R8*8)
+	VDIVPD    Y0, Y7, Y8
+	VCMPPD    $0x11, Y6, Y0, Y10
+	VBLENDVPD Y10, nan<>+0(SB), Y8, Y8
+	VMOVUPD   Y8, 5120(R9)(R8*8)
+	VMULPD    Y2, Y8, Y9
+	VMOVUPD   Y9, 5632(R9)(R8*8)
+	VMULPD    1536(R9)(R8*8), Y0, Y9
+	VMOVUPD   Y9, 6144(R9)(R8*8)
+	VMULPD    Y4, Y8, Y9
+	VMOVUPD   Y9, 6656(R9)(R8*8)
+	VDIVPD    Y1, Y7, Y8
+	VCMPPD    $0x11, Y6, Y1, Y10
+	VBLENDVPD Y10, nan<>+0(SB), Y8, Y8
+	VMOVUPD   Y8, 5152(R9)(R8*8)
+	VMULPD    Y3, Y8, Y9
+	VMOVUPD   Y9, 5664(R9)(R8*8)
+	VMULPD    1568(R9)(R8*8), Y1, Y9
+	VMOVUPD   Y9, 6176(R9)(R8*8)
+	VMULPD    Y5, Y8, Y9
+	VMOVUPD   Y9, 6688(R9)(R8*8)
+	ADDQ      $0x08, R8
+	CMPQ      R8, DI
+	JL        strip1
 	VZEROUPPER
 	RET
 
@@ -5203,9 +5225,9 @@ done3:
 	VZEROUPPER
 	RET
 
-// func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, terms *[2][7][64]float64)
+// func firstTermAVX512(width int, x []float64, y []float64, next []float64, centre float64, scale float64, floor float64, first bool, terms *[2][7][64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·firstTermAVX512(SB), NOSPLIT, $0-112
+TEXT ·firstTermAVX512(SB), NOSPLIT, $0-120
 	MOVQ x_base+8(FP), AX
 	MOVQ y_base+32(FP), CX
 	MOVQ next_base+56(FP), DX
@@ -5254,43 +5276,54 @@ loop4:
 done5:
 	VBROADCASTSD floor+96(FP), Z6
 	VMOVUPD      ones<>+0(SB), Z7
-	MOVQ         terms+104(FP), DI
-	VADDPD       3584(DI)(SI*8), Z0, Z0
-	VADDPD       3648(DI)(SI*8), Z1, Z1
-	VMOVUPD      Z0, 3584(DI)(SI*8)
-	VMOVUPD      Z1, 3648(DI)(SI*8)
-	VADDPD       4096(DI)(SI*8), Z2, Z2
-	VADDPD       4160(DI)(SI*8), Z3, Z3
-	VMOVUPD      Z2, 4096(DI)(SI*8)
-	VMOVUPD      Z3, 4160(DI)(SI*8)
-	VADDPD       4608(DI)(SI*8), Z4, Z4
-	VADDPD       4672(DI)(SI*8), Z5, Z5
-	VMOVUPD      Z4, 4608(DI)(SI*8)
-	VMOVUPD      Z5, 4672(DI)(SI*8)
-	VDIVPD       Z0, Z7, Z8
-	VCMPPD       $0x11, Z6, Z0, K1
-	VMOVUPD      nan<>+0(SB), K1, Z8
-	VMOVUPD      Z8, 5120(DI)(SI*8)
-	VMULPD       Z2, Z8, Z9
-	VMOVUPD      Z9, 5632(DI)(SI*8)
-	VMULPD       1536(DI)(SI*8), Z0, Z9
-	VMOVUPD      Z9, 6144(DI)(SI*8)
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      Z9, 6656(DI)(SI*8)
-	VDIVPD       Z1, Z7, Z8
-	VCMPPD       $0x11, Z6, Z1, K1
-	VMOVUPD      nan<>+0(SB), K1, Z8
-	VMOVUPD      Z8, 5184(DI)(SI*8)
-	VMULPD       Z3, Z8, Z9
-	VMOVUPD      Z9, 5696(DI)(SI*8)
-	VMULPD       1600(DI)(SI*8), Z1, Z9
-	VMOVUPD      Z9, 6208(DI)(SI*8)
-	VMULPD       Z5, Z8, Z9
-	VMOVUPD      Z9, 6720(DI)(SI*8)
-	ADDQ         $0x10, SI
-	CMPQ         SI, BX
-	JL           strip1
-	JMP          done3
+	MOVQ         terms+112(FP), DI
+	CMPB         first+104(FP), $0x00
+	JE           resumed6
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, 3584(DI)(SI*8)
+	VMOVUPD      Z9, 3648(DI)(SI*8)
+	VMOVUPD      Z9, 4096(DI)(SI*8)
+	VMOVUPD      Z9, 4160(DI)(SI*8)
+	VMOVUPD      Z9, 4608(DI)(SI*8)
+	VMOVUPD      Z9, 4672(DI)(SI*8)
+
+resumed6:
+	VADDPD  3584(DI)(SI*8), Z0, Z0
+	VADDPD  3648(DI)(SI*8), Z1, Z1
+	VMOVUPD Z0, 3584(DI)(SI*8)
+	VMOVUPD Z1, 3648(DI)(SI*8)
+	VADDPD  4096(DI)(SI*8), Z2, Z2
+	VADDPD  4160(DI)(SI*8), Z3, Z3
+	VMOVUPD Z2, 4096(DI)(SI*8)
+	VMOVUPD Z3, 4160(DI)(SI*8)
+	VADDPD  4608(DI)(SI*8), Z4, Z4
+	VADDPD  4672(DI)(SI*8), Z5, Z5
+	VMOVUPD Z4, 4608(DI)(SI*8)
+	VMOVUPD Z5, 4672(DI)(SI*8)
+	VDIVPD  Z0, Z7, Z8
+	VCMPPD  $0x11, Z6, Z0, K1
+	VMOVUPD nan<>+0(SB), K1, Z8
+	VMOVUPD Z8, 5120(DI)(SI*8)
+	VMULPD  Z2, Z8, Z9
+	VMOVUPD Z9, 5632(DI)(SI*8)
+	VMULPD  1536(DI)(SI*8), Z0, Z9
+	VMOVUPD Z9, 6144(DI)(SI*8)
+	VMULPD  Z4, Z8, Z9
+	VMOVUPD Z9, 6656(DI)(SI*8)
+	VDIVPD  Z1, Z7, Z8
+	VCMPPD  $0x11, Z6, Z1, K1
+	VMOVUPD nan<>+0(SB), K1, Z8
+	VMOVUPD Z8, 5184(DI)(SI*8)
+	VMULPD  Z3, Z8, Z9
+	VMOVUPD Z9, 5696(DI)(SI*8)
+	VMULPD  1600(DI)(SI*8), Z1, Z9
+	VMOVUPD Z9, 6208(DI)(SI*8)
+	VMULPD  Z5, Z8, Z9
+	VMOVUPD Z9, 6720(DI)(SI*8)
+	ADDQ    $0x10, SI
+	CMPQ    SI, BX
+	JL      strip1
+	JMP     done3
 
 last2:
 	VXORPD       Z0, Z0, Z0
@@ -5302,9 +5335,9 @@ last2:
 	MOVQ         SI, DI
 	MOVQ         x_len+16(FP), R8
 	CMPQ         DI, R8
-	JGE          done7
+	JGE          done8
 
-loop6:
+loop7:
 	VMOVUPD (AX)(DI*8), Z6
 	VSUBPD  Z3, Z6, Z6
 	VMULPD  Z4, Z6, Z6
@@ -5315,37 +5348,45 @@ loop6:
 	VADDPD  (CX)(DI*8), Z2, Z2
 	ADDQ    BX, DI
 	CMPQ    DI, R8
-	JL      loop6
+	JL      loop7
 
-done7:
+done8:
 	VBROADCASTSD floor+96(FP), Z3
 	VMOVUPD      ones<>+0(SB), Z4
-	MOVQ         terms+104(FP), AX
-	VADDPD       3584(AX)(SI*8), Z0, Z0
-	VMOVUPD      Z0, 3584(AX)(SI*8)
-	VADDPD       4096(AX)(SI*8), Z1, Z1
-	VMOVUPD      Z1, 4096(AX)(SI*8)
-	VADDPD       4608(AX)(SI*8), Z2, Z2
-	VMOVUPD      Z2, 4608(AX)(SI*8)
-	VDIVPD       Z0, Z4, Z5
-	VCMPPD       $0x11, Z3, Z0, K1
-	VMOVUPD      nan<>+0(SB), K1, Z5
-	VMOVUPD      Z5, 5120(AX)(SI*8)
-	VMULPD       Z1, Z5, Z6
-	VMOVUPD      Z6, 5632(AX)(SI*8)
-	VMULPD       1536(AX)(SI*8), Z0, Z6
-	VMOVUPD      Z6, 6144(AX)(SI*8)
-	VMULPD       Z2, Z5, Z6
-	VMOVUPD      Z6, 6656(AX)(SI*8)
-	ADDQ         $0x08, SI
+	MOVQ         terms+112(FP), AX
+	CMPB         first+104(FP), $0x00
+	JE           resumed9
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, 3584(AX)(SI*8)
+	VMOVUPD      Z6, 4096(AX)(SI*8)
+	VMOVUPD      Z6, 4608(AX)(SI*8)
+
+resumed9:
+	VADDPD  3584(AX)(SI*8), Z0, Z0
+	VMOVUPD Z0, 3584(AX)(SI*8)
+	VADDPD  4096(AX)(SI*8), Z1, Z1
+	VMOVUPD Z1, 4096(AX)(SI*8)
+	VADDPD  4608(AX)(SI*8), Z2, Z2
+	VMOVUPD Z2, 4608(AX)(SI*8)
+	VDIVPD  Z0, Z4, Z5
+	VCMPPD  $0x11, Z3, Z0, K1
+	VMOVUPD nan<>+0(SB), K1, Z5
+	VMOVUPD Z5, 5120(AX)(SI*8)
+	VMULPD  Z1, Z5, Z6
+	VMOVUPD Z6, 5632(AX)(SI*8)
+	VMULPD  1536(AX)(SI*8), Z0, Z6
+	VMOVUPD Z6, 6144(AX)(SI*8)
+	VMULPD  Z2, Z5, Z6
+	VMOVUPD Z6, 6656(AX)(SI*8)
+	ADDQ    $0x08, SI
 
 done3:
 	VZEROUPPER
 	RET
 
-// func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, terms *[2][7][64]float64)
+// func nextTermAVX512(width int, t []float64, y []float64, older []float64, last []float64, next []float64, floor float64, first bool, terms *[2][7][64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nextTermAVX512(SB), NOSPLIT, $0-144
+TEXT ·nextTermAVX512(SB), NOSPLIT, $0-152
 	MOVQ t_base+8(FP), AX
 	MOVQ y_base+32(FP), CX
 	MOVQ older_base+56(FP), DX
@@ -5364,7 +5405,7 @@ strip1:
 	VXORPD  Z3, Z3, Z3
 	VXORPD  Z4, Z4, Z4
 	VXORPD  Z5, Z5, Z5
-	MOVQ    terms+136(FP), R9
+	MOVQ    terms+144(FP), R9
 	VMOVUPD 2048(R9)(R8*8), Z6
 	VMOVUPD 2112(R9)(R8*8), Z7
 	VMOVUPD 2560(R9)(R8*8), Z8
@@ -5408,58 +5449,69 @@ loop4:
 done5:
 	VBROADCASTSD floor+128(FP), Z6
 	VMOVUPD      ones<>+0(SB), Z7
-	MOVQ         terms+136(FP), R9
-	VADDPD       3584(R9)(R8*8), Z0, Z0
-	VADDPD       3648(R9)(R8*8), Z1, Z1
-	VMOVUPD      Z0, 3584(R9)(R8*8)
-	VMOVUPD      Z1, 3648(R9)(R8*8)
-	VADDPD       4096(R9)(R8*8), Z2, Z2
-	VADDPD       4160(R9)(R8*8), Z3, Z3
-	VMOVUPD      Z2, 4096(R9)(R8*8)
-	VMOVUPD      Z3, 4160(R9)(R8*8)
-	VADDPD       4608(R9)(R8*8), Z4, Z4
-	VADDPD       4672(R9)(R8*8), Z5, Z5
-	VMOVUPD      Z4, 4608(R9)(R8*8)
-	VMOVUPD      Z5, 4672(R9)(R8*8)
-	VDIVPD       Z0, Z7, Z8
-	VCMPPD       $0x11, Z6, Z0, K1
-	VMOVUPD      nan<>+0(SB), K1, Z8
-	VMOVUPD      Z8, 5120(R9)(R8*8)
-	VMULPD       Z2, Z8, Z9
-	VMOVUPD      Z9, 5632(R9)(R8*8)
-	VMULPD       1536(R9)(R8*8), Z0, Z9
-	VMOVUPD      Z9, 6144(R9)(R8*8)
-	VMULPD       Z4, Z8, Z9
-	VMOVUPD      Z9, 6656(R9)(R8*8)
-	VDIVPD       Z1, Z7, Z8
-	VCMPPD       $0x11, Z6, Z1, K1
-	VMOVUPD      nan<>+0(SB), K1, Z8
-	VMOVUPD      Z8, 5184(R9)(R8*8)
-	VMULPD       Z3, Z8, Z9
-	VMOVUPD      Z9, 5696(R9)(R8*8)
-	VMULPD       1600(R9)(R8*8), Z1, Z9
-	VMOVUPD      Z9, 6208(R9)(R8*8)
-	VMULPD       Z5, Z8, Z9
-	VMOVUPD      Z9, 6720(R9)(R8*8)
-	ADDQ         $0x10, R8
-	CMPQ         R8, DI
-	JL           strip1
-	JMP          done3
+	MOVQ         terms+144(FP), R9
+	CMPB         first+136(FP), $0x00
+	JE           resumed6
+	VXORPD       Z9, Z9, Z9
+	VMOVUPD      Z9, 3584(R9)(R8*8)
+	VMOVUPD      Z9, 3648(R9)(R8*8)
+	VMOVUPD      Z9, 4096(R9)(R8*8)
+	VMOVUPD      Z9, 4160(R9)(R8*8)
+	VMOVUPD      Z9, 4608(R9)(R8*8)
+	VMOVUPD      Z9, 4672(R9)(R8*8)
+
+resumed6:
+	VADDPD  3584(R9)(R8*8), Z0, Z0
+	VADDPD  3648(R9)(R8*8), Z1, Z1
+	VMOVUPD Z0, 3584(R9)(R8*8)
+	VMOVUPD Z1, 3648(R9)(R8*8)
+	VADDPD  4096(R9)(R8*8), Z2, Z2
+	VADDPD  4160(R9)(R8*8), Z3, Z3
+	VMOVUPD Z2, 4096(R9)(R8*8)
+	VMOVUPD Z3, 4160(R9)(R8*8)
+	VADDPD  4608(R9)(R8*8), Z4, Z4
+	VADDPD  4672(R9)(R8*8), Z5, Z5
+	VMOVUPD Z4, 4608(R9)(R8*8)
+	VMOVUPD Z5, 4672(R9)(R8*8)
+	VDIVPD  Z0, Z7, Z8
+	VCMPPD  $0x11, Z6, Z0, K1
+	VMOVUPD nan<>+0(SB), K1, Z8
+	VMOVUPD Z8, 5120(R9)(R8*8)
+	VMULPD  Z2, Z8, Z9
+	VMOVUPD Z9, 5632(R9)(R8*8)
+	VMULPD  1536(R9)(R8*8), Z0, Z9
+	VMOVUPD Z9, 6144(R9)(R8*8)
+	VMULPD  Z4, Z8, Z9
+	VMOVUPD Z9, 6656(R9)(R8*8)
+	VDIVPD  Z1, Z7, Z8
+	VCMPPD  $0x11, Z6, Z1, K1
+	VMOVUPD nan<>+0(SB), K1, Z8
+	VMOVUPD Z8, 5184(R9)(R8*8)
+	VMULPD  Z3, Z8, Z9
+	VMOVUPD Z9, 5696(R9)(R8*8)
+	VMULPD  1600(R9)(R8*8), Z1, Z9
+	VMOVUPD Z9, 6208(R9)(R8*8)
+	VMULPD  Z5, Z8, Z9
+	VMOVUPD Z9, 6720(R9)(R8*8)
+	ADDQ    $0x10, R8
+	CMPQ    R8, DI
+	JL      strip1
+	JMP     done3
 
 last2:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
-	MOVQ    terms+136(FP), R9
+	MOVQ    terms+144(FP), R9
 	VMOVUPD 2048(R9)(R8*8), Z3
 	VMOVUPD 2560(R9)(R8*8), Z4
 	VMOVUPD 3072(R9)(R8*8), Z5
 	MOVQ    R8, R9
 	MOVQ    t_len+16(FP), R10
 	CMPQ    R9, R10
-	JGE     done7
+	JGE     done8
 
-loop6:
+loop7:
 	VMOVUPD      (AX)(R9*8), Z6
 	VMOVUPD      (BX)(R9*8), Z8
 	VSUBPD       Z3, Z6, Z7
@@ -5474,29 +5526,37 @@ loop6:
 	VFMADD231PD  Z8, Z7, Z2
 	ADDQ         DI, R9
 	CMPQ         R9, R10
-	JL           loop6
+	JL           loop7
 
-done7:
+done8:
 	VBROADCASTSD floor+128(FP), Z3
 	VMOVUPD      ones<>+0(SB), Z4
-	MOVQ         terms+136(FP), AX
-	VADDPD       3584(AX)(R8*8), Z0, Z0
-	VMOVUPD      Z0, 3584(AX)(R8*8)
-	VADDPD       4096(AX)(R8*8), Z1, Z1
-	VMOVUPD      Z1, 4096(AX)(R8*8)
-	VADDPD       4608(AX)(R8*8), Z2, Z2
-	VMOVUPD      Z2, 4608(AX)(R8*8)
-	VDIVPD       Z0, Z4, Z5
-	VCMPPD       $0x11, Z3, Z0, K1
-	VMOVUPD      nan<>+0(SB), K1, Z5
-	VMOVUPD      Z5, 5120(AX)(R8*8)
-	VMULPD       Z1, Z5, Z6
-	VMOVUPD      Z6, 5632(AX)(R8*8)
-	VMULPD       1536(AX)(R8*8), Z0, Z6
-	VMOVUPD      Z6, 6144(AX)(R8*8)
-	VMULPD       Z2, Z5, Z6
-	VMOVUPD      Z6, 6656(AX)(R8*8)
-	ADDQ         $0x08, R8
+	MOVQ         terms+144(FP), AX
+	CMPB         first+136(FP), $0x00
+	JE           resumed9
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      Z6, 3584(AX)(R8*8)
+	VMOVUPD      Z6, 4096(AX)(R8*8)
+	VMOVUPD      Z6, 4608(AX)(R8*8)
+
+resumed9:
+	VADDPD  3584(AX)(R8*8), Z0, Z0
+	VMOVUPD Z0, 3584(AX)(R8*8)
+	VADDPD  4096(AX)(R8*8), Z1, Z1
+	VMOVUPD Z1, 4096(AX)(R8*8)
+	VADDPD  4608(AX)(R8*8), Z2, Z2
+	VMOVUPD Z2, 4608(AX)(R8*8)
+	VDIVPD  Z0, Z4, Z5
+	VCMPPD  $0x11, Z3, Z0, K1
+	VMOVUPD nan<>+0(SB), K1, Z5
+	VMOVUPD Z5, 5120(AX)(R8*8)
+	VMULPD  Z1, Z5, Z6
+	VMOVUPD Z6, 5632(AX)(R8*8)
+	VMULPD  1536(AX)(R8*8), Z0, Z6
+	VMOVUPD Z6, 6144(AX)(R8*8)
+	VMULPD  Z2, Z5, Z6
+	VMOVUPD Z6, 6656(AX)(R8*8)
+	ADDQ    $0x08, R8
 
 done3:
 	VZEROUPPER

@@ -64,9 +64,6 @@ func (r *Redrawn) Fit(x, y []float64, out *Columns, at int) {
 	size := pieceRows * width
 	for k := range p {
 		terms := (*[2]term)(r.terms[k:])
-		for sum := sumPP; sum <= sumYP; sum++ {
-			clear(terms[1][sum][:width])
-		}
 		next, last, older := r.values[k&1], r.values[(k+1)&1], r.values[k&1]
 		if k == 1 {
 			older = last // β₀ is 0, but what an earlier trial left in next may be NaN
@@ -74,9 +71,9 @@ func (r *Redrawn) Fit(x, y []float64, out *Columns, at int) {
 		for i := 0; i < len(x); i += size {
 			t := x[i:min(i+size, len(x))]
 			if k == 0 {
-				firstTerm(width, t, y[i:], next[i:], r.centre, r.scale, r.floor, terms)
+				firstTerm(width, t, y[i:], next[i:], r.centre, r.scale, r.floor, i == 0, terms)
 			} else {
-				nextTerm(width, t, y[i:], older[i:], last[i:], next[i:], r.floor, terms)
+				nextTerm(width, t, y[i:], older[i:], last[i:], next[i:], r.floor, i == 0, terms)
 			}
 		}
 	}
@@ -120,7 +117,7 @@ func (r *Redrawn) dropSkewed(out *Columns, at int) {
 }
 
 // firstTermGo turns x into t, sets next to P₀, and adds its sums to terms[1].
-func firstTermGo(width int, x, y, next []float64, centre, scale, floor float64, terms *[2]term) {
+func firstTermGo(width int, x, y, next []float64, centre, scale, floor float64, first bool, terms *[2]term) {
 	y, next = y[:len(x)], next[:len(x)]
 	for l := range width {
 		var pp, tpp, yp float64
@@ -129,13 +126,13 @@ func firstTermGo(width int, x, y, next []float64, centre, scale, floor float64, 
 			x[i], next[i] = t, 1
 			pp, tpp, yp = pp+1, tpp+t, yp+y[i]
 		}
-		addSums(terms, l, pp, tpp, yp, floor)
+		addSums(terms, l, pp, tpp, yp, floor, first)
 	}
 }
 
 // nextTermGo takes the last polynomial, which terms[0] describes, out of y. It sets next, which may be the same memory
 // as older, to the following polynomial, and adds that one's sums to terms[1].
-func nextTermGo(width int, t, y, older, last, next []float64, floor float64, terms *[2]term) {
+func nextTermGo(width int, t, y, older, last, next []float64, floor float64, first bool, terms *[2]term) {
 	y, older, last, next = y[:len(t)], older[:len(t)], last[:len(t)], next[:len(t)]
 	for l := range width {
 		a, b, c := terms[0][alpha][l], -terms[0][beta][l], -terms[0][weight][l]
@@ -147,13 +144,17 @@ func nextTermGo(width int, t, y, older, last, next []float64, floor float64, ter
 			square := float64(v * v)
 			pp, tpp, yp = pp+square, math.FMA(ti, square, tpp), math.FMA(rest, v, yp)
 		}
-		addSums(terms, l, pp, tpp, yp, floor)
+		addSums(terms, l, pp, tpp, yp, floor, first)
 	}
 }
 
 // addSums adds one piece's sums to lane l of terms[1], and brings the rows that follow from them up to date.
-func addSums(terms *[2]term, l int, pp, tpp, yp, floor float64) {
+// The first piece starts them from zero.
+func addSums(terms *[2]term, l int, pp, tpp, yp, floor float64, first bool) {
 	t := &terms[1]
+	if first {
+		t[sumPP][l], t[sumTPP][l], t[sumYP][l] = 0, 0, 0
+	}
 	pp, tpp, yp = pp+t[sumPP][l], tpp+t[sumTPP][l], yp+t[sumYP][l]
 	inv := 1 / pp
 	if pp < floor {

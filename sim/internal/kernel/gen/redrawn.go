@@ -73,7 +73,7 @@ func (s strip) eachPart(name string, body func(h int, in func(slice reg.Register
 
 func firstTerm() {
 	regs := begin("firstTerm",
-		"(width int, x, y, next []float64, centre, scale, floor float64, terms *[2][7][64]float64)")
+		"(width int, x, y, next []float64, centre, scale, floor float64, first bool, terms *[2][7][64]float64)")
 	x, y, next := base("x"), base("y"), base("next")
 	eachStrip(regs, scalar("width"), func(s strip) {
 		sums := s.zeros(3)
@@ -95,7 +95,8 @@ func firstTerm() {
 }
 
 func nextTerm() {
-	regs := begin("nextTerm", "(width int, t, y, older, last, next []float64, floor float64, terms *[2][7][64]float64)")
+	regs := begin("nextTerm",
+		"(width int, t, y, older, last, next []float64, floor float64, first bool, terms *[2][7][64]float64)")
 	t, y, older, last, next := base("t"), base("y"), base("older"), base("last"), base("next")
 	eachStrip(regs, scalar("width"), func(s strip) {
 		sums := s.zeros(3)
@@ -129,6 +130,16 @@ func addSums(s strip, sums []row) {
 	singular := s.mask()
 	earlier := s.in(scalar("terms"))
 	term := field(earlier, termRows, 0)
+	resumed := label("resumed")
+	CMPB(argument("first"), U8(0))
+	JE(LabelRef(resumed))
+	VXORPD(v, v, v)
+	for i := range sums {
+		for h := range s.parts {
+			VMOVUPD(v, field(term, i, h))
+		}
+	}
+	Label(resumed)
 	for i, sum := range sums {
 		sum.addTo(field(term, i, 0))
 	}
