@@ -141,6 +141,17 @@ func gatherGroups(r *Result, groups []*group) {
 	}
 	r.Groups, r.Format = all, format.Name(2)
 	for _, warning := range warnings {
-		r.Warnings = append(r.Warnings, "In "+strings.Join(groupsWith[warning], ", ")+": "+warning)
+		r.Warnings = append(r.Warnings, inGroups(groupsWith[warning])+": "+warning)
 	}
+}
+
+func inGroups(names []string) string {
+	const most = 12
+	switch {
+	case len(names) == 1:
+		return "In group " + names[0]
+	case len(names) > most:
+		return fmt.Sprintf("In groups %s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return "In groups " + strings.Join(names, ", ")
 }

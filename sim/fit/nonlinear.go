@@ -104,7 +104,7 @@ func (s *curveSolver) weigh(d Data) (err error) {
 func checkSizes(d Data, p, variables int) error {
 	switch n := len(d.Y); {
 	case p == 0:
-		return errors.New("the formula has nothing to fit; write its unknowns as w0, w1 and so on")
+		return errors.New("the formula has nothing to fit; write an unknown in it, such as w0")
 	case n < p:
 		return fmt.Errorf("%d coefficients need at least %d observations, not %d; add data or simplify the formula", p, p, n)
 	case variables != 1+len(d.MoreX):

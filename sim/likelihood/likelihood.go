@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/internal/law"
 	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/internal/vec"
@@ -56,8 +55,8 @@ type Estimate struct {
 type Fitter struct {
 	law        *law.Law
 	parameters []string
-	variables  int
-	// location is the argument that least squares can fit, or nil.
+	variables  []string
+	// location is the curve that least squares can fit, or nil.
 	location *model.Formula
 	surface  *surface.Surface
 	search   *search.Search
@@ -82,8 +81,8 @@ func New(m *model.Model) (*Fitter, error) {
 	for _, argument := range m.Arguments {
 		programs = append(programs, argument.Program())
 	}
-	variables, p := len(m.Arguments[0].Variables()), len(m.Parameters)
-	s, err := surface.New(l, programs, variables, p)
+	variables, p := m.Arguments[0].Variables(), len(m.Parameters)
+	s, err := surface.New(l, programs, len(variables), p)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +90,7 @@ func New(m *model.Model) (*Fitter, error) {
 		law: l, parameters: m.Parameters, variables: variables, surface: s, search: search.New(s),
 		failures: map[FitError]*FitError{}, se: make([]float64, p), sampler: l.NewSampler(),
 	}
-	if l.Likelihood.Location != "" {
-		f.location = m.Arguments[l.Likelihood.Given]
-	}
+	f.location = locationOf(m, l)
 	return f, nil
 }
 
@@ -132,39 +129,15 @@ func (f *Fitter) Fit(d Data, o Options) (Estimate, error) {
 	return e, nil
 }
 
-// hint returns the least-squares fit of a curve that has no whole start, with NaN
-// for the parameters outside it.
-func (f *Fitter) hint(d Data, o Options) []float64 {
-	if f.location == nil || f.surface.Plain() || f.location.IsLinear() || o.Start != nil && vec.Finite(o.Start) {
-		return nil
-	}
-	isOutside := func(j int) bool { return !f.location.Program().Reads(tape.Coefficient, j) }
-	start := slices.Repeat([]float64{math.NaN()}, len(f.parameters))
-	copy(start, o.Start)
-	found, err := fit.FindStarts(fit.Data{
-		Model: f.location, X: d.X[0], MoreX: d.X[1:], Y: f.surface.Location(),
-		Start: start, Lower: o.Lower, Upper: o.Upper,
-	})
-	if err != nil {
-		return nil // the search has starts of its own
-	}
-	hint := found[0]
-	for j := range hint {
-		if isOutside(j) {
-			hint[j] = start[j]
-		}
-	}
-	return hint
-}
-
 var errNoRows = errors.New("there are no rows to fit")
 
 func (f *Fitter) use(x [][]float64, y []float64) error {
 	switch {
 	case len(y) == 0:
 		return errNoRows
-	case len(x) != f.variables || slices.ContainsFunc(x, func(c []float64) bool { return len(c) != len(y) }):
-		return fmt.Errorf("the data need a column of %d rows for each of the model's %d variables", len(y), f.variables)
+	case len(x) != len(f.variables) || slices.ContainsFunc(x, func(c []float64) bool { return len(c) != len(y) }):
+		return fmt.Errorf("the data need a column of %d rows for each of the model's %d variables",
+			len(y), len(f.variables))
 	}
 	f.surface.SetData(x, y)
 	return nil

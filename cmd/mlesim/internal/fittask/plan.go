@@ -232,8 +232,8 @@ func (p *plan) chooseResponse() error {
 		p.yAs = "y"
 		if len(c.Y) == 1 && p.has(p.spelling(c.Y[0])) {
 			p.yAs = p.spelling(c.Y[0])
-		} else if len(c.Y) == 0 && len(p.header) > 0 && !p.has("y") {
-			p.yAs = "" // the reader's default
+		} else if rest := without(p.header, p.outline.RightNames...); len(c.Y) == 0 && len(rest) > 0 && !p.has("y") {
+			p.yAs = rest[len(rest)-1] // the likely one, though the reader has the last word
 		}
 	case slices.Contains(left, "y") && (len(c.Y) > 0 || !p.has("y")):
 		p.yAs = "y"

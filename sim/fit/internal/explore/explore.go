@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// The draws are judged on at most fewRows rows. Of more data, the best few finalists see manyRows.
-	fewRows, manyRows  = 300, 5000
-	finalists, bestFew = 10, 3
-	batchSize          = 20
+	// The draws are judged on at most fewRows rows, and the finalists on manyRows.
+	fewRows, manyRows = 300, 5000
+	finalists         = 4
+	batchSize         = 20
 	// A descent from a draw takes shortSteps steps, and one of a finalist longSteps.
 	shortSteps, longSteps = 25, 400
 	// maxWork bounds the time, as batches times rows times the cost of a row.
@@ -43,6 +43,8 @@ type Candidate struct {
 	W []float64
 	// Misfit is the length of the weighted residuals in the rows that were used.
 	Misfit float64
+	// arrived says that it is near a minimum, and not on the way to one or to infinity.
+	arrived bool
 }
 
 // Search returns the best candidates that it found, in order. There are none if
@@ -51,7 +53,7 @@ func Search(p Problem) []Candidate {
 	few := newProjection(p.Sample(fewRows))
 	many, found := few, few.gather()
 	if len(p.Y) > fewRows {
-		many, found = newProjection(p.Sample(manyRows)), found[:min(len(found), bestFew)]
+		many = newProjection(p.Sample(manyRows))
 	}
 	var best []Candidate
 	for _, c := range found {
@@ -132,14 +134,18 @@ func (p *projection) bestDraw(d *drawer, kept []float64) []float64 {
 
 func (p *projection) descend(from []float64, steps int) Candidate {
 	w := slices.Clone(from)
+	arrived := true
 	if len(p.searched) > 0 {
 		problem := trust.Problem{Curve: p, Y: p.y, Lower: p.part(p.Lower), Upper: p.part(p.Upper)}
-		end, _ := p.solver.Descend(problem, p.part(from), steps)
+		var end []float64
+		end, arrived = p.solver.Descend(problem, p.part(from), steps)
 		for k, j := range p.searched {
 			w[j] = end[k]
 		}
 	}
-	return p.candidate(w)
+	c := p.candidate(w)
+	c.arrived = arrived
+	return c
 }
 
 func (p *projection) candidate(w []float64) Candidate {
@@ -164,7 +170,15 @@ func (p *projection) rank(best []Candidate, c Candidate) []Candidate {
 	for at < len(best) && best[at].Misfit < c.Misfit {
 		at++
 	}
-	return slices.Insert(best, at, c)[:min(len(best)+1, finalists)]
+	best = slices.Insert(best, at, c)
+	if len(best) <= finalists {
+		return best
+	}
+	// The best that has arrived keeps a place, or points along one endless valley could take them all.
+	if slices.IndexFunc(best, func(c Candidate) bool { return c.arrived }) == finalists {
+		return slices.Delete(best, finalists-1, finalists)
+	}
+	return best[:finalists]
 }
 
 func (p *projection) fitAlike(a, b Candidate) bool {

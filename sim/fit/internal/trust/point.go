@@ -34,6 +34,8 @@ func (p *point) ceiling() float64 { return p.misfit*(1+1e-10) + 1e3*p.noise }
 // allowance for data that the curve fits to rounding.
 func (p *point) stationary() bool { return p.offset <= 1e-6*p.misfit+1e3*p.noise }
 
+func (p *point) nearlyStationary() bool { return p.offset < 1e-4*p.misfit }
+
 // resembles reports whether the Jacobian's columns are about as long as at q.
 func (p *point) resembles(q *point) bool {
 	for j, length := range q.lengths {

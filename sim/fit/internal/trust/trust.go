@@ -136,14 +136,11 @@ func (s *Solver) Solve(problem Problem, start []float64) ([]float64, Status) {
 }
 
 // Descend goes towards a minimum for at most so many steps. It returns where it
-// ended, in a slice that is reused, and the length of the residuals there. That
-// is +Inf if the curve or a derivative is not finite at the start.
-func (s *Solver) Descend(problem Problem, start []float64, steps int) (w []float64, misfit float64) {
+// ended, in a slice that is reused, and whether that is near one.
+func (s *Solver) Descend(problem Problem, start []float64, steps int) (w []float64, arrived bool) {
 	s.problem = problem
-	if s.try(attempt{steps: steps, rough: true}, start) == Undefined {
-		return s.at.w, math.Inf(1)
-	}
-	return s.at.w, s.at.misfit
+	defined := s.try(attempt{steps: steps, rough: true}, start) != Undefined
+	return s.at.w, defined && s.at.nearlyStationary()
 }
 
 func (s *Solver) keep() {
@@ -203,7 +200,7 @@ func (s *Solver) settle(a attempt) Status {
 func (s *Solver) descend(a attempt) bool {
 	clear(s.scale)
 	for k := range a.steps {
-		if a.rough && s.at.offset < 1e-4*s.at.misfit {
+		if a.rough && s.at.nearlyStationary() {
 			return true
 		}
 		s.topRank = max(s.topRank, s.at.rank)
