@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mlesim/mlesim/sim/fit/internal/trust"
 )
 
 func analyzeWithoutStart(d Data) (*Analysis, error) {
@@ -34,9 +36,10 @@ type commonCurve struct {
 	text string
 	// logX spreads x over three decades.
 	logX bool
-	draw func(x, y float64, in func(low, high float64) float64) []float64
+	draw func(x, y float64, in span) []float64
 }
 
+// A span draws evenly between two numbers.
 type span = func(low, high float64) float64
 
 var commonCurves = []commonCurve{
@@ -135,5 +138,67 @@ func BenchmarkFindStarts(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// On a bound the slope of the RSS must point outwards, and elsewhere it must be 0.
+func TestBoundedFitsMeetTheConditionsOfAMinimum(t *testing.T) {
+	held := 0
+	for number := range 100 {
+		d := generatedProblem(t, number)
+		random := rand.New(rand.NewPCG(3, uint64(number)))
+		for j, w := range d.Start {
+			d.Start[j] = w * (0.9 + 0.2*random.Float64())
+			room := 0.1 * math.Abs(w) * random.Float64()
+			d.Lower, d.Upper = append(d.Lower, d.Start[j]-room), append(d.Upper, d.Start[j]+room)
+		}
+		a := mustAnalyze(t, d, Classical)
+		slopes := trust.Matrix(len(d.Y), len(a.W))
+		d.Model.NewEvaluator().Jacobian(make([]float64, len(d.Y)), slopes, d.variables(), a.W)
+		for j, w := range a.W {
+			pull := floats.Dot(slopes[j], a.Residuals) / floats.Norm(slopes[j], 2) / math.Sqrt(a.RSS)
+			if w < d.Lower[j] || w > d.Upper[j] || pull > 1e-6 && w < d.Upper[j] || pull < -1e-6 && w > d.Lower[j] {
+				t.Errorf("problem %d: w%d = %v in [%v, %v] is pulled by %v", number, j, w, d.Lower[j], d.Upper[j], pull)
+			}
+			if w == d.Lower[j] || w == d.Upper[j] {
+				held++
+			}
+		}
+		checkClose(t, "the estimator's SE", 1e-6, fitNamed(t, "unbiased", d).SE, a.SE...)
+	}
+	if held < 100 {
+		t.Errorf("only %d coefficients end on a bound", held)
+	}
+}
+
+func TestABoundWhereTheSlopeIsInfinite(t *testing.T) {
+	d := Data{
+		X: []float64{0, 1, 2, 3}, Model: mustFormula(t, "w0 + sqrt(w1)*x"),
+		Lower: []float64{math.Inf(-1), 0}, Upper: []float64{math.Inf(1), math.Inf(1)},
+	}
+	d.Y, d.Start = []float64{4, 3, 2, 1}, []float64{0, 1}
+	checkClose(t, "w for falling data", 1e-12, mustAnalyze(t, d, Classical).W, 2.5, 0)
+	d.Y, d.Start = []float64{1, 4, 7, 10}, []float64{0, 0}
+	checkClose(t, "w for rising data", 1e-12, mustAnalyze(t, d, Classical).W, 1, 9)
+}
+
+// Both lines would have the middle row lie on the other side of the bend, so the best
+// bend is at that row, and the rest is a linear fit.
+func TestAMinimumOnACorner(t *testing.T) {
+	d := Data{X: []float64{0, 1, 2, 3, 4, 5, 6}, Y: []float64{0, 0, 0, -0.5, 1, 2, 3}}
+	linear := Data{X: []float64{0, 0, 0, 0, 1, 2, 3}, Y: d.Y, Degree: 1}
+	want := append(mustAnalyze(t, linear, Classical).W, 3)
+	d.Model, d.Start = mustFormula(t, "w0 + w1*max(0, x-w2)"), []float64{0, 1, 2.2}
+	checkClose(t, "w", 1e-9, mustAnalyze(t, d, Classical).W, want...)
+}
+
+func TestFindPole(t *testing.T) {
+	for text, want := range map[string]float64{
+		"1/(x-w0)": 2.5, "(x-w0)^-1": 2.5, "1/(x*x-w0)": math.Sqrt(2.5),
+		"1/(x+w0)": 0, "atan(1/(x-w0))": 0, "sin(x-w0)/(x-w0)": 0, "(x-w0)^3": 0,
+	} {
+		d := Data{X: []float64{4, 1, 2, 3}, Y: make([]float64, 4), Model: mustFormula(t, text)}
+		got := append(FindPole(d, []float64{2.5}), 0)
+		checkClose(t, text, 1e-9, got[:1], want)
 	}
 }

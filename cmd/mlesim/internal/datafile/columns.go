@@ -14,47 +14,6 @@ import (
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// Data is a response and its predictors, loaded whole.
-type Data struct {
-	// XNames and YName are spelled as they were asked for. A default column has
-	// its name in the header; with no header they are x (or x1, x2, ...) and y.
-	XNames  []string
-	YName   string
-	X       [][]float64 // one slice for each column
-	Y       []float64
-	Dropped int // rows left out for an empty or NA cell
-	Origin  *result.Origin
-}
-
-// ReadXY loads the named columns from a file, or from standard input for "-".
-// By default they are those named x and y, else the first and the last of two.
-func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, error) {
-	wanted := slices.Clone(xColumns)
-	if yColumn != "" {
-		wanted = append(wanted, yColumn)
-	}
-	if len(wanted) == 0 {
-		wanted = []string{"x", "y"}
-	}
-	t, err := open(path, wanted, maxBytes, o)
-	if err != nil {
-		return nil, err
-	}
-	defer t.Close()
-	at, names, err := t.chooseXY(xColumns, yColumn)
-	if err != nil {
-		return nil, err
-	}
-	values, dropped, err := t.load(at)
-	if err != nil {
-		return nil, err
-	}
-	y := len(at) - 1
-	return &Data{
-		XNames: names[:y], YName: names[y], X: values[:y], Y: values[y], Dropped: dropped, Origin: t.origin,
-	}, nil
-}
-
 // chooseXY returns the places and names of the x columns, followed by y's.
 func (t *Table) chooseXY(xColumns []string, yColumn string) (at []int, names []string, err error) {
 	names = slices.Concat(xColumns, []string{yColumn})

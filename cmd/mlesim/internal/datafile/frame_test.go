@@ -2,8 +2,11 @@ package datafile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mlesim/mlesim/experiments/result"
 )
 
 func TestLoadOfAChoice(t *testing.T) {
@@ -50,4 +53,36 @@ func describeFrame(f *Frame) (text string) {
 		text += fmt.Sprintf("%v%v ", l.Levels, l.Codes)
 	}
 	return text + fmt.Sprintf("lines%v dropped %d", f.Lines, f.Dropped)
+}
+
+// Data is a Frame with one y, in the form that most tests of the reader ask about.
+type Data struct {
+	XNames  []string
+	YName   string
+	X       [][]float64
+	Y       []float64
+	Dropped int
+	Origin  *result.Origin
+}
+
+// ReadXY loads x and y as a fit of a polynomial does.
+func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, error) {
+	c := Choice{X: xColumns}
+	if yColumn != "" {
+		c.Y = []string{yColumn}
+	}
+	t, err := o.OpenWhole(path, slices.Concat(c.X, c.Y))
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	f, err := t.Load(c, o.Coefficients)
+	if err != nil {
+		return nil, err
+	}
+	d := &Data{YName: f.Y[0].Name, Y: f.Y[0].Values, Dropped: f.Dropped, Origin: f.Origin}
+	for _, x := range f.X {
+		d.XNames, d.X = append(d.XNames, x.Name), append(d.X, x.Values)
+	}
+	return d, nil
 }

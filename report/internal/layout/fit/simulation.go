@@ -83,9 +83,13 @@ func refitLines(c *result.CurveFit, all []result.Row) (lines [][]doc.Cell) {
 		if !isCoefficient {
 			name = phrase.Symbol(name)
 		}
+		coverage := figure(result.Coverage)
+		if given := row(result.Coverage).Trials; given > 0 && given < row(result.Bias).Trials {
+			coverage = coverage.Note("Of the trials that gave a standard error, which some did not.")
+		}
 		lines = append(lines, []doc.Cell{
 			doc.Text(name), doc.Digits(rows[0].Truth, 6), figure(result.Bias), figure(result.SD),
-			figure(result.ModelSE).If(isCoefficient && hasReported), figure(result.Coverage).If(isCoefficient),
+			figure(result.ModelSE).If(isCoefficient && hasReported), coverage.If(isCoefficient),
 			curve.Verdict(rows...).If(c.Simulation.Verdict == result.Fail),
 		})
 	}
