@@ -99,3 +99,30 @@ func TestStoredFitStillReads(t *testing.T) {
 		t.Errorf("the stored fit gives (%v)\n%s\nand a fresh one\n%s", err, &got, &want)
 	}
 }
+
+func TestAPageOfGroups(t *testing.T) {
+	line, lone := experiments.FitTask{Data: fiveOnALine, Group: "<a>", Trials: 20}, experiments.FitTask{Group: "=b"}
+	lone.Data = fit.Data{X: []float64{1}, Y: []float64{1}, Degree: 1}
+	r, err := experiments.FitEach(t.Context(), []experiments.FitTask{line, lone}, experiments.Options{})
+	if r == nil || err == nil {
+		t.Fatalf("with one group of two that fails, got %v and %v", r, err)
+	}
+	if charts := layout.Document(r).Charts(); len(charts) != 2 || charts[0].Panels[0].Title != "<a>" {
+		t.Errorf("the charts are %+v", charts)
+	}
+	for format, want := range map[Format]string{
+		Text: "1.0 ± 0.9  3.0 ± 0.4", CSV: "\n'=b,error,", JUnit: "group=&lt;a&gt;", HTML: "There is no fit for =b.",
+	} {
+		var out strings.Builder
+		if err := Write(&out, r, format, Options{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s lacks %q (%v):\n%.2000s", format, want, err, &out)
+		}
+	}
+	r.Groups[1].CurveFit = &experiments.CurveFit{Simulation: &experiments.Result{}}
+	r.Groups[0].SE, r.Groups[0].Picture.Residuals = nil, nil
+	for _, format := range Formats() {
+		if err := Write(io.Discard, r, format, Options{}); err != nil {
+			t.Errorf("damaged groups as %s: %v", format, err)
+		}
+	}
+}

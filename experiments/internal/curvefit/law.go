@@ -69,11 +69,7 @@ func (f *Fit) fitLaw() error {
 		return err
 	}
 	if len(f.given) > 0 && f.Estimator != firth {
-		other := *f
-		other.law = &lawFit{fitter: f.law.fitter}
-		if other.maximise(nil) == nil && other.setLogLik() == nil && *other.estimate.LogLik > *f.estimate.LogLik+margin {
-			f.better = &other
-		}
+		f.better = f.lawRival()
 	}
 	l, n := f.law, len(f.Data.Y)
 	l.mean, l.variance = make([]float64, n), make([]float64, n)
@@ -92,6 +88,16 @@ func (f *Fit) fitLaw() error {
 		f.doubted = result.LawVariance
 	}
 	return nil
+}
+
+// lawRival returns the fit from no start, if that is the better one.
+func (f *Fit) lawRival() *Fit {
+	other := *f
+	other.law = &lawFit{fitter: f.law.fitter}
+	if other.maximise(nil) != nil || other.setLogLik() != nil || *other.estimate.LogLik <= *f.estimate.LogLik+margin {
+		return nil
+	}
+	return &other
 }
 
 // maximise sets the estimate, from a start that may be partial or nil.

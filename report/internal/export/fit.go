@@ -20,7 +20,8 @@ var simulatedMeasures = []result.Measure{
 // fitCSV writes a line for each coefficient and each figure of the whole fit. With
 // groups, each line starts with its group, and one without a fit has a line for the cause.
 func fitCSV(w io.Writer, r *result.Result) error {
-	simulated := slices.ContainsFunc(r.Fits(), func(g result.GroupFit) bool { return len(simulatedRows(g.CurveFit)) > 0 })
+	isSimulated := func(g result.GroupFit) bool { return len(simulatedRows(g.CurveFit)) > 0 }
+	simulated := slices.ContainsFunc(r.Fits(), isSimulated)
 	header := []string{"group", "target", "term", "estimate", "se", "lower", "upper"}
 	for _, m := range simulatedMeasures {
 		if simulated {

@@ -152,7 +152,7 @@ func (o Options) ReadX(path, column string) ([]float64, error) {
 const maxRows, maxRowsTimesP = 10_000_000, 200_000_000
 
 func (t *Table) checkRows(n int) error {
-	switch p := t.options.Coefficients; {
+	switch p := t.coefficients; {
 	case n > maxRows:
 		return fmt.Errorf("%s: it has more than the limit of 10 million rows; use a sample of them", t.name)
 	case p > 0 && n > maxRowsTimesP/p:

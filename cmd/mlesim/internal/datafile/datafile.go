@@ -30,8 +30,6 @@ type Options struct {
 	Encoding string       // a WHATWG label, such as "windows-1251"
 	Sheet    string       // the sheet of a workbook
 	Lines    string       // FROM:TO, the lines that hold the table
-	// Coefficients, if known, is the p of the limit on n·p.
-	Coefficients int
 
 	hasFlags bool
 }
@@ -67,7 +65,9 @@ type Table struct {
 	workbook *workbook // nil for text
 	records  records
 	layout
-	warned map[string]bool
+	// coefficients, if known, is the p of the limit on n·p.
+	coefficients int
+	warned       map[string]bool
 
 	// These belong to a table that is loaded whole, since dates count from the earliest.
 	readsTimes bool

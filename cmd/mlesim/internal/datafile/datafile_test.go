@@ -350,7 +350,12 @@ func TestLimitOnRowsTimesCoefficients(t *testing.T) {
 		"x,y\n1,2\n3,4\n5,6\n7,no\n": true,
 		"x,y\r1,2\r3,4\r5,6\r7,no\r": true,
 	} {
-		_, err := Options{Stdin: strings.NewReader(text), Coefficients: maxRowsTimesP / 2}.ReadXY("-", nil, "")
+		table, err := Options{Stdin: strings.NewReader(text)}.OpenWhole("-", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = table.Load(Choice{}, maxRowsTimesP/2)
+		table.Close()
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "more than 2 rows") {
 			t.Errorf("%q: %v", text, err)
 		}

@@ -101,7 +101,7 @@ func (t *Table) NameOf(asked string) string {
 
 // Load reads the chosen columns. coefficients is the p of the limit on n·p, or 0.
 func (t *Table) Load(c Choice, coefficients int) (*Frame, error) {
-	t.options.Coefficients = coefficients
+	t.coefficients = coefficients
 	others := slices.Concat(c.Y[min(1, len(c.Y)):], c.Aside, c.Also, c.Labels)
 	places := make([]int, len(others))
 	for i, name := range others {

@@ -76,7 +76,7 @@ func (o Options) ReadXY(path string, xColumns []string, yColumn string) (*Data, 
 		return nil, err
 	}
 	defer t.Close()
-	f, err := t.Load(c, o.Coefficients)
+	f, err := t.Load(c, 0)
 	if err != nil {
 		return nil, err
 	}

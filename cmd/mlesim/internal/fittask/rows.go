@@ -52,7 +52,8 @@ func (p *plan) tasks(frame *datafile.Frame) (tasks []experiments.FitTask, err er
 		return nil, errors.New("no row is left to fit: each lacks a value, fails --where or has a weight of 0")
 	}
 	if dropped > 0 && p.File.Warn != nil {
-		p.File.Warn(fmt.Sprintf("%s: left out %d of the observations, for an empty or NA cell", p.table.Name(), dropped))
+		p.File.Warn(fmt.Sprintf("%s: left out %d of the observations, for an empty or NA cell",
+			p.table.Name(), dropped))
 	}
 	return tasks, nil
 }

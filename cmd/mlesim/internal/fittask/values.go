@@ -32,7 +32,8 @@ func valuesOf(parse func(string) (float64, error)) func(string) (values, error) 
 	}
 	return func(text string) (values, error) {
 		list, err := setting.ListOf(item)(text)
-		if err == nil && slices.ContainsFunc(list, func(v value) bool { return (v.name == "") != (list[0].name == "") }) {
+		isUnlikeFirst := func(v value) bool { return (v.name == "") != (list[0].name == "") }
+		if err == nil && slices.ContainsFunc(list, isUnlikeFirst) {
 			return nil, fmt.Errorf("%q names only some of its values: name all, as in a=1,b=2, or none", text)
 		}
 		return list, err

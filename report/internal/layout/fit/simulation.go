@@ -142,7 +142,7 @@ func noiseText(c *result.CurveFit) string {
 	case c.Chi2 != nil:
 		return "normal, with the known SD of each row"
 	case c.Weighted:
-		return fmt.Sprintf("normal, with variance β over each row's weight, and β = %s", doc.Digits(c.BetaUnbiased, 6))
+		return "normal, with variance β over each row's weight, and β = " + doc.Digits(c.BetaUnbiased, 6).String()
 	}
 	grid := study.Process.Grids[0]
 	return curve.Noise(sim.Scenario{Noise: strings.Join(grid.Noise, ""), Beta: query.At(grid.Beta, 0)})

@@ -65,7 +65,8 @@ func pValueCell(p float64) doc.Cell {
 
 func derivedTable(d *doc.Document, c *result.CurveFit) {
 	level := phrase.Level(c.Level)
-	t := d.Table("Derived quantities", "target", "formula", "estimate", "standard error", "lower "+level, "upper "+level)
+	t := d.Table("Derived quantities", "target", "formula", "estimate", "standard error",
+		"lower "+level, "upper "+level)
 	for _, q := range c.Derived {
 		value := doc.Digits(q.Value, 6)
 		if math.Abs(float64(q.Value)) > 1e3*float64(q.SE) && q.SE > 0 {
