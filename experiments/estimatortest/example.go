@@ -148,6 +148,9 @@ func newExample(requests []Request, t *standard.Trial, repeats bool) *experiment
 // digits, which are rounding error.
 func expectedReply(t *standard.Trial) Reply {
 	want := t.Want
+	if t.Wrong[standard.W] || t.Wrong[standard.SE] || t.Wrong[standard.DF] {
+		want.PValues = rightPValues(t)
+	}
 	for part := standard.W; part < standard.Parts; part++ {
 		part.Map(&want, rounder(14))
 		if !t.Given[part] && (t.Failure == nil || part > standard.Beta) {
@@ -155,4 +158,16 @@ func expectedReply(t *standard.Trial) Reply {
 		}
 	}
 	return want
+}
+
+// rightPValues are those of the right w, se and df. The trial's own are of the reply's.
+func rightPValues(t *standard.Trial) (p []float64) {
+	df := 0.0
+	if t.Given[standard.DF] {
+		df = t.Want.DF
+	}
+	for j, se := range t.Want.SE {
+		p = append(p, standard.TwoSided(t.Want.W[j]/se, df))
+	}
+	return p
 }

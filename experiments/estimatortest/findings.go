@@ -205,7 +205,7 @@ func (s *session) caveats() (caveats []string) {
 	if s.Predict && s.sent[standard.W] && !slices.Contains(s.sent[standard.Predicted:], true) {
 		caveats = append(caveats, "No reply had a prediction, so none was checked.")
 	}
-	if s.otherDF {
+	if s.otherDF && s.parts[standard.DF].wrong == 0 { // a wrong df can be n − p by chance
 		caveats = append(caveats, "Your df is n−p. That is in wide use and no fault, but with few clusters "+
 			"intervals on it are too short: the number of clusters less 1 is safer.")
 	}

@@ -75,7 +75,7 @@ func TestAWeibullFit(t *testing.T) {
 		"your k is the model's 1/k, and your s is the model's log(s)": func(k, s *float64, _ out) {
 			*k, *s = 1 / *k, math.Log(*s)
 		},
-		"is not the maximum of the likelihood: at worst its log-likelihood is": func(k, _ *float64, _ out) {
+		"is not the maximum of the likelihood: for example its log-likelihood is": func(k, _ *float64, _ out) {
 			*k = math.Round(10**k) / 10
 		},
 		"give the data no chance": func(k, _ *float64, _ out) { *k -= 100 },
@@ -114,6 +114,18 @@ func TestAFitOfAMean(t *testing.T) {
 	wantError(t, b.CheckMethod(simplex(wave, []float64{0.3, 4.5}, 0)), "a lower maximum")
 	b.Expect = "unbiased"
 	wantError(t, b.CheckMethod(simplex(wave, []float64{2, 3}, 2)), "")
+}
+
+func TestErrorsFromAnEstimatedSDWhereItIsKnown(t *testing.T) {
+	mean := method{[]string{"m"}, func(d trial.Data, out []trial.Estimate) error {
+		m, sd := stat.MeanStdDev(d.Column("y"), nil)
+		out[0] = trial.Point(m).WithSE(sd/3, 8)
+		return nil
+	}}
+	b := lines("y ~ normal(m, 2)", "9", "m", "1")
+	wantError(t, b.CheckMethod(mean), "give the mean alone as the model")
+	b.Process.Model = "y ~ m"
+	wantError(t, b.CheckMethod(mean), "")
 }
 
 func TestDataWithoutAFitAreNotSent(t *testing.T) {

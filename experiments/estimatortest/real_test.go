@@ -61,7 +61,7 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 		finding, warning string
 	}{
 		"a truncated SVD": {f: estimator(truncated(1e-9), onlyW),
-			finding: "is not the least-squares solution: at worst its RSS is"},
+			finding: "is not the least-squares solution: for example its RSS is"},
 		"the same, strict": {battery: battery{Strict: true}, f: estimator(truncated(1e-9), onlyW),
 			finding: "its RSS is"},
 		"tiny errors on years": {f: withSE(func(o ols, j int) float64 {
@@ -69,7 +69,7 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 				return 1e-5
 			}
 			return unbiased(o).SE[j]
-		}), finding: "standard errors are wrong: at worst 1e-05 where"},
+		}), finding: "standard errors are wrong: for example 1e-05 where"},
 		"a small ridge": {f: estimator(withRidge(1e-6), onlyW), finding: "ridge penalty: 1e-06"},
 		"no data without noise": {f: refusing(func(o ols) bool { return o.rss <= 1e-25*floats.Dot(o.Y, o.Y) }),
 			warning: "data sets without noise, which is no fault. The first: no, thanks"},

@@ -1,9 +1,14 @@
 package outside_test
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -115,14 +120,45 @@ func TestPlantedFaultsAreNamed(t *testing.T) {
 	})
 }
 
+// A p-value is judged by the reply's own se, but the expected reply must be right as a whole.
+func TestTheExpectedReplyIsThatOfACorrectSolver(t *testing.T) {
+	b := estimatortest.Battery{Expect: "unbiased", SEType: fit.HC0, Trials: 10}
+	err := b.CheckRegression(solver{}.fit)
+	example := regexp.MustCompile(`request +({.*)\n +expected +({.*)`).FindStringSubmatch(fmt.Sprint(err))
+	if example == nil {
+		t.Fatalf("no example in: %v", err)
+	}
+	var request estimatortest.Request
+	var expected struct {
+		PValues []float64 `json:"p_values"`
+	}
+	if err := errors.Join(
+		json.Unmarshal([]byte(example[1]), &request), json.Unmarshal([]byte(example[2]), &expected),
+	); err != nil {
+		t.Fatal(err)
+	}
+	right, err := solver{seType: fit.HC0}.fit(request)
+	if err != nil || !floats.EqualApprox(expected.PValues, right.PValues, 1e-10) {
+		t.Errorf("the expected p-values are %v; want %v (%v)", expected.PValues, right.PValues, err)
+	}
+}
+
+func TestAWrongDFIsNotAlsoCalledAUsualOne(t *testing.T) {
+	b := estimatortest.Battery{Expect: "unbiased", SEType: fit.Clustered, Trials: 10}
+	complaint := fmt.Sprint(b.CheckRegression(solver{fit.Clustered, clustersIgnored}.fit))
+	if !strings.Contains(complaint, "your df is n−1") || strings.Contains(complaint, "Your df is n−p") {
+		t.Errorf("want a df of n−1 alone in: %s", complaint)
+	}
+}
+
 // Each of these lies close to a fault that has a name, and must not be taken for it.
 func TestOtherFaultsGetNoCause(t *testing.T) {
 	const (
-		wrongW      = "^your w is not the least-squares solution: at worst"
-		wrongSE     = "^your standard errors are wrong: at worst"
-		wrongDF     = "^your df is wrong: at worst"
-		wrongP      = "^your p-values are wrong: at worst"
-		wrongLimits = "^your prediction limits are wrong: at worst"
+		wrongW      = "^your w is not the least-squares solution: for example"
+		wrongSE     = "^your standard errors are wrong: for example"
+		wrongDF     = "^your df is wrong: for example"
+		wrongP      = "^your p-values are wrong: for example"
+		wrongLimits = "^your prediction limits are wrong: for example"
 	)
 	weightedHC3 := estimatortest.Battery{Weights: true, SEType: fit.HC3}
 	checkPlanted(t, []planted{

@@ -25,6 +25,10 @@ func (s Standard) Explain(part standard.Part, wrong []*Trial) string {
 	case standard.Beta:
 		return "your " + s.NoiseVariance + " is wrong: " + first.Miss[part]
 	case standard.SE:
+		if first.Model.Law == "normal" && mostly(wrong, (*Trial).hasErrorsInProportion) {
+			return "your standard errors have the right proportions but the wrong size: " + first.Miss[part] +
+				". If your fit estimates an SD that the model takes as known, give the mean alone as the model"
+		}
 		return "your standard errors are wrong: " + first.Miss[part]
 	}
 	isHalved := func(e trial.Estimate) bool { return !(math.Abs(2*e.P()-PValue(e)) > 1e-4*PValue(e)+1e-12) }
@@ -68,7 +72,7 @@ func (s Standard) explainParameters(wrong []*Trial) string {
 	for j, v := range worst.Values()[:min(len(worst.Got), 5)] {
 		values = append(values, fmt.Sprintf("%s = %.6g for %.6g", worst.Model.Parameters[j], v, worst.Theta[j]))
 	}
-	size = fmt.Sprintf("at worst %s, with %s", size, strings.Join(values, ", "))
+	size = fmt.Sprintf("for example %s, with %s", size, strings.Join(values, ", "))
 	switch {
 	case worst.fitter != nil && mostly(wrong, (*Trial).isFirth):
 		return "your fit is Firth's bias-reduced estimate; expected the maximum of the likelihood"
@@ -76,6 +80,15 @@ func (s Standard) explainParameters(wrong []*Trial) string {
 		return "your fit stops at a lower maximum of the likelihood, so it needs a better start: " + size
 	}
 	return "your fit is not the maximum of the likelihood: " + size
+}
+
+// hasErrorsInProportion reports whether the reply's standard errors are one multiple of the right ones.
+func (t *Trial) hasErrorsInProportion() bool {
+	ratios := standard.Mapped(standard.Indices(len(t.SE)), func(j int) float64 {
+		se, _ := t.Got[j].SE()
+		return se / t.SE[j]
+	})
+	return slices.Max(ratios) <= (1+errorShare)*slices.Min(ratios)
 }
 
 func (t *Trial) isFirth() bool {

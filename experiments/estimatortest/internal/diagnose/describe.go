@@ -35,7 +35,7 @@ func (q inquiry) worst() string {
 			off := math.Abs(got[j]-want[j]) / (floats.Norm(want, math.Inf(1)) + math.SmallestNonzeroFloat64)
 			if off > farthest && q.tells(t) {
 				farthest = off
-				text = fmt.Sprintf("at worst %s, in the case %q",
+				text = fmt.Sprintf("for example %s, in the case %q",
 					versus(got[j], want[j], "%s where %s is right"), t.Case)
 			}
 		}
@@ -62,7 +62,7 @@ func (q inquiry) describeW() string {
 	t := slices.MinFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(a.Digits, b.Digits) })
 	worst := slices.MaxFunc(q.wrong, func(a, b *trial) int { return cmp.Compare(shortfall(a), shortfall(b)) })
 	if shortfall(worst) > 0.005 && (t.Digits < 2 || t.IllConditioned()) {
-		return fmt.Sprintf("your w is not %s: at worst %s, in the case %q", goal, q.reached(worst), worst.Case)
+		return fmt.Sprintf("your w is not %s: for example %s, in the case %q", goal, q.reached(worst), worst.Case)
 	}
 	j := floats.MaxIdx(mapped(floats.SubTo(make([]float64, t.P()), t.Got.W, t.Want.W), math.Abs))
 	size := fmt.Sprintf("w%d is %s, in the case %q", j, versus(t.Got.W[j], t.Want.W[j], "%s where %s is right"), t.Case)

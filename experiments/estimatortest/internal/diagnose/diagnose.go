@@ -158,8 +158,9 @@ func (q inquiry) someHaveSlopes() bool {
 }
 
 // mostly allows for one trial in ten that a second fault, or rounding, has spoilt.
-func (q inquiry) mostly(holds func(*trial) bool) bool {
-	allowed := len(q.wrong) / 10
+func (q inquiry) mostly(holds func(*trial) bool) bool { return q.allBut(len(q.wrong)/10, holds) }
+
+func (q inquiry) allBut(allowed int, holds func(*trial) bool) bool {
 	return q.always(func(t *trial) bool {
 		if !holds(t) {
 			allowed--

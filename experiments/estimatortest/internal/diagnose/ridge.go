@@ -37,9 +37,10 @@ func (q inquiry) score(t *trial) []float64 {
 
 // ridge solves Xᵀ(y − μ) = λw for λ, in the trials whose left side is far above its rounding.
 func ridge(q inquiry) string {
-	share, digits, among := 1e-3, 3, q.always
-	if q.Family != nil { // an iteration stops short
-		share, digits, among = 0.05, 2, q.mostly
+	share, digits, exceptions := 1e-3, 3, 0
+	if q.Family != nil {
+		// An iteration stops short, and where n is large or w is small its slack outweighs the penalty.
+		share, digits, exceptions = 0.05, 2, len(q.wrong)/4
 	}
 	for _, p := range []penalty{{false, false}, {false, true}, {true, false}, {true, true}} {
 		var lambdas []float64
@@ -53,7 +54,7 @@ func ridge(q inquiry) string {
 		}
 		slices.Sort(lambdas)
 		lambda := lambdas[len(lambdas)/2]
-		if !(lambda > 0) || !among(func(t *trial) bool {
+		if !(lambda > 0) || !q.allBut(exceptions, func(t *trial) bool {
 			g := q.score(t)
 			return floats.Distance(g, scaled(lambda, p.slope(t)), 2) <= share*floats.Norm(g, 2)+gradientRounding(t)
 		}) {

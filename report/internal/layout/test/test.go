@@ -248,7 +248,7 @@ func passMeaning(r *result.Result) string {
 		}
 	}
 	if worst.Name == "" {
-		return cmp.Or(curve.Detectable(r.Outcomes), curve.PassMeaning)
+		return cmp.Or(curve.Detectable(r.Outcomes), "The pass covers only the checks that have a verdict.")
 	}
 	if t.Model != "" {
 		return fmt.Sprintf("No fit's log-likelihood is more than %.2g below the built-in estimator's. "+
