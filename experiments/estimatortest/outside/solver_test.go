@@ -15,7 +15,7 @@ import (
 type fault int
 
 const (
-	noFault fault = iota
+	_ fault = iota // none
 
 	weightsIgnored
 	weightsSquared

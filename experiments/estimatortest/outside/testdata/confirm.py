@@ -181,6 +181,8 @@ def data_sets(routine):
             centre, half = (max(x) + min(x)) / 2, (max(x) - min(x)) / 2
             y = [1 + 5 * ((v - centre) / half) ** degree + rng.gauss(0, 0.3) for v in x]
             yield name, ill, {"degree": degree, "x": x, "y": y}
+    if expect == "laplace":
+        yield "tiny y", False, {"degree": 1, "x": list(range(12)), "y": [rng.gauss(0, 1e-6) for _ in range(12)]}
 
 
 def matrix_request(routine, rng, n, intercept, scales):
