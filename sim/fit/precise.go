@@ -51,6 +51,8 @@ type Analysis struct {
 type design interface {
 	// row writes the basis at a point, which holds one value for each variable.
 	row(dst []dd.Number, point []float64)
+	// rows visits the basis at every observation, in memory that it reuses.
+	rows(d Data, visit func(i int, row []dd.Number))
 	// curve returns the fit at a point, given its row.
 	curve(row []dd.Number, point []float64) dd.Number
 	// toUser maps coefficients of the basis to those of X.
@@ -138,21 +140,18 @@ func (d *Data) root(i int) float64 {
 }
 
 // eachRow visits the design at every observation, times the root of its weight.
-func eachRow(d Data, des design, p int, visit func(i int, row []dd.Number, point []float64)) {
-	row, point := make([]dd.Number, p), make([]float64, 1+len(d.MoreX))
-	for i, x := range d.X {
-		point[0] = x
-		for k, column := range d.MoreX {
-			point[1+k] = column[i]
-		}
-		des.row(row, point)
-		if root := d.root(i); root != 1 {
-			for j, v := range row {
-				row[j] = v.Mul(dd.Of(root))
-			}
-		}
-		visit(i, row, point)
+func eachRow(d Data, des design, visit func(i int, row []dd.Number)) {
+	if len(d.Weights) == 0 {
+		des.rows(d, visit)
+		return
 	}
+	des.rows(d, func(i int, row []dd.Number) {
+		root := dd.Of(d.root(i))
+		for j, v := range row {
+			row[j] = v.Mul(root)
+		}
+		visit(i, row)
+	})
 }
 
 // A factored design has the basis Q·r, and X = Q·userToUnit, with Q orthonormal.
@@ -167,7 +166,7 @@ type factored struct {
 func factor(d Data, des design) (*factored, error) {
 	toUser := des.toUser()
 	gram := dd.NewUpper(len(toUser))
-	eachRow(d, des, len(gram), func(_ int, row []dd.Number, _ []float64) { gram.AddOuter(row) })
+	eachRow(d, des, func(_ int, row []dd.Number) { gram.AddOuter(row) })
 	f := &factored{design: des, r: gram.Cholesky(trust.Singular)}
 	f.inverse = f.r.Inverse()
 	f.unitToUser, f.userToUnit = toUser.Mul(f.inverse).Round(), f.r.Mul(toUser.Inverse()).Round()

@@ -85,7 +85,7 @@ func (a *Analysis) covariance(d Data, t SEType) *mat.SymDense {
 		}
 	} else {
 		unit := make([]float64, p)
-		eachRow(d, a.design, p, func(i int, row []dd.Number, _ []float64) {
+		eachRow(d, a.design, func(i int, row []dd.Number) {
 			a.orthonormal(unit, row)
 			addOuter(a.Residuals[i]*a.Residuals[i]*t.weight(floats.Dot(unit, unit), len(d.Y), a.DF), unit)
 		})
@@ -99,7 +99,7 @@ func (a *Analysis) covariance(d Data, t SEType) *mat.SymDense {
 // sumByCluster adds up each cluster's rows in the orthonormal basis, times their residuals.
 func (a *Analysis) sumByCluster(d Data) (sums [][]float64) {
 	unit, numbers := make([]float64, len(a.W)), map[float64]int{}
-	eachRow(d, a.design, len(unit), func(i int, row []dd.Number, _ []float64) {
+	eachRow(d, a.design, func(i int, row []dd.Number) {
 		number, met := numbers[d.Clusters[i]]
 		if !met {
 			number = len(sums)

@@ -32,8 +32,32 @@ func (f *formulaDesign) row(dst []dd.Number, point []float64) {
 		f.x[k][0] = v
 	}
 	f.evaluator.Jacobian(f.value[:], f.jac, f.x, f.w)
+	f.scale(dst, f.jac, 0)
+}
+
+// rows takes the formula through many at a time, which is several times faster than one by one.
+func (f *formulaDesign) rows(d Data, visit func(i int, row []dd.Number)) {
+	const stretch = 1024
+	all, x := d.variables(), make([][]float64, len(f.x))
+	size := min(stretch, len(d.Y))
+	row, values, jac := make([]dd.Number, len(f.w)), make([]float64, size), trust.Matrix(size, len(f.w))
+	for from := 0; from < len(d.Y); from += size {
+		count := min(size, len(d.Y)-from)
+		for k, column := range all {
+			x[k] = column[from : from+count]
+		}
+		f.evaluator.Jacobian(values[:count], jac, x, f.w)
+		for i := range count {
+			f.scale(row, jac, i)
+			visit(from+i, row)
+		}
+	}
+}
+
+// scale writes row i of a Jacobian in the design's basis.
+func (f *formulaDesign) scale(dst []dd.Number, jac [][]float64, i int) {
 	for j, scale := range f.scales {
-		dst[j] = dd.Of(f.jac[j][0] * scale)
+		dst[j] = dd.Of(jac[j][i] * scale)
 		if f.steep[j] {
 			dst[j] = dd.Number{}
 		}

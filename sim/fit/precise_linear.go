@@ -77,6 +77,18 @@ func (l *linearDesign) row(dst []dd.Number, point []float64) {
 	}
 }
 
+func (l *linearDesign) rows(d Data, visit func(i int, row []dd.Number)) {
+	row, point := make([]dd.Number, len(l.coefficients)), make([]float64, 1+len(d.MoreX))
+	for i, x := range d.X {
+		point[0] = x
+		for k, column := range d.MoreX {
+			point[1+k] = column[i]
+		}
+		l.row(row, point)
+		visit(i, row)
+	}
+}
+
 func (l *linearDesign) curve(row []dd.Number, _ []float64) dd.Number {
 	return dd.Dot(l.coefficients, row)
 }
@@ -160,7 +172,7 @@ func (l *linearDesign) refine(d Data, f *factored, residuals []float64, noise fl
 	const maxPasses = 6
 	for range maxPasses {
 		slope := make([]dd.Number, len(f.r))
-		eachRow(d, l, len(slope), func(i int, row []dd.Number, _ []float64) {
+		eachRow(d, l, func(i int, row []dd.Number) {
 			r := dd.Of(d.Y[i]).Mul(dd.Of(d.root(i))).Sub(dd.Dot(l.coefficients, row))
 			residuals[i] = r.Hi
 			dd.AddScaled(slope, r, row)
