@@ -84,9 +84,9 @@ func ExampleWrite() {
 	// moments    -0.0015 ± 0.0019  0.1947 ± 0.0013  0.1947   –     [a]
 	// [a] No trial gave an interval.
 	//
-	// No fit failed. Coverage is that of 95% intervals. Monte Carlo errors reach 0.91% of an RMSE and 0.23
-	// points of a share.
-	// Other formats add the mean, MSE, medians and further measures.
+	// No fit failed. Coverage is that of 95% intervals.
+	// Monte Carlo errors reach 0.91% of an RMSE and 0.23 points of a share. Other formats give each its
+	// own, and add the mean, MSE, medians and further measures.
 	//
 	// On average, maximum underestimates theta by 10.02% ± 0.09%; moments shows no clear bias in theta.
 	// The RMSE is smallest for theta with maximum.

@@ -30,7 +30,7 @@ var studyRules = []rule{
 	newRule("smallest", `The (RMSE|median absolute error) is smallest (.*)`, page.smallestOfStudy),
 	newRule("strays", `(Coverage falls short of 95%|Size is above 5%|Size is below 5%) (.*)`, page.strays),
 	newRule("failures", `There was (.*)`, page.failuresOfStudy),
-	newRule("conditional", `The other figures of (every|that) estimator .*`, func(p page, g []string) bool {
+	newRule("conditional", `The other figures of (every|that|those) estimators? .*`, func(p page, g []string) bool {
 		return p.r.Study.Common == (g[0] == "every")
 	}),
 	newRule("unsettled", `A few trials dominate the estimates (.*), so go by the medians`, page.unsettledOfStudy),
@@ -211,21 +211,26 @@ func (p page) strays(g []string) bool {
 }
 
 func (p page) failuresOfStudy(g []string) bool {
-	pattern := `no estimate from (\w+) in (up to )?` + figurePattern + ` of the trials` + atPattern
+	pattern := `no estimate from (?:each of )?(.*?) in (up to )?` + figurePattern + ` of the trials` + atPattern
 	return eachClause(g[0], pattern, func(g []string) bool {
-		rows := p.rows(g[0], "mu", result.Failures)
-		if g[1] == "" {
-			return all(rows, func(r row) bool { return printed(strings.TrimSuffix(g[2], "%"), r.Value, r.MCSE) })
-		}
-		worst, isShown := shows(g[2], g[3], rows, 1)
-		return isShown && all(rows, func(r row) bool { return r.Value <= worst.Value })
+		return all(names(g[0]), func(estimator string) bool {
+			rows := p.rows(estimator, "mu", result.Failures)
+			if g[1] == "" {
+				return all(rows, func(r row) bool { return printed(strings.TrimSuffix(g[2], "%"), r.Value, r.MCSE) })
+			}
+			worst, isShown := shows(g[2], g[3], rows, 1)
+			return isShown && all(rows, func(r row) bool { return r.Value <= worst.Value })
+		})
 	})
 }
 
 func (p page) unsettledOfStudy(g []string) bool {
-	return eachClause(g[0], `of `+targetPattern+` by (\w+)`+placePattern, func(g []string) bool {
+	return eachClause(g[0], `of `+targetPattern+` by (.*?)`+placePattern, func(g []string) bool {
 		return all(names(g[0]), func(target string) bool {
-			return p.throughout(g[2], p.rows(g[1], target, result.Bias), func(r row) bool { return !settled(r) })
+			return all(names(g[1]), func(estimator string) bool {
+				rows := p.rows(estimator, target, result.Bias)
+				return p.throughout(g[2], rows, func(r row) bool { return !settled(r) })
+			})
 		})
 	})
 }
@@ -254,7 +259,8 @@ var claimOpening = regexp.MustCompile(`(?:On average|In the median|The RMSE|The 
 // omissions names what the findings keep quiet about failures.
 func (p page) omissions() (faults []string) {
 	for _, r := range p.rows("", "", result.Failures) {
-		if r.Value > 0 && !strings.Contains(p.findings, "from "+r.Estimator+" in") {
+		named := regexp.MustCompile(`from [\w, ]*\b` + r.Estimator + `\b[\w, ]* in`)
+		if r.Value > 0 && !named.MatchString(p.findings) {
 			faults = append(faults, fmt.Sprintf("nothing says that %s failed", r.Estimator))
 		}
 	}

@@ -53,7 +53,6 @@ type knownFigure struct {
 // A referenceRun is a run of an example that is to give a reference's figures.
 type referenceRun struct {
 	example, reference string
-	flags              []string
 	// only picks the reference's figures by a setting or estimator, and names
 	// gives ours for the reference's estimators and targets.
 	only  []string

@@ -21,6 +21,15 @@ func Changes(there, here Header) string { return changesBeyond(there, here, nil)
 
 const answersKey = "expectations"
 
+// Where a program starts from is no part of a study: shards may run in different checkouts.
+const dirKey = "dir"
+
+// definitions gives the word for one entry of each list whose entries the user names.
+var definitions = map[string]string{
+	"set": "the parameter", "targets": "the target", "nulls": "the null of", "measures": "the measure",
+	"columns": "the column",
+}
+
 // sameAnswers reports whether two studies have the same known answers.
 func sameAnswers(there, here Header) bool {
 	var a, b object
@@ -30,12 +39,20 @@ func sameAnswers(there, here Header) bool {
 
 // changesBeyond is Changes that lets the ignored settings differ.
 func changesBeyond(there, here Header, ignored []string) string {
-	changes := compare("study", there.Study, here.Study, append(ignored, answersKey))
+	ignored = append(slices.Clone(ignored), answersKey)
+	// The sources follow from data lines, so they are named only if nothing else differs.
+	changes := compare("study", there.Study, here.Study, append(ignored, "sources"))
+	if len(changes) == 0 {
+		changes = compare("study", there.Study, here.Study, ignored)
+	}
 	if len(changes) > 4 {
 		changes = append(changes[:4], "and more")
 	}
 	return strings.Join(changes, "; ")
 }
+
+// flagOf spells a stored key as the user does.
+func flagOf(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 func change(name, there, here string) string {
 	// Long values are shown from just before the place where they part.
@@ -52,7 +69,7 @@ func change(name, there, here string) string {
 		}
 		return cmp.Or(text, "not set")
 	}
-	return fmt.Sprintf("%s is %s there and %s here", strings.ReplaceAll(name, "_", "-"), show(there), show(here))
+	return fmt.Sprintf("%s is %s there and %s here", name, show(there), show(here))
 }
 
 func compare(name string, there, here json.RawMessage, ignored []string) []string {
@@ -63,17 +80,46 @@ func compare(name string, there, here json.RawMessage, ignored []string) []strin
 	if json.Unmarshal(there, &a) == nil && json.Unmarshal(here, &b) == nil {
 		var changes []string
 		for _, key := range keys(a, b) {
-			if !slices.Contains(ignored, key) {
-				changes = append(changes, compare(key, a[key], b[key], nil)...)
+			if key != dirKey && !slices.Contains(ignored, key) {
+				changes = append(changes, compare(flagOf(key), a[key], b[key], nil)...)
 			}
 		}
 		return changes
 	}
 	var as, bs []object
-	if json.Unmarshal(there, &as) == nil && json.Unmarshal(here, &bs) == nil {
-		return compareLists(name, as, bs)
+	if json.Unmarshal(there, &as) != nil || json.Unmarshal(here, &bs) != nil {
+		return []string{change(name, listed(there), listed(here))}
 	}
-	return []string{change(name, plain(there), plain(here))}
+	if word, isNamed := definitions[name]; isNamed && slices.Equal(column(as, "name"), column(bs, "name")) {
+		return compareEach(as, bs, func(o object, _ string) string { return word + " " + plain(o["name"]) })
+	}
+	if name == "grids" && len(as) == 1 && len(bs) == 1 {
+		return compareEach(as, bs, func(_ object, key string) string { return key })
+	}
+	return compareLists(name, as, bs)
+}
+
+// compareEach compares two lists of one length, entry by entry.
+func compareEach(there, here []object, nameOf func(entry object, key string) string) (changes []string) {
+	for i := range there {
+		for _, key := range keys(there[i], here[i]) {
+			changes = append(changes, compare(nameOf(there[i], key), there[i][key], here[i][key], nil)...)
+		}
+	}
+	return changes
+}
+
+// listed is plain, except that it also takes the brackets and quotes off a list of texts.
+func listed(value json.RawMessage) string {
+	var texts []json.RawMessage
+	if json.Unmarshal(value, &texts) != nil || len(texts) == 0 || texts[0][0] != '"' {
+		return plain(value)
+	}
+	words := make([]string, len(texts))
+	for i, text := range texts {
+		words[i] = plain(text)
+	}
+	return strings.Join(words, ", ")
 }
 
 // compareLists undoes the grid: it names a setting by the values that it takes
@@ -82,15 +128,14 @@ func compareLists(name string, there, here []object) []string {
 	var changes, rearranged []string
 	for _, key := range keys(slices.Concat(there, here)...) {
 		a, b := column(there, key), column(here, key)
-		// Where a program starts from is no part of a study: shards may run in different checkouts.
-		if key == "dir" || slices.Equal(a, b) {
+		if key == dirKey || slices.Equal(a, b) {
 			continue
 		}
 		if key == "name" {
 			return []string{change(name, strings.Join(a, ", "), strings.Join(b, ", "))}
 		}
 		if a, b := distinct(a), distinct(b); a != b {
-			changes = append(changes, change(key, a, b))
+			changes = append(changes, change(flagOf(key), a, b))
 		}
 		rearranged = append(rearranged, key)
 	}

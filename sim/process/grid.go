@@ -231,3 +231,33 @@ func (p *Process) checkSize(n float64) error {
 func unknownTarget(name string, targets []string) error {
 	return suggest.Unknown("target", name, targets)
 }
+
+// Unused names the parameters that are set, but stand neither in the Spec's formulas
+// nor in the others that are given. A generator may use any.
+func (p *Process) Unused(others ...string) []string {
+	if p.spec.Generator != nil {
+		return nil
+	}
+	formulas := append([]string{p.spec.Weights}, others...)
+	for _, d := range slices.Concat(p.spec.Targets, p.spec.Nulls, p.spec.Measures) {
+		formulas = append(formulas, d.Formula)
+	}
+	for _, g := range p.spec.Grids {
+		formulas = append(formulas, g.N...)
+		for _, parameter := range g.Set {
+			formulas = append(formulas, parameter.Values...)
+		}
+	}
+	roots := []*syntax.Node{p.model.Left, p.model.Right}
+	for _, l := range p.lines {
+		roots = append(roots, l.Right)
+	}
+	for _, formula := range formulas {
+		if root, err := syntax.NewText(formula).Formula(); err == nil {
+			roots = append(roots, root)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.names[1:]), func(name string) bool {
+		return slices.ContainsFunc(roots, func(root *syntax.Node) bool { return mentions(root, name) })
+	})
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/law"
 	"github.com/mlesim/mlesim/sim/internal/tape"
 	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/likelihood"
@@ -20,10 +21,22 @@ const (
 	firth = "firth"
 )
 
+// substitutes says what can be fitted in place of each law that has no likelihood.
+var substitutes = map[string]string{
+	"uniform": "its mean, as in y ~ (lo + hi)/2, which is the method of moments",
+	"chisq":   "the same law, written gamma(df/2, 0.5)",
+	"t":       "a mean, as in y ~ a + b*x, which the estimator t fits under t noise",
+	"laplace": "its location, as in y ~ a + b*x, for which the estimator laplace is maximum likelihood",
+}
+
 // fitsLaw reports whether the model is RESPONSE ~ LAW(...).
 func (p *Process) fitsLaw() bool { return p.model.Right != nil && isDraw(p.model.Right) }
 
 func (p *modelPlan) checkForLaw(e sim.Estimator) error {
+	if l := law.Find(p.model.Right.Name); l.Likelihood == nil {
+		return fmt.Errorf("in the model %q the law %s can be drawn from, but not fitted: give as the model %s; "+
+			"or try an estimator of your own, as a program", p.model.Source, l.Name, substitutes[l.Name])
+	}
 	_, unknown := fit.ByName(e.Name)
 	switch isOfLaw := e.BuiltIn() && (e.Name == mle || e.Name == firth); {
 	case !isOfLaw && e.BuiltIn() && unknown != nil:

@@ -217,6 +217,9 @@ type Summary struct {
 	// Held those that are known. With a generator, Fitted has only those with a truth.
 	Fitted []string `json:"fitted"`
 	Held   []string `json:"held,omitempty"`
+	// Untrue names the estimates that are left out for want of a truth: fitted
+	// parameters, and then the variance of the noise.
+	Untrue []string `json:"without_truth,omitempty"`
 }
 
 // Summary describes the model of a source whose Estimators fit one, and warns of
@@ -240,32 +243,39 @@ func (s *Source) Summary() (_ Summary, warnings []string) {
 			return false
 		})
 	} else if f, err := s.fittingFor(s.visible()); err == nil {
-		summary.Fitted, warnings = f.Parameters, s.doubts(f)
+		summary.Fitted, summary.Untrue, warnings = f.Parameters, s.untrue(f), s.doubts(f)
 	}
 	return summary, warnings
 }
 
-// doubts warns of the parameters that have no truth.
+// untrue names the fitted parameters that have no truth.
+func (s *Source) untrue(f *fitting) (names []string) {
+	for _, name := range f.Parameters {
+		if !slices.Contains(s.Targets(), name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// doubts warns of parameters that look like columns, and of a search that starts blind.
 func (s *Source) doubts(f *fitting) (warnings []string) {
-	var untrue []string
 	for _, name := range f.Parameters {
 		if column, found := f.Lookalike(name); found && !slices.Contains(s.names, name) {
 			warnings = append(warnings, fmt.Sprintf("The model fits %s as a parameter; did you mean the column %s?",
 				syntax.Spell(name), syntax.Spell(column)))
 		}
-		if !slices.Contains(s.Targets(), name) {
-			untrue = append(untrue, syntax.Spell(name))
-		}
 	}
-	if len(untrue) == 0 {
+	untrue := s.untrue(f)
+	if len(untrue) > 0 && s.spec.Generator != nil { // the Summary cannot know its columns
+		warnings = append(warnings, fmt.Sprintf("The estimates of %s have no truth, and are left out: "+
+			"give each a target to measure it.", strings.Join(untrue, ", ")))
+	}
+	if len(untrue) == 0 || f.start == nil || f.Law != "" {
 		return warnings
 	}
-	text := fmt.Sprintf("The estimates of %s have no truth, and are left out: give each a target to measure it",
-		strings.Join(untrue, ", "))
-	if f.start != nil && f.Law == "" {
-		text += ", and to start its search from another value than 1"
-	}
-	return append(warnings, text+".")
+	return append(warnings, fmt.Sprintf("The search starts from 1 for %s: to start elsewhere, set a value.",
+		strings.Join(untrue, ", ")))
 }
 
 // EstimatesNoiseVariance reports whether a fit of the model has a truth for the

@@ -17,7 +17,7 @@ const maxTyped = 100
 //
 // An edit inserts, deletes or changes a letter, or swaps two neighbours. Letter
 // case does not count, nor does _ for -. A name with something added or cut
-// off is close, however much that is.
+// off is close, however much that is, and so is one letter typed twice.
 func Nearest(typed string, names []string) (name string, likely bool) {
 	typed = fold(typed[:min(len(typed), maxTyped)])
 	var best distance
@@ -29,7 +29,8 @@ func Nearest(typed string, names []string) (name string, likely bool) {
 	}
 	// Two letters allow one edit and four allow two, but some of the name must be left.
 	allowed := min(len(typed)/2, max(2, len(typed)/3), len(name)-1)
-	return name, best.cost <= float64(allowed) || best.partial
+	doubled := name != "" && typed == fold(name+name)
+	return name, best.cost <= float64(allowed) || best.partial || doubled
 }
 
 // Unknown returns the error for a name that is not among the names of its

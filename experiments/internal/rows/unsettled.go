@@ -62,22 +62,16 @@ func dominatesMean(m tally.Moments) bool {
 	return measure.Dominated(m) && !(mean.MCSE < mean.Value/10)
 }
 
-// UnsettledWarning names the estimates whose mean a few trials dominate. It
-// returns nothing if there are none.
+// UnsettledWarning names the targets of the estimates whose mean a few trials dominate,
+// if there are any. Their rows, and a page's findings, tell the estimators and scenarios.
 func UnsettledWarning(all []result.Row) []string {
 	const mostNamed = 6
 	var names []string
-	var scenarios []result.Label
 	for i := range all {
 		row := &all[i]
-		if row.Measure != result.Bias || row.Reason != result.ReasonUnsettled {
-			continue
-		}
-		if name := row.Target + " by " + row.Estimator; len(names) <= mostNamed && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-		if len(scenarios) == 0 || !slices.Equal(scenarios[len(scenarios)-1], row.Scenario) {
-			scenarios = append(scenarios, row.Scenario)
+		isUnsettled := row.Measure == result.Bias && row.Reason == result.ReasonUnsettled
+		if isUnsettled && len(names) <= mostNamed && !slices.Contains(names, row.Target) {
+			names = append(names, row.Target)
 		}
 	}
 	if len(names) == 0 {
@@ -86,14 +80,6 @@ func UnsettledWarning(all []result.Row) []string {
 	if len(names) > mostNamed {
 		names[mostNamed] = "and more"
 	}
-	where := ""
-	switch single := slices.Equal(all[0].Scenario, all[len(all)-1].Scenario); {
-	case len(scenarios) > 1:
-		where = fmt.Sprintf(" in %d scenarios, the first of them %v", len(scenarios), scenarios[0])
-	case !single:
-		where = fmt.Sprintf(" at %v", scenarios[0])
-	}
-	return []string{fmt.Sprintf("A few trials dominate the estimates of %s%s. Their mean and SD may not exist, "+
-		"and may never settle, whatever their Monte Carlo errors say: go by the medians.",
-		strings.Join(names, ", "), where)}
+	return []string{fmt.Sprintf("Some estimates of %s may have no mean or SD, so those figures may never settle, "+
+		"whatever their Monte Carlo errors say. Medians do.", strings.Join(names, ", "))}
 }

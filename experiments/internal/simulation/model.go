@@ -27,8 +27,12 @@ func (p *Plan) describeModel(r *result.Result) {
 			untrue = append(untrue, sc.label)
 		}
 	}
-	warn(r, untrue, fmt.Sprintf("The model's noise variance has no truth, so its estimates are left out: "+
-		"to measure them, add a target named %s.", first.NoiseVariance()))
+	if len(untrue) == len(p.scenarios) {
+		r.Model.Untrue = append(r.Model.Untrue, first.NoiseVariance())
+	} else {
+		warn(r, untrue, fmt.Sprintf("The model's noise variance has no truth, so its estimates are left out: "+
+			"to measure them, add a target named %s.", first.NoiseVariance()))
+	}
 
 	unestimated := map[string]bool{}
 	for _, target := range p.study.Process.Targets {
@@ -87,4 +91,20 @@ func (p *Plan) theoryOf(source *process.Source, sc scenario) *theory.Oracle {
 		return nil
 	}
 	return &theory.Oracle{Fit: f, Estimators: s.Estimators, Level: s.Level}
+}
+
+// doubtTies warns of estimators whose figures depend on how they break ties. The
+// rows of a curve say so themselves, since a curve always has theory.
+func (p *Plan) doubtTies(r *result.Result, totals []tally.Set) {
+	for _, e := range p.study.Estimators {
+		var tied []result.Label
+		for i, total := range totals {
+			oftenTied := func(q tally.Quantity) bool { return q.Estimator == e.Name && 100*q.Tied > total.Trials }
+			if p.scenarios[i].source != nil && slices.ContainsFunc(total.Quantities, oftenTied) {
+				tied = append(tied, p.scenarios[i].label)
+			}
+		}
+		warn(r, tied, fmt.Sprintf("In over 1%% of the trials %s had several equally good fits, as the median of an "+
+			"even sample has. It takes one at an end of their range, which can add bias and spread.", e.Name))
+	}
 }

@@ -3,10 +3,12 @@ package simulation
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/process"
+	"github.com/mlesim/mlesim/sim/suggest"
 )
 
 // useProcess gives a study of data lines its sources, one for each scenario.
@@ -58,4 +60,32 @@ func fromProcess(source *process.Source, simulation *sim.Simulation) (err error)
 	}
 	simulation.Statistics, err = source.Statistics(simulation.Estimators)
 	return err
+}
+
+// doubtParameters warns of those that change nothing, as a mistyped --set does.
+func (p *Plan) doubtParameters(r *result.Result) {
+	source, ok := p.scenarios[0].source.(*process.Source)
+	if !ok || len(r.Rows) == 0 {
+		return
+	}
+	var formulas []string
+	for _, e := range p.study.Expectations {
+		formulas = append(formulas, e.Value, e.AtLeast, e.AtMost)
+		for _, setting := range e.Where {
+			formulas = append(formulas, setting.Name)
+		}
+	}
+	unused := source.Unused(formulas...)
+	for i := 0; i < len(r.Rows) && len(unused) > 0; i++ {
+		unused = slices.DeleteFunc(unused, func(name string) bool { return name == r.Rows[i].Target })
+	}
+	for _, name := range unused {
+		text := fmt.Sprintf("Nothing uses or estimates the parameter %s, so it changes no figure", name)
+		used := slices.DeleteFunc(source.Names(), func(other string) bool { return slices.Contains(unused, other) })
+		if near, likely := suggest.Nearest(name, used); likely {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s; did you mean %s?", text, near))
+		} else {
+			r.Warnings = append(r.Warnings, text+".")
+		}
+	}
 }

@@ -140,6 +140,8 @@ func checkSourceStudy(s *result.Study) error {
 	case slices.ContainsFunc(s.Sources, func(source result.Source) bool { return source.Source == nil }):
 		return errors.New("a source of this study is Go code, which a file cannot hold: " +
 			"run it from the program that has it")
+	case s.Process != nil && s.Engine != "":
+		return errors.New("only a curve has a choice of engine, and this study states its own data: leave it out")
 	case len(s.Scenarios) > 0 || s.Engine != "":
 		return errors.New("a study has either sources, or curves and their engine: split it in two")
 	case s.Process != nil:
@@ -246,8 +248,10 @@ func (p *Plan) Tabulate(r *result.Result, totals []tally.Set) {
 	if len(p.study.Sources) == 0 {
 		p.describeCurves(r, totals)
 	}
+	p.doubtParameters(r)
 	p.describeModel(r)
 	p.doubtRegressions(r, totals)
+	p.doubtTies(r, totals)
 }
 
 func (sc scenario) oracle() rows.Oracle {

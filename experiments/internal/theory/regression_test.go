@@ -331,8 +331,6 @@ func TestDataLinesWarnOfWhatWasLeftOutOrCannotBeTrusted(t *testing.T) {
 	for want, l := range map[string]lines{
 		"":                               {data: line, target: "ratio=a/b"},
 		"Nothing estimates the target m": {data: line, target: "m=a+b*mean(x)"},
-		"noise variance has no truth":    {data: line, weights: "x"},
-		"spare have no truth":            {data: line, model: "a + b*x + spare*x^2"},
 		"met too few of them":            {data: line, noise: "contaminated:1e-7:1e5"},
 		"Rounding error":                 {data: "x = i; y ~ 1e17*a + b*x", model: "1e17*a + b*x"},
 	} {

@@ -16,6 +16,8 @@ type Cell struct {
 	text  string
 	err   string // the error that follows ±
 	notes []string
+	// brief keeps the error out of sentences and of a terminal's tables.
+	brief bool
 }
 
 type cellKind uint8
@@ -118,8 +120,15 @@ func (c Cell) If(wanted bool) Cell {
 	return c
 }
 
+// Brief returns the cell with an error that is shown only where there is room:
+// in the tables of every format but a terminal's.
+func (c Cell) Brief() Cell {
+	c.brief = true
+	return c
+}
+
 func (c Cell) String() string {
-	if c.err != "" {
+	if c.err != "" && !c.brief {
 		return c.text + " ± " + c.err
 	}
 	return c.text

@@ -98,6 +98,21 @@ func (t *Table) arrange() (columns []*column, keys int, notes []footnote) {
 	return columns, keys, notes
 }
 
+// narrowed returns the table without the errors of its brief cells.
+func (t *Table) narrowed() *Table {
+	narrow := *t
+	narrow.rows = make([][]Cell, len(t.rows))
+	for i, row := range t.rows {
+		narrow.rows[i] = slices.Clone(row)
+		for j := range row {
+			if row[j].brief {
+				narrow.rows[i][j].err = ""
+			}
+		}
+	}
+	return &narrow
+}
+
 // letters counts a, b, ..., z, aa, ab, ... Digits would pass for exponents.
 func letters(i int) string {
 	if i < 26 {

@@ -45,7 +45,7 @@ func newTextColumn(c *column) *textColumn {
 }
 
 func (t *terminal) table(table *Table) {
-	arranged, keys, notes := table.arrange()
+	arranged, keys, notes := table.narrowed().arrange()
 	columns := make([]*textColumn, len(arranged))
 	for j, c := range arranged {
 		columns[j] = newTextColumn(c)

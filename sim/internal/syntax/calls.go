@@ -12,6 +12,13 @@ import (
 // otherNames are those that functions also go by.
 var otherNames = map[string]string{"pmin": "min", "pmax": "max", "ifelse": "if"}
 
+// lawsInR gives the law that each of R's functions draws from. By spelling alone, rnorm is nearest to pnorm.
+var lawsInR = map[string]string{
+	"rnorm": "normal", "rlnorm": "lognormal", "rexp": "exponential", "rgamma": "gamma", "rweibull": "weibull",
+	"rbeta": "beta", "rbinom": "binomial", "rpois": "poisson", "rnbinom": "negbinomial", "runif": "uniform",
+	"rchisq": "chisq", "rt": "t",
+}
+
 // IsIf reports whether the node calls if(c, a, b), under either of its names.
 func (n *Node) IsIf() bool { return n.Calls("if") || n.Calls("ifelse") }
 
@@ -61,6 +68,9 @@ func (c *compiler) emitCall(n *Node) error {
 // function nor among the others that are allowed there.
 func UnknownFunction(n *Node, others ...string) error {
 	names := append(Functions(), others...)
+	if law := lawsInR[n.Name]; slices.Contains(others, law) {
+		return n.Errorf("unknown function %q; did you mean %q? It takes no count of draws", n.Name, law)
+	}
 	if near, likely := suggest.Nearest(n.Name, names); likely {
 		return n.Errorf("unknown function %q; did you mean %q?", n.Name, near)
 	}

@@ -63,8 +63,13 @@ func Notes(r result.Row) (notes []string) {
 	return notes
 }
 
-// Value shows a row's value alone.
-func Value(r result.Row) doc.Cell { return Figure(r, r.Value) }
+// Value shows a row's value, with its error only in a table that has room for it.
+func Value(r result.Row) doc.Cell {
+	if r.Value == 0 {
+		return Figure(r, 0)
+	}
+	return Estimate(r).Brief()
+}
 
 // Theory shows a row's theory to the same digits as its value.
 func Theory(r result.Row) doc.Cell {

@@ -17,10 +17,13 @@ func VerdictReason(r *result.Result) string {
 		approximate += len(query.Where(s.Checks, isApproximate))
 	}
 	reason := agreement(r.Verdict, tally.Checks, tally.Failed, standard(r, suites))
-	if r.Verdict == result.Pass && approximate > 0 {
-		reason += fmt.Sprintf(", %s by an approximate test", doc.Int(approximate))
+	switch {
+	case r.Verdict != result.Pass || approximate == 0:
+		return reason
+	case tally.Checks == 1:
+		return reason + ", by an approximate test"
 	}
-	return reason
+	return fmt.Sprintf("%s, %s by an approximate test", reason, doc.Int(approximate))
 }
 
 func isApproximate(c Check) bool { return c.Reason == result.ReasonApproximateTest }

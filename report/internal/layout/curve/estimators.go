@@ -23,9 +23,9 @@ func Method(e sim.Estimator) string {
 	case len(e.Command) > 0:
 		return "the program " + phrase.ShellLine(e.Command)
 	case e.Name == "unbiased":
-		return "least squares, with β estimated by " + formula + " and t intervals"
+		return "least squares, with the noise variance estimated by " + formula + " and t intervals"
 	case leastSquares:
-		return "least squares, with β estimated by " + formula + " and z intervals"
+		return "least squares, with the noise variance estimated by " + formula + " and z intervals"
 	case e.Name == "laplace":
 		return "maximum likelihood for Laplace noise, which is least absolute deviations"
 	case e.Name == "t":

@@ -63,10 +63,7 @@ func (s *study) biasClauses(figures []query.Figure) (said, silent []string) {
 		}
 	}
 	return gathered(remarks, func(estimators []string, text string) string {
-		if len(estimators) > 1 {
-			return "each of " + phrase.Names(estimators) + " " + text
-		}
-		return estimators[0] + " " + text
+		return eachOf(estimators) + " " + text
 	}), silent
 }
 

@@ -15,7 +15,7 @@ import (
 type column struct {
 	name    string
 	measure result.Measure
-	// bare leaves out the Monte Carlo error, which the legend then bounds.
+	// bare leaves the Monte Carlo error out of a terminal, where the legend then bounds it.
 	bare bool
 	// only, if set, picks the rows that belong here.
 	only func(result.Row) bool

@@ -1,11 +1,13 @@
 package general
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
+	"github.com/mlesim/mlesim/report/internal/doc"
 	"github.com/mlesim/mlesim/report/internal/layout/cell"
 	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
@@ -62,44 +64,77 @@ func (s *study) overCommon() string {
 
 // failureSentence says that the figures leave out trials, if they do.
 func (s *study) failureSentence() string {
-	var shares []string
+	var remarks []remark
 	all := s.all().values(result.Failures)
 	byEstimator := query.ByEstimator(all)
 	for _, worst := range query.Failures(all) {
 		own := byEstimator[worst.Estimator]
-		reach, what := "", "no estimate"
+		share := cell.Estimate(worst).String() + " of the trials"
 		if slices.ContainsFunc(own, func(r result.Row) bool { return r.Value != worst.Value }) {
-			reach = "up to "
+			share = "up to " + share + s.at(worst)
 		}
 		spared := func(r result.Row) bool { return r.Value != worst.Value && slices.Equal(r.Scenario, worst.Scenario) }
 		if slices.ContainsFunc(own, spared) {
-			what += " of " + phrase.Symbol(worst.Target)
+			share += " for " + phrase.Symbol(worst.Target)
 		}
-		share := fmt.Sprintf("%s from %s in %s%s of the trials", what, worst.Estimator, reach, cell.Estimate(worst))
-		if reach != "" {
-			share += s.at(worst)
-		}
-		shares = append(shares, share)
+		remarks = append(remarks, remark{worst.Estimator, share})
 	}
+	said := clauses(gathered(remarks, func(estimators []string, share string) string {
+		return "no estimate from " + eachOf(estimators) + " in " + share
+	}))
 	switch {
-	case len(shares) == 0:
+	case len(remarks) == 0:
 		return ""
 	case s.Study.Common:
-		return "There was " + clauses(shares) + ". The other figures of every estimator leave those trials out."
+		return "There was " + said + ". The other figures of every estimator leave those trials out."
+	case len(remarks) > 1:
+		return "There was " + said + ". The other figures of those estimators describe only the rest."
 	}
-	return "There was " + clauses(shares) + ". The other figures of that estimator describe only the rest."
+	return "There was " + said + ". The other figures of that estimator describe only the rest."
+}
+
+func eachOf(names []string) string {
+	if len(names) > 1 {
+		return "each of " + phrase.Names(names)
+	}
+	return names[0]
+}
+
+// intervalSentence says how many estimates came without an interval, where others had one.
+// Coverage leaves those out, and the table does not count them.
+func (s *study) intervalSentence() string {
+	lacking := func(l line) float64 {
+		return 1 - float64(l.row(result.Coverage).Trials)/float64(l.row(result.Mean).Trials)
+	}
+	partly := query.Where(s.all(), func(l line) bool { return query.HasValue(l.row(result.Coverage)) && lacking(l) > 0 })
+	var said []string
+	for _, own := range query.GroupBy(partly, line.estimator) {
+		worst := slices.MaxFunc(own, func(a, b line) int { return cmp.Compare(lacking(a), lacking(b)) })
+		coverage, estimates := worst.row(result.Coverage), worst.row(result.Mean).Trials
+		said = append(said, fmt.Sprintf("as many as %s of the %s estimates of %s by %s%s",
+			doc.Int(estimates-coverage.Trials), doc.Int(estimates), phrase.Symbol(worst.target()), worst.estimator(),
+			s.at(coverage)))
+	}
+	return sentence("Coverage leaves out what came without an interval: ", clauses(said))
 }
 
 func (s *study) unsettledSentence() string {
-	var subjects []string
+	type scope struct{ estimator, targets, where string }
+	var scopes []scope
 	for _, rows := range query.GroupBy(query.Where(s.all().rows(result.Bias), query.IsUnsettled), query.Estimator) {
 		var remarks []remark
 		for _, own := range query.GroupBy(rows, query.Target) {
 			remarks = append(remarks, remark{phrase.Symbol(own[0].Target), s.where(own)})
 		}
-		subjects = append(subjects, gathered(remarks, func(targets []string, where string) string {
-			return phrase.Join(" ", "of", phrase.Names(targets), "by", rows[0].Estimator, where)
-		})...)
+		for _, same := range query.GroupBy(remarks, func(r remark) string { return r.text }) {
+			targets := query.Distinct(same, func(r remark) string { return r.subject })
+			scopes = append(scopes, scope{rows[0].Estimator, phrase.Names(targets), same[0].text})
+		}
+	}
+	var subjects []string
+	for _, same := range query.GroupBy(scopes, func(c scope) [2]string { return [2]string{c.targets, c.where} }) {
+		estimators := query.Distinct(same, func(c scope) string { return c.estimator })
+		subjects = append(subjects, phrase.Join(" ", "of", same[0].targets, "by", phrase.Names(estimators), same[0].where))
 	}
 	if len(subjects) == 0 {
 		return ""

@@ -26,7 +26,7 @@ func Page(d *doc.Document, r *result.Result) {
 	d.Methods = s.methods()
 	d.Facts(s.head()...)
 	s.tables(d)
-	d.Finding(phrase.Join(" ", s.failureSentence(), s.unsettledSentence()))
+	d.Finding(phrase.Join(" ", s.failureSentence(), s.intervalSentence(), s.unsettledSentence()))
 	d.Finding(phrase.Join(" ", s.biasSentence(), s.medianBiasSentence()))
 	d.Finding(phrase.Join(" ", s.errorSentence(result.RMSE), s.errorSentence(result.MedianAbsError),
 		s.coverageSentence(), s.sizeSentence()))

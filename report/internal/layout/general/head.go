@@ -35,6 +35,7 @@ func (s *study) head() []doc.Fact {
 		{Name: grid, Text: s.gridText()},
 		{Name: "truth", Code: abridged(definitions(spec.Targets))},
 		{Name: "model", Text: s.modelText(s.briefModel())},
+		{Name: "note", Text: s.untrueText()},
 		{Name: "methods", Text: s.estimatorsText()},
 		{Name: "measure", Code: abridged(definitions(spec.Measures))},
 	}
@@ -149,6 +150,18 @@ func (s *study) modelText(text string) string {
 		text += "; known: " + phrase.Abridged(m.Held, ", ")
 	}
 	return text
+}
+
+// untrueText names what a fit of the model estimates, but that has no truth to be measured against.
+func (s *study) untrueText() string {
+	if s.Model == nil || len(s.Model.Untrue) == 0 {
+		return ""
+	}
+	names := slices.Clone(s.Model.Untrue)
+	if last := len(names) - 1; !slices.Contains(s.Model.Fitted, names[last]) {
+		names[last] = "the noise variance (" + names[last] + ")"
+	}
+	return "left out, as no target gives a truth: " + phrase.Abridged(names, ", ")
 }
 
 func (s *study) estimatorsText() string {

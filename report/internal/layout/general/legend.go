@@ -49,7 +49,8 @@ func (k *legend) text(s *study) string {
 	all := s.all()
 	say(len(all) > 0 && !all.any(line.hasFailures) && !all.any(lacksEstimates), "No fit failed.")
 	say(has("coverage"), "Coverage is that of "+phrase.Level(s.Study.Level)+" intervals.")
-	say(has(seError.name), "Error of SE is the reported standard error over the SD, less 1.")
+	say(has(seError.name),
+		"Error of SE is the reported standard error's root mean square over the SD, less 1.")
 	test := "how often a test at " + phrase.Level(1-s.Study.Level) + " rejects "
 	say(has("size"), "Size is "+test+"the truth.")
 	say(has("power"), "Power is "+test+s.nullText()+".")
@@ -57,7 +58,16 @@ func (k *legend) text(s *study) string {
 	say(slices.ContainsFunc(all.values(result.Bias), truthVaries),
 		"Where the truth varies by trial, the SD is that of estimate − truth.")
 	say(s.Verdict != result.None, "A verdict covers every tested measure of its line.")
-	return phrase.Join(" ", append(sentences, sentence("Monte Carlo errors reach ", k.errorsText()))...)
+	return phrase.Join(" ", sentences...)
+}
+
+// pointer tells the reader of a terminal what it has no room for.
+func (k *legend) pointer() string {
+	const more = "the mean, MSE, medians and further measures."
+	if bounds := k.errorsText(); bounds != "" {
+		return "Monte Carlo errors reach " + bounds + ". Other formats give each its own, and add " + more
+	}
+	return "Other formats add " + more
 }
 
 func lacksEstimates(l line) bool    { return !query.HasValue(l.row(result.Mean)) }

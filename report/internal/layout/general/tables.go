@@ -30,7 +30,7 @@ func (s *study) tables(d *doc.Document) {
 		s.ownTable(d, ls)
 	}
 	d.Paragraph(key.text(s))
-	s.furtherTables(d, sections)
+	s.furtherTables(d, sections, key.pointer())
 }
 
 // sections returns the lines of each table. In a single scenario, targets that
@@ -92,16 +92,16 @@ func (s *study) ownTable(d *doc.Document, ls lines) {
 }
 
 // furtherTables adds the measures that the main tables leave out.
-func (s *study) furtherTables(d *doc.Document, sections []lines) {
+func (s *study) furtherTables(d *doc.Document, sections []lines, pointer string) {
 	if len(sections) == 0 {
 		return
 	}
-	annex := d.Annex("Further measures", "Other formats add the mean, MSE, medians and further measures.")
+	annex := d.Annex("Further measures", pointer)
 	for _, ls := range sections {
 		s.table(annex, "Mean and medians for the estimates"+subject(ls), ls,
 			append(withErrors(result.Mean, result.RelativeBias), medianColumns...), false)
 		precision := s.table(annex, "Precision of the estimates"+subject(ls), ls,
-			withErrors(result.MSE, result.RMSE, result.RelativePrecision), false)
+			withErrors(result.MSE, result.RelativePrecision), false)
 		if len(ls.values(result.RelativePrecision)) > 0 {
 			precision.Remark("Relative precision is the gain in 1/variance over " + s.Rows[0].Estimator +
 				". It takes no account of bias.")

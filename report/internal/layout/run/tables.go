@@ -35,7 +35,7 @@ func roughly(show func(result.Row) doc.Cell) func(result.Row) doc.Cell {
 				size -= r.Truth
 			}
 			r.MCSE = max(size, -size) / 4
-			return cell.Marked(r, cell.Value(r))
+			return cell.Marked(r, cell.Figure(r, r.Value))
 		}
 		return cell.Marked(r, show(r))
 	}
