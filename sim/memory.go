@@ -50,8 +50,8 @@ func (j *job) planTallies(plan *schedule.Plan, estimands []trial.Estimand) {
 		}
 		kept := min(j.kept(e.Name), j.Trials)
 		plan.Quantities += targets
-		plan.Tally += targets * size
-		plan.Samples += targets * (17*kept/2 + 20*min(j.Keep, keptIntervals, j.Trials))
+		plan.TallyBytes += targets * size
+		plan.SampleBytes += targets * (17*kept/2 + 20*min(j.Keep, keptIntervals, j.Trials))
 		plan.SampledTrials = max(plan.SampledTrials, kept)
 		if !fast {
 			plan.Scratch += targets * 8 * plan.Block
@@ -64,9 +64,9 @@ func (j *job) planTallies(plan *schedule.Plan, estimands []trial.Estimand) {
 		}
 	}
 	plan.Quantities += int64(len(j.Statistics))
-	plan.Tally += int64(len(j.Statistics)) * quantityBytes
+	plan.TallyBytes += int64(len(j.Statistics)) * quantityBytes
 	// A worker holds a set for each binary digit in the blocks of its stretch.
-	plan.Scratch += 4*plan.Tally + 2*plan.Samples
+	plan.Scratch += 4*plan.TallyBytes + 2*plan.SampleBytes
 	if j.Observe != nil {
 		const entryBytes = 180 // an Entry, and its share of an estimate
 		plan.Scratch += min(max(plan.Batch, plan.Block), j.Trials) * plan.Quantities * entryBytes

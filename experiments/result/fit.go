@@ -149,9 +149,9 @@ type CurveFit struct {
 	Condition Number   `json:"condition"`
 	Inflation []Number `json:"inflation"`
 
-	// Contradicted is the first assumption that a test of the residuals rejects.
+	// RejectedAssumption is the first assumption that a test of the residuals rejects.
 	// That there is none does not show that they all hold.
-	Contradicted Assumption `json:"contradicted,omitempty"`
+	RejectedAssumption Assumption `json:"rejected_assumption,omitempty"`
 
 	// Simulation is the study that took this fit as the truth, if one was asked for.
 	Simulation *Result    `json:"simulation,omitempty"`
@@ -216,12 +216,12 @@ type Assumption string
 
 // The assumptions, in the order in which they are tested.
 const (
-	RightCurve       Assumption = "right_curve"
-	EvenVariance     Assumption = "even_variance"
-	IndependentNoise Assumption = "independent_noise"
-	NormalTails      Assumption = "normal_tails"
-	// LawVariance is the one that is tested for a law: that y varies no more than it allows.
-	LawVariance Assumption = "law_variance"
+	FunctionalForm   Assumption = "functional_form"
+	ConstantVariance Assumption = "constant_variance"
+	Independence     Assumption = "independence"
+	Normality        Assumption = "normality"
+	// Dispersion is the one that is tested for a law: that y varies no more than it allows.
+	Dispersion Assumption = "dispersion"
 )
 
 // A FitPicture holds what the plots of a fit need, in a size that does not grow

@@ -36,7 +36,7 @@ type Result struct {
 	// Groups is set by FitEach alone.
 	Groups []GroupFit `json:"groups,omitempty"`
 	// Model is set if estimators fitted the model of Study.Process.
-	Model *process.Summary `json:"fitted_model,omitempty"`
+	Model *process.FittedModel `json:"fitted_model,omitempty"`
 	// Claims lists what "verify" tested.
 	Claims []Claim `json:"claims,omitempty"`
 	// Summary is set by Summarize alone, and Comparison by Compare.

@@ -86,8 +86,8 @@ func TestRepliesWithFits(t *testing.T) {
 	}
 }
 
-func readSample(line string) (s Sample, err error) {
-	c := samples{reply: func(_ int, got Sample) { s = got }}
+func readSample(line string) (s GeneratorReply, err error) {
+	c := samples{reply: func(_ int, got GeneratorReply) { s = got }}
 	a, err := c.parse([]byte(line))
 	if err == nil {
 		err = a.deliver()
@@ -95,7 +95,7 @@ func readSample(line string) (s Sample, err error) {
 	return s, err
 }
 
-func describeSample(s Sample) string {
+func describeSample(s GeneratorReply) string {
 	if s.Err != nil {
 		return "failed: " + s.Err.Error()
 	}
@@ -143,7 +143,7 @@ func TestRequestsForAnyData(t *testing.T) {
 	if _, err := c.appendRequest(nil, 2); err == nil {
 		t.Error("infinity was sent")
 	}
-	g := samples{order: Order{30, []string{"rho", "k"}, []float64{0.5, 2}, func(int) int32 { return 8213 }}}
+	g := samples{request: GeneratorRequest{30, []string{"rho", "k"}, []float64{0.5, 2}, func(int) int32 { return 8213 }}}
 	got, _ = g.appendRequest(nil, 0)
 	if string(got) != `{"id":0,"seed":8213,"n":30,"set":{"rho":0.5,"k":2}}`+"\n" {
 		t.Errorf("got %s", got)

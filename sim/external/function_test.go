@@ -159,14 +159,14 @@ func (c caller) checkSeeds() {
 }
 
 func (c caller) checkGenerators() {
-	order := Order{2, []string{"unused", "rho"}, []float64{10, 0.5}, func(int) int32 { return 1 }}
+	order := GeneratorRequest{2, []string{"unused", "rho"}, []float64{10, 0.5}, func(int) int32 { return 1 }}
 	for name, want := range map[string]string{
 		"frame":       "[x big _h] [[0.5 1] [0 1] [NaN NaN]] map[]",
 		"with_truth":  "[y] [[12.5]] map[ate:0.3333333333333333]",
 		"text_column": "failed: the column g ",
 	} {
 		var got string
-		err := c.program(name).GenerateBatch(c.ctx, order, 1, func(_ int, s Sample) { got = describeSample(s) })
+		err := c.program(name).GenerateBatch(c.ctx, order, 1, func(_ int, s GeneratorReply) { got = describeSample(s) })
 		if err != nil || !strings.HasPrefix(got, want) {
 			c.Errorf("%s: %v\n got %s\nwant %s", name, err, got, want)
 		}

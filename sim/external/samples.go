@@ -12,8 +12,8 @@ import (
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
-// An Order says what a generator is to draw.
-type Order struct {
+// A GeneratorRequest says what a generator is to draw.
+type GeneratorRequest struct {
 	N int
 	// Names and Values are those of the parameters.
 	Names  []string
@@ -22,8 +22,8 @@ type Order struct {
 	Seed func(i int) int32
 }
 
-// A Sample is what a generator drew. Its columns are equally long, with NaN for NA.
-type Sample struct {
+// A GeneratorReply is what a generator drew. Its columns are equally long, with NaN for NA.
+type GeneratorReply struct {
 	trial.Data
 	Truths map[string]float64
 	// Err is the generator's own word on why it drew nothing.
@@ -31,27 +31,29 @@ type Sample struct {
 }
 
 // GenerateBatch is [Program.EstimateBatch] for a program that draws data.
-func (p *Program) GenerateBatch(ctx context.Context, o Order, count int, reply func(i int, s Sample)) error {
-	c := &samples{function: functionOf(p.Command), order: o, reply: reply}
+func (p *Program) GenerateBatch(
+	ctx context.Context, r GeneratorRequest, count int, reply func(i int, s GeneratorReply),
+) error {
+	c := &samples{function: functionOf(p.Command), request: r, reply: reply}
 	return p.converse(ctx, &batch{role: "generator", count: count, codec: c, function: c.function})
 }
 
 // samples is the codec of requests to draw data.
 type samples struct {
 	function *function
-	order    Order
-	reply    func(int, Sample)
+	request  GeneratorRequest
+	reply    func(int, GeneratorReply)
 }
 
 func (c *samples) appendRequest(b []byte, id int) ([]byte, error) {
-	o := c.order
+	r := c.request
 	if c.function != nil {
-		values := slices.Collect(slices.Chunk(o.Values, 1))
-		return c.function.appendCall(b, call{"generate", id, o.Seed(id), float64(o.N), o.Names, values}), nil
+		values := slices.Collect(slices.Chunk(r.Values, 1))
+		return c.function.appendCall(b, call{"generate", id, r.Seed(id), float64(r.N), r.Names, values}), nil
 	}
-	b = fmt.Appendf(b, `{"id":%d,"seed":%d,"n":%d,"set":{`, id, o.Seed(id), o.N)
-	for k, name := range o.Names {
-		b = appendCell(appendKey(b, k, name), o.Values[k])
+	b = fmt.Appendf(b, `{"id":%d,"seed":%d,"n":%d,"set":{`, id, r.Seed(id), r.N)
+	for k, name := range r.Names {
+		b = appendCell(appendKey(b, k, name), r.Values[k])
 	}
 	return append(b, "}}\n"...), nil
 }
@@ -61,7 +63,7 @@ func (c *samples) parse(text []byte) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	var s Sample
+	var s GeneratorReply
 	a := answer{id: e.id, deliver: func() error {
 		c.reply(e.id, s)
 		return nil
@@ -79,7 +81,7 @@ func (c *samples) parse(text []byte) (answer, error) {
 	return a, err
 }
 
-// parseColumns reads valid JSON, and keeps the order of the columns.
+// parseColumns reads valid JSON, and keeps the request of the columns.
 func parseColumns(raw []byte) (d trial.Data, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	if first, _ := decoder.Token(); first != json.Delim('{') || !decoder.More() {

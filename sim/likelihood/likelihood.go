@@ -23,7 +23,7 @@ import (
 // Data are the rows to fit, with no missing values.
 type Data struct {
 	// X has a column for each of the Variables of the model's Arguments. A model
-	// without any column has the one variable model.Row.
+	// without any column has the one variable model.RowVariable.
 	X [][]float64
 	// Y holds the values of the model's Response.
 	Y []float64

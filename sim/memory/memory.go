@@ -27,21 +27,21 @@ type Need struct {
 
 // An Error is the refusal of a Need.
 type Error struct {
-	Need
-	// Total adds what the process takes anyway, and Limit is the most that it may have.
+	// Total is the bytes that the whole process would take, and Limit the most that it may have.
 	Total, Limit int64
-	// Source says where the limit comes from.
-	Source string
+
+	need   Need
+	source string // of the limit
 }
 
 func (e *Error) Error() string {
 	about := "about"
-	if e.AtLeast {
+	if e.need.AtLeast {
 		about = "at least"
 	}
 	// Rounded apart, so that the two never look equal.
 	return fmt.Sprintf("%s needs %s %s of memory, and %s is %s: %s, or allow it more memory",
-		e.What, about, spell(e.Total, math.Ceil), e.Source, spell(e.Limit, math.Floor), e.Fix)
+		e.need.What, about, spell(e.Total, math.Ceil), e.source, spell(e.Limit, math.Floor), e.need.Fix)
 }
 
 // A limit is a bound on the memory of the process.
@@ -92,7 +92,7 @@ func (n Need) Reserve() error {
 	}
 	heap := n.heap()
 	if heap > l.room() {
-		return &Error{Need: n, Total: heap + l.overhead, Limit: l.bytes, Source: l.source}
+		return &Error{need: n, Total: heap + l.overhead, Limit: l.bytes, source: l.source}
 	}
 	// Garbage may take half of the spare room. Only the percentage keeps space free
 	// for a large block that comes late; the limit is there in case the need was too low.

@@ -12,7 +12,7 @@ func TestReserve(t *testing.T) {
 	const petabyte = 1e15
 	need := Need{Bytes: petabyte}
 	refusal, ok := errors.AsType[*Error](need.Reserve())
-	if !ok || need.Fits() || refusal.Total < petabyte || refusal.Limit >= petabyte || refusal.Source == "" {
+	if !ok || need.Fits() || refusal.Total < petabyte || refusal.Limit >= petabyte || refusal.source == "" {
 		t.Errorf("a petabyte gave %+v", refusal)
 	}
 }
@@ -27,7 +27,7 @@ func TestErrorTellsTheNeedFromTheLimit(t *testing.T) {
 		{23_450_000_000_000, 512 << 20, true, "at least 23.5 TB of memory, and the limit is 536 MB"},
 	} {
 		need := Need{What: "it", Fix: "shrink it", AtLeast: c.atLeast}
-		err := &Error{Need: need, Total: c.total, Limit: c.limit, Source: "the limit"}
+		err := &Error{need: need, Total: c.total, Limit: c.limit, source: "the limit"}
 		if want := "it needs " + c.want + ": shrink it, or allow it more memory"; err.Error() != want {
 			t.Errorf("got %q, want %q", err, want)
 		}

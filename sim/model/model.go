@@ -13,13 +13,13 @@ import (
 	"github.com/mlesim/mlesim/sim/suggest"
 )
 
-// Row is the variable that holds the number of each row, from 1.
-const Row = "i"
+// RowVariable is the variable that holds the number of each row, from 1.
+const RowVariable = "i"
 
 const maxParameters = 200
 
 // A Model is MEAN, RESPONSE ~ MEAN or RESPONSE ~ LAW(...), in named parameters.
-// The Variables of its formulas are the columns that they use, or Row.
+// The Variables of its formulas are the columns that they use, or RowVariable.
 type Model struct {
 	// Response has no coefficients.
 	Response *Formula
@@ -28,8 +28,8 @@ type Model struct {
 	Law       string
 	Arguments []*Formula
 	// Parameters names the coefficients of the Arguments, in order of first use.
-	// Held names those that are known, and so are numbers there.
-	Parameters, Held []string
+	// Known names those that were given a value, and so are numbers there.
+	Parameters, Known []string
 
 	// predictors are the columns outside the response, and unused those that the model leaves out.
 	predictors, unused []string
@@ -76,13 +76,13 @@ func ParseModel(text string, columns []string, known map[string]float64) (*Model
 	if err != nil {
 		return nil, err
 	}
-	m.Parameters, m.Held = right.parameters, right.held
+	m.Parameters, m.Known = right.parameters, right.held
 	m.predictors, m.unused = right.predictors, without(right.predictors, right.variables)
 	return m, nil
 }
 
 // ParseColumn reads a formula in columns and known numbers, such as a weight.
-// Its Variables are the columns that it uses, or Row.
+// Its Variables are the columns that it uses, or RowVariable.
 func ParseColumn(text string, columns []string, known map[string]float64) (*Formula, error) {
 	root, err := syntax.NewText(text).Formula()
 	if err != nil {
@@ -140,7 +140,7 @@ func (c *named) compile(text string, roots ...*syntax.Node) ([]*Formula, error) 
 		}
 	}
 	if len(c.variables) == 0 {
-		c.variables = []string{Row}
+		c.variables = []string{RowVariable}
 	}
 	formulas := make([]*Formula, len(roots))
 	for k, program := range programs {
@@ -196,7 +196,7 @@ func (c *named) Name(n *syntax.Node) (tape.Step, error) {
 	value, isKnown := c.known[n.Name]
 	pi, isPi := syntax.Pi(n)
 	switch {
-	case slices.Contains(c.columns, n.Name) || n.Name == Row:
+	case slices.Contains(c.columns, n.Name) || n.Name == RowVariable:
 		return c.variable(n.Name), nil
 	case isKnown:
 		place(&c.held, n.Name)

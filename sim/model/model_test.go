@@ -22,7 +22,7 @@ func TestNamesAreColumnsOrParameters(t *testing.T) {
 			t.Fatalf("%s: %v", c.text, err)
 		}
 		first := m.Arguments[0]
-		got := fmt.Sprintf("%v ~ %s%v %v %v", m.Response.Variables(), m.Law, first.Variables(), m.Parameters, m.Held)
+		got := fmt.Sprintf("%v ~ %s%v %v %v", m.Response.Variables(), m.Law, first.Variables(), m.Parameters, m.Known)
 		if got != c.want || first.NumCoefficients() != len(m.Parameters) {
 			t.Errorf("%s is read as %s, want %s", c.text, got, c.want)
 		}

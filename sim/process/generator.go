@@ -27,7 +27,7 @@ func (p *Process) generatedColumn(name string) int {
 	return len(p.slots) - 1
 }
 
-// Name tells the scenario from the study's others, in whatever order its parameters were set.
+// Name tells the scenario from the study's others, in whatever request its parameters were set.
 func (s *Source) Name() string {
 	settings := make([]string, len(s.names))
 	for j, name := range s.names {
@@ -53,7 +53,7 @@ type generatorDrawer struct {
 	key     kernel.Key
 
 	first   int64
-	samples []external.Sample // of the trials from first on
+	samples []external.GeneratorReply // of the trials from first on
 	// broken is why the samples end before the stretch does.
 	broken error
 	// truths works out the targets' formulas, for samples of one number of rows.
@@ -72,13 +72,13 @@ func (s *Source) newGeneratorDrawer() *generatorDrawer {
 // Prepare leaves a failure for Draw to report, so that the trials before it count.
 func (d *generatorDrawer) Prepare(ctx context.Context, first, count int64) error {
 	d.first, d.samples = first, nil
-	order := external.Order{
+	request := external.GeneratorRequest{
 		N:      d.N(),
 		Names:  d.names[1:],
 		Values: d.Values[1:],
 		Seed:   func(i int) int32 { return d.key.SmallSeed(first + int64(i)) },
 	}
-	d.broken = d.program.GenerateBatch(ctx, order, int(count), func(_ int, s external.Sample) {
+	d.broken = d.program.GenerateBatch(ctx, request, int(count), func(_ int, s external.GeneratorReply) {
 		d.samples = append(d.samples, s)
 	})
 	if d.broken != nil && len(d.samples) == 0 || ctx.Err() != nil {
@@ -109,7 +109,7 @@ func (d *generatorDrawer) Draw(t *trial.Trial) (trial.Data, error) {
 	return data, err
 }
 
-func (d *generatorDrawer) read(s external.Sample, t *trial.Trial) (visible trial.Data, err error) {
+func (d *generatorDrawer) read(s external.GeneratorReply, t *trial.Trial) (visible trial.Data, err error) {
 	if s.Err != nil {
 		return visible, fmt.Errorf("the generator failed, with the seed %d: %w", d.key.SmallSeed(t.Number), s.Err)
 	}
@@ -150,7 +150,7 @@ func (d *generatorDrawer) isAmbiguous(column string) bool {
 }
 
 // takeTruths fills in the targets that are declared as NA.
-func (d *generatorDrawer) takeTruths(s external.Sample, t *trial.Trial) error {
+func (d *generatorDrawer) takeTruths(s external.GeneratorReply, t *trial.Trial) error {
 	unused := maps.Clone(s.Truths)
 	for i, target := range d.targets {
 		if !target.varies || target.slot >= 0 {
@@ -172,7 +172,7 @@ func (d *generatorDrawer) takeTruths(s external.Sample, t *trial.Trial) error {
 }
 
 // workOutTruths fills in the targets whose formulas summarise columns.
-func (d *generatorDrawer) workOutTruths(s external.Sample, t *trial.Trial) error {
+func (d *generatorDrawer) workOutTruths(s external.GeneratorReply, t *trial.Trial) error {
 	if !slices.ContainsFunc(d.targets, func(t target) bool { return t.varies && t.slot >= 0 }) {
 		return nil
 	}

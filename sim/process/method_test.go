@@ -263,8 +263,8 @@ func TestTheNoiseVarianceHasNoWrongTruth(t *testing.T) {
 func TestSummaryNamesTheParameters(t *testing.T) {
 	spec := specOf("dose = i; y ~ a + b*dose", 10, "a=1", "b=2")
 	spec.Model, spec.Known = "y ~ b*Dose + a", []string{"a"}
-	summary, warnings := firstSource(t, spec).Summary()
-	if !slices.Equal(summary.Fitted, []string{"b", "Dose"}) || !slices.Equal(summary.Held, []string{"a"}) {
+	summary, warnings := firstSource(t, spec).FittedModel()
+	if !slices.Equal(summary.Fitted, []string{"b", "Dose"}) || !slices.Equal(summary.Known, []string{"a"}) {
 		t.Errorf("the summary is %+v", summary)
 	}
 	if len(warnings) != 2 || !strings.Contains(warnings[0], "the column dose") ||

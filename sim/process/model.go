@@ -206,29 +206,29 @@ func (s *Source) compile(o output, f *fitting) (tape.Program, error) {
 	return program, nil
 }
 
-// A Summary says what the built-in estimators fit.
-type Summary struct {
+// A FittedModel says what the built-in estimators fit.
+type FittedModel struct {
 	// Model and Weights are as they were written.
 	Model   string `json:"model"`
 	Weights string `json:"weights,omitempty"`
 	// Law is empty if the model is a mean.
 	Law string `json:"law,omitempty"`
 	// Fitted names the parameters that are estimated, in order of first use, and
-	// Held those that are known. With a generator, Fitted has only those with a truth.
+	// Known those that are held at their set values. With a generator, Fitted has only those with a truth.
 	Fitted []string `json:"fitted"`
-	Held   []string `json:"held,omitempty"`
+	Known  []string `json:"known,omitempty"`
 	// Untrue names the estimates that are left out for want of a truth: fitted
 	// parameters, and then the variance of the noise.
 	Untrue []string `json:"without_truth,omitempty"`
 }
 
-// Summary describes the model of a source whose Estimators fit one, and warns of
+// FittedModel describes the model of a source whose Estimators fit one, and warns of
 // what in it may be a mistake.
-func (s *Source) Summary() (_ Summary, warnings []string) {
-	summary := Summary{Model: s.model.Source, Weights: s.spec.Weights, Held: slices.Clone(s.spec.Known)}
+func (s *Source) FittedModel() (_ FittedModel, warnings []string) {
+	summary := FittedModel{Model: s.model.Source, Weights: s.spec.Weights, Known: slices.Clone(s.spec.Known)}
 	for _, name := range s.names {
-		if s.holds(name) && !slices.Contains(summary.Held, name) {
-			summary.Held = append(summary.Held, name)
+		if s.holds(name) && !slices.Contains(summary.Known, name) {
+			summary.Known = append(summary.Known, name)
 		}
 	}
 	if s.fitsLaw() {

@@ -30,11 +30,11 @@ type Plan struct {
 	Cost float64
 	// Scratch is the memory of one worker in bytes, and Shared that of the open job.
 	Scratch, Shared int64
-	// Quantities counts those of a Set, and Tally is the bytes of one without samples.
-	Quantities, Tally int64
-	// Samples is the bytes of the leading trials that the quantities keep, and
+	// Quantities counts those of a Set, and TallyBytes is the bytes of one without samples.
+	Quantities, TallyBytes int64
+	// SampleBytes is the bytes of the leading trials that the quantities keep, and
 	// SampledTrials the most trials that any of them keeps.
-	Samples, SampledTrials int64
+	SampleBytes, SampledTrials int64
 	// Batch is the number of trials that a Preparer would like at once.
 	Batch int64
 	// BatchTime, if set, makes Batch a limit: a worker starts with one block, and
@@ -76,7 +76,7 @@ func (s Shard) Range(job int, p Plan) (first, end int64) {
 	if s.Count <= 1 {
 		return 0, p.Trials
 	}
-	blocks, count := p.Blocks(), int64(s.Count)
+	blocks, count := p.blocks(), int64(s.Count)
 	boundary := func(slot int64) int64 {
 		return min(p.Trials, (blocks/count*slot+blocks%count*slot/count)*p.Block)
 	}

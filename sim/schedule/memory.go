@@ -13,8 +13,8 @@ const memoryBudget = 256 << 20
 // largeJob is the memory from which a job is worth a collection before it opens.
 const largeJob = 32 << 20
 
-// Blocks returns the number of blocks that the trials are cut into.
-func (p Plan) Blocks() int64 { return (p.Trials + p.Block - 1) / p.Block }
+// blocks returns the number of blocks that the trials are cut into.
+func (p Plan) blocks() int64 { return (p.Trials + p.Block - 1) / p.Block }
 
 // openJob opens a job. A large one first has the garbage collected, so that it takes
 // the place of the job before it.
@@ -32,7 +32,7 @@ func WorkingMemory(plans []Plan, workers int) int64 {
 	var shared, scratch usage
 	var large []Plan
 	for _, p := range plans {
-		joined := min(count, p.Blocks())
+		joined := min(count, p.blocks())
 		shared.add(p.Shared, 1)
 		scratch.add(p.Scratch, joined)
 		if p.Shared+p.Scratch > largeJob {

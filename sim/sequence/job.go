@@ -33,7 +33,7 @@ func (j *job) Plan() schedule.Plan {
 	p := schedule.Plan{Trials: j.trials, Block: 1, Cost: drawCost * n, Scratch: int64(40 * outcomes)}
 	const quantityBytes = 212
 	p.Quantities = 2 * int64(len(j.Objectives))
-	p.Tally = quantityBytes * p.Quantities
+	p.TallyBytes = quantityBytes * p.Quantities
 	for _, o := range j.Objectives {
 		p.Shared += int64(8 * outcomes)
 		f := j.factorize(o)

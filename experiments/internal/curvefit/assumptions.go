@@ -24,9 +24,9 @@ const (
 	leastDF = 5
 )
 
-// contradicted returns the first assumption that the residuals speak against, if
+// rejectedAssumption returns the first assumption that the residuals speak against, if
 // any. The first fault upsets the tests of the later ones, which are then not made.
-func (f *Fit) contradicted() result.Assumption {
+func (f *Fit) rejectedAssumption() result.Assumption {
 	// The tests take the rows to be independent, which those of a cluster are not.
 	if f.df < leastDF || f.exact() || f.SE == fit.Clustered {
 		return ""
@@ -45,13 +45,13 @@ func (f *Fit) contradicted() result.Assumption {
 	}
 	switch {
 	case ordered && r.rejects(r.bend, resample, otherLevel):
-		return result.RightCurve
+		return result.FunctionalForm
 	case uneven && f.SE == fit.Classical:
-		return result.EvenVariance
+		return result.ConstantVariance
 	case ordered && !f.sortedByY() && r.rejects(r.serialCorrelation, resample, otherLevel):
-		return result.IndependentNoise
+		return result.Independence
 	case f.leastSquares() && !mayBeUneven && r.rejects(r.kurtosis, r.normal, otherLevel):
-		return result.NormalTails
+		return result.Normality
 	}
 	return ""
 }
@@ -67,15 +67,15 @@ func isMonotone(v []float64) bool {
 
 func (f *Fit) assumptionWarning() string {
 	at := func(level float64) string { return fmt.Sprintf(" (a test at the %g%% level). ", 100*level) }
-	switch f.doubted {
-	case result.RightCurve:
+	switch f.rejected {
+	case result.FunctionalForm:
 		return "The residuals bend away from the curve" + at(otherLevel) +
 			"The curve may be of the wrong form, or the noise correlated, and the intervals allow for neither."
-	case result.LawVariance:
+	case result.Dispersion:
 		return "The data scatter more than the fitted law allows" + at(otherLevel) +
 			"Its mean may be of the wrong form, or they may need a wider law, as negbinomial is for poisson. " +
 			"The standard errors are likely to be too small."
-	case result.EvenVariance:
+	case result.ConstantVariance:
 		subject := "The residuals"
 		if len(f.Data.Weights) > 0 {
 			subject = "The weighted residuals"
@@ -83,11 +83,11 @@ func (f *Fit) assumptionWarning() string {
 		return subject + " have uneven variance" + at(varianceLevel) +
 			"The standard errors assume that it is even, so the intervals may cover much less often than they claim, " +
 			"or more. Least squares with sandwich standard errors (type hc3) allows for it."
-	case result.IndependentNoise:
+	case result.Independence:
 		return "The residuals of neighbouring rows are correlated" + at(otherLevel) +
 			"The noise may not be independent, or the curve may miss a pattern, " +
 			"so the intervals may cover much less often than they claim."
-	case result.NormalTails:
+	case result.Normality:
 		return "The residuals have heavier tails than normal noise" + at(otherLevel) +
 			"A few rows may sway least squares: look for outliers, or try the estimator t or laplace."
 	}

@@ -78,7 +78,7 @@ func (w world) count(t *testing.T, sets int) map[result.Assumption]int {
 		if err != nil {
 			t.Fatal(err)
 		}
-		counts[f.doubted]++
+		counts[f.rejected]++
 	}
 	t.Logf("%s: of %d, %v", w.name, sets, counts)
 	return counts
@@ -112,10 +112,10 @@ func TestSoundFitsDrawWarningsNoMoreOftenThanStated(t *testing.T) {
 		{name: "sandwich errors", n: 50, sd: widening, se: fit.HC3},
 	} {
 		levels := map[result.Assumption]float64{
-			result.EvenVariance: 0.01, result.RightCurve: 0.002, result.IndependentNoise: 0.002, result.NormalTails: 0.002,
+			result.ConstantVariance: 0.01, result.FunctionalForm: 0.002, result.Independence: 0.002, result.Normality: 0.002,
 		}
 		if w.noise == "t:3" {
-			delete(levels, result.NormalTails) // that alarm is true
+			delete(levels, result.Normality) // that alarm is true
 		}
 		counts := w.count(t, sets)
 		for assumption, level := range levels {
@@ -124,7 +124,7 @@ func TestSoundFitsDrawWarningsNoMoreOftenThanStated(t *testing.T) {
 					w.name, counts[assumption], sets, assumption, level)
 			}
 		}
-		if w.se != "" && counts[result.EvenVariance] > 0 {
+		if w.se != "" && counts[result.ConstantVariance] > 0 {
 			t.Errorf("%s allow for uneven variance, but draw its warning", w.name)
 		}
 	}
@@ -133,7 +133,7 @@ func TestSoundFitsDrawWarningsNoMoreOftenThanStated(t *testing.T) {
 func TestEachPlantedFaultIsNamed(t *testing.T) {
 	const sets = 20
 	for want, worlds := range map[result.Assumption][]world{
-		result.EvenVariance: {
+		result.ConstantVariance: {
 			{name: "widening", n: 60, sd: widening},
 			{name: "widening, skewed x", n: 60, x: skewed, sd: skewed},
 			{name: "wide at both ends", n: 60, sd: func(u float64) float64 { return widening(2*u - 1) }},
@@ -141,13 +141,13 @@ func TestEachPlantedFaultIsNamed(t *testing.T) {
 			{name: "widening, a formula", n: 60, sd: widening, formula: "w0*x/(w1+x)", curve: saturating},
 			{name: "more rows than are tested", n: 2500, sd: func(u float64) float64 { return 1 + u }},
 		},
-		result.RightCurve: {
+		result.FunctionalForm: {
 			{name: "a parabola", n: 12, curve: func(u float64) float64 { return 100 * u * u }},
 			{name: "a wave", n: 40, curve: func(u float64) float64 { return 5 * math.Sin(2*math.Pi*u) }, se: fit.HC3},
 			{name: "no saturation", n: 30, formula: "w0*x/(w1+x)", curve: func(u float64) float64 { return 30 + 40*u }},
 		},
-		result.IndependentNoise: {{name: "carried noise", n: 400, carried: 0.25}},
-		result.NormalTails:      {{name: "outliers", n: 100, noise: "contaminated:0.05:10"}},
+		result.Independence: {{name: "carried noise", n: 400, carried: 0.25}},
+		result.Normality:    {{name: "outliers", n: 100, noise: "contaminated:0.05:10"}},
 	} {
 		for _, w := range worlds {
 			if got := w.count(t, sets)[want]; got < sets*3/4 {
@@ -162,8 +162,8 @@ func TestRowsSortedByYAreNotCalledCorrelated(t *testing.T) {
 	task := world{n: 100}.task(t, random)
 	slices.Sort(task.Data.Y)
 	random.Shuffle(100, func(i, j int) { task.Data.X[i], task.Data.X[j] = task.Data.X[j], task.Data.X[i] })
-	if f, err := New(t.Context(), task); err != nil || f.doubted != "" {
-		t.Errorf("%q is contradicted (%v)", f.doubted, err)
+	if f, err := New(t.Context(), task); err != nil || f.rejected != "" {
+		t.Errorf("%q is contradicted (%v)", f.rejected, err)
 	}
 }
 

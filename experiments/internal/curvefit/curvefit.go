@@ -38,8 +38,8 @@ type Fit struct {
 
 	// better is a fit that beats this one, if one was found. Without residuals, it is no minimum.
 	better *Fit
-	// doubted is the assumption that the residuals contradict, if any.
-	doubted result.Assumption
+	// rejected is the assumption that the residuals contradict, if any.
+	rejected result.Assumption
 }
 
 // New fits the task. It stops waiting when ctx ends. A search through millions of rows can
@@ -70,7 +70,7 @@ func (f *Fit) run() error {
 	if err := f.fitCurve(); err != nil {
 		return err
 	}
-	f.doubted = f.contradicted()
+	f.rejected = f.rejectedAssumption()
 	return nil
 }
 

@@ -85,7 +85,7 @@ func (f *Fit) fitLaw() error {
 		return errors.New("the mean of the fitted law is beyond the range of float64: rescale y, or choose another law")
 	}
 	if f.df >= leastDF && f.isOverdispersed() {
-		f.doubted = result.LawVariance
+		f.rejected = result.Dispersion
 	}
 	return nil
 }

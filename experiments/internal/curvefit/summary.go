@@ -19,7 +19,7 @@ func (f *Fit) Summary() *result.CurveFit {
 		LowerBounds: numbers(d.Lower), UpperBounds: numbers(d.Upper), AtBound: f.atBound(),
 		Estimator: f.Estimator, SEType: f.SE, ClusterName: f.clusterName, Weighted: len(d.Weights) > 0,
 		Selection: f.Selection, N: len(d.Y), Dropped: f.Dropped, DF: f.df, W: e.W, Level: d.Level,
-		Interval: "z", RSS: f.rss, Condition: rows.Undefined, Contradicted: f.doubted, Picture: f.picture(),
+		Interval: "z", RSS: f.rss, Condition: rows.Undefined, RejectedAssumption: f.rejected, Picture: f.picture(),
 		Origin: f.Origin, NoIntercept: d.NoIntercept && f.formula() == nil,
 	}
 	if f.hasWholeStart() {

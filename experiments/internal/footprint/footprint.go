@@ -109,12 +109,12 @@ func (e *Estimate) add(sc Scenario) {
 	// A tree has a set for each binary digit 1 in its whole blocks, and one for the rest.
 	whole := uint64(job.Trials / job.Block)
 	sets := int64(bits.OnesCount64(whole)) + min(job.Trials%job.Block, 1)
-	e.tallies += sets*job.Tally + job.Samples
-	e.loose += max(sets, int64(bits.Len64(whole)))*job.Tally + job.Samples
-	e.totals += job.Tally
+	e.tallies += sets*job.TallyBytes + job.SampleBytes
+	e.loose += max(sets, int64(bits.Len64(whole)))*job.TallyBytes + job.SampleBytes
+	e.totals += job.TallyBytes
 	firstSet := job.Block << bits.Len64(whole) / 2
 	if sets > 1 && firstSet < job.SampledTrials {
-		e.totals += job.Samples // the total joins the samples of several sets
+		e.totals += job.SampleBytes // the total joins the samples of several sets
 	}
 
 	e.most.Rows = max(e.most.Rows, sc.Rows)

@@ -19,7 +19,7 @@ func (p *Plan) describeModel(r *result.Result) {
 		return
 	}
 	first := p.scenarios[0].source.(*process.Source)
-	summary, warnings := first.Summary()
+	summary, warnings := first.FittedModel()
 	r.Model, r.Warnings = &summary, append(r.Warnings, warnings...)
 	var untrue []result.Label
 	for _, sc := range p.scenarios {

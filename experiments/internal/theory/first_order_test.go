@@ -163,7 +163,7 @@ func TestANonlinearMeanHasBoxsBias(t *testing.T) {
 
 func TestASizeThatIsSetIsHeld(t *testing.T) {
 	r := run(t, lawStudy("y ~ binomial(m, p)", "4", "m=5 p=0.1", 4000))
-	if !slices.Equal(r.Model.Fitted, []string{"p"}) || !slices.Equal(r.Model.Held, []string{"m"}) {
+	if !slices.Equal(r.Model.Fitted, []string{"p"}) || !slices.Equal(r.Model.Known, []string{"m"}) {
 		t.Errorf("the model is %+v", r.Model)
 	}
 	wantMeasured(t, rowOf(t, r, "mle", "p", experiments.Failures), math.Pow(0.9, 20))

@@ -81,7 +81,7 @@ func (p *plan) wanted() []string {
 		}
 	}
 	if len(p.yLists) == 0 {
-		names = append(names, without(p.outline.LeftNames, "y", model.Row, "pi")...)
+		names = append(names, without(p.outline.LeftNames, "y", model.RowVariable, "pi")...)
 	}
 	return without(append(names, p.weightColumn, p.sigmaColumn, p.clusterColumn()), "")
 }
@@ -196,7 +196,7 @@ func (p *plan) chooseForNamed() (err error) {
 			column = name
 		}
 		switch {
-		case name == model.Row && !p.has(name):
+		case name == model.RowVariable && !p.has(name):
 			c.KeepMissing = c.KeepMissing || p.uses(k) // or a row that is left out would not be counted
 		case slices.ContainsFunc(c.X, func(other string) bool { return p.spelling(other) == p.spelling(column) }):
 			return fmt.Errorf("--model has two names for the column %q: use one of them", p.spelling(column))
@@ -244,7 +244,7 @@ func (p *plan) chooseResponse() error {
 	case len(c.Y) > 0:
 		return fmt.Errorf("--model explains %s, and --y-col names another column: leave out --y-col, "+
 			"or write y in the model for its columns", p.outline.Left)
-	case len(without(left, model.Row, "pi")) == 0:
+	case len(without(left, model.RowVariable, "pi")) == 0:
 		return errors.New("--model has no column to the left of ~: name the one to explain")
 	}
 	return nil
@@ -280,7 +280,7 @@ func (p *plan) alsoRead(formula *model.Formula, except string) {
 		case name == except || !formula.Uses(k) || slices.Contains(c.Also, name):
 		case p.has(name):
 			c.Also = append(c.Also, name)
-		case name == model.Row:
+		case name == model.RowVariable:
 			c.KeepMissing = true
 		}
 	}

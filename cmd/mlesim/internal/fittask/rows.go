@@ -215,7 +215,7 @@ func (v view) variables() (columns []datafile.Numbers) {
 		if at := slices.Index(v.xAs, name); at >= 0 {
 			columns = append(columns, v.frame.X[at])
 		} else if v.uses(k) {
-			columns = append(columns, datafile.Numbers{Name: model.Row, Values: v.rowNumbers()})
+			columns = append(columns, datafile.Numbers{Name: model.RowVariable, Values: v.rowNumbers()})
 		}
 	}
 	return columns

@@ -143,11 +143,11 @@ func failureFinding(c *result.CurveFit) string {
 
 // contradictions says what the residuals do, for each assumption that they can contradict.
 var contradictions = map[result.Assumption]string{
-	result.RightCurve:       "bend away from the curve",
-	result.EvenVariance:     "have uneven variance",
-	result.IndependentNoise: "are correlated from row to row",
-	result.NormalTails:      "have heavier tails",
-	result.LawVariance:      "are larger than the law allows",
+	result.FunctionalForm:   "bend away from the curve",
+	result.ConstantVariance: "have uneven variance",
+	result.Independence:     "are correlated from row to row",
+	result.Normality:        "have heavier tails",
+	result.Dispersion:       "are larger than the law allows",
 }
 
 // assumptionFinding says how far the simulation speaks for the real data.
@@ -162,7 +162,7 @@ func assumptionFinding(c *result.CurveFit) string {
 	} else if c.SEType != fit.Classical {
 		text += " So it does not show how the sandwich errors fare when the variance is uneven."
 	}
-	if contradiction := contradictions[c.Contradicted]; contradiction != "" {
+	if contradiction := contradictions[c.RejectedAssumption]; contradiction != "" {
 		text += " But the residuals " + contradiction + ", so these figures may not hold for your data."
 	}
 	return text
@@ -171,9 +171,9 @@ func assumptionFinding(c *result.CurveFit) string {
 // nextStep suggests no simulation that the residuals have already contradicted.
 func nextStep(c *result.CurveFit) string {
 	switch {
-	case c.Contradicted == result.EvenVariance && c.Scale == nil:
+	case c.RejectedAssumption == result.ConstantVariance && c.Scale == nil:
 		return "Add --se-type hc3 for standard errors that allow for the uneven variance."
-	case c.Contradicted != "" || c.Simulation != nil:
+	case c.RejectedAssumption != "" || c.Simulation != nil:
 		return ""
 	}
 	return "Add --trials 10000 to see by simulation how far the intervals can be trusted."

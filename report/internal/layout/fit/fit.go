@@ -40,7 +40,7 @@ func Page(d *doc.Document, r *result.Result) {
 	}
 	if s := c.Simulation; s.Verdict != result.None {
 		d.Verdict, d.Reason = string(s.Verdict), check.VerdictReason(s)
-		if c.Contradicted != "" {
+		if c.RejectedAssumption != "" {
 			d.Reason += "; that is for simulated data, whose assumptions the residuals contradict"
 		}
 	}

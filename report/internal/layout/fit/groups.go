@@ -66,7 +66,7 @@ func groupsPage(d *doc.Document, r *result.Result) {
 // sharedPart returns the first fit, less what is true of it alone.
 func sharedPart(fitted []result.GroupFit) *result.CurveFit {
 	shared := *fitted[0].CurveFit
-	shared.DF, shared.Contradicted = ownDF, ""
+	shared.DF, shared.RejectedAssumption = ownDF, ""
 	if slices.ContainsFunc(fitted, func(g result.GroupFit) bool { return g.YName != shared.YName }) {
 		shared.YName = "y"
 	}

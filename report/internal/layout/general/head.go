@@ -146,8 +146,8 @@ func (s *study) modelText(text string) string {
 	if len(m.Fitted) > 0 {
 		text += "; fitted: " + phrase.Abridged(m.Fitted, ", ")
 	}
-	if len(m.Held) > 0 {
-		text += "; known: " + phrase.Abridged(m.Held, ", ")
+	if len(m.Known) > 0 {
+		text += "; known: " + phrase.Abridged(m.Known, ", ")
 	}
 	return text
 }
