@@ -3,6 +3,7 @@ package experiments
 import (
 	"errors"
 
+	"github.com/mlesim/mlesim/experiments/internal/grid"
 	"github.com/mlesim/mlesim/experiments/internal/limit"
 	"github.com/mlesim/mlesim/experiments/internal/simulation"
 	"github.com/mlesim/mlesim/sim"
@@ -36,10 +37,10 @@ func (g Grid) Scenarios() (scenarios []sim.Scenario, skipped []Label, err error)
 		return nil, nil, err
 	}
 	cells := []sim.Scenario{g.Base}
-	cells = cross(cells, g.Noise, func(s *sim.Scenario, v string) { s.Noise = v })
-	cells = cross(cells, g.Beta, func(s *sim.Scenario, v float64) { s.Beta = v })
-	cells = cross(cells, g.Degree, func(s *sim.Scenario, v int) { s.Degree = &v })
-	cells = cross(cells, g.N, func(s *sim.Scenario, v int) { s.N = v })
+	cells = grid.Cross(cells, g.Noise, func(s *sim.Scenario, v string) { s.Noise = v })
+	cells = grid.Cross(cells, g.Beta, func(s *sim.Scenario, v float64) { s.Beta = v })
+	cells = grid.Cross(cells, g.Degree, func(s *sim.Scenario, v int) { s.Degree = &v })
+	cells = grid.Cross(cells, g.N, func(s *sim.Scenario, v int) { s.N = v })
 
 	var impossible error
 	scenarios = make([]sim.Scenario, 0, len(cells))
@@ -58,20 +59,6 @@ func (g Grid) Scenarios() (scenarios []sim.Scenario, skipped []Label, err error)
 		return nil, nil, impossible
 	}
 	return scenarios, skipped, nil
-}
-
-func cross[T any](cells []sim.Scenario, values []T, set func(*sim.Scenario, T)) []sim.Scenario {
-	if len(values) == 0 {
-		return cells
-	}
-	crossed := make([]sim.Scenario, 0, len(cells)*len(values))
-	for _, cell := range cells {
-		for _, v := range values {
-			set(&cell, v)
-			crossed = append(crossed, cell)
-		}
-	}
-	return crossed
 }
 
 // LabelOf returns the label of a resolved scenario: n, degree, beta, noise and

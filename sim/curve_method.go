@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/adapt"
 	"github.com/mlesim/mlesim/sim/trial"
 )
 
@@ -58,15 +59,8 @@ func (m *curveMethod) report(d fit.Data, out []trial.Estimate) error {
 	if e.Beta != nil {
 		out[0] = trial.Point(*e.Beta)
 	}
-	for j, w := range e.W {
-		estimate := trial.Point(w)
-		if len(e.SE) > 0 {
-			estimate = estimate.WithSE(e.SE[j], e.DF)
-		}
-		if len(e.Lower) > 0 {
-			estimate = estimate.WithLimits(e.Lower[j], e.Upper[j])
-		}
-		out[1+j] = estimate
+	for j := range e.W {
+		out[1+j] = adapt.Coefficient(&e, j)
 	}
 	return nil
 }

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/adapt"
 	"github.com/mlesim/mlesim/sim/internal/block"
 	"github.com/mlesim/mlesim/sim/internal/kernel"
 	"github.com/mlesim/mlesim/sim/tally"
@@ -65,8 +64,7 @@ func newLeastSquares(c *curveSource, sampler *Sampler) *leastSquares {
 		ls.out.Var = newColumns(p, block)
 	}
 	if n > p {
-		law := distuv.ChiSquared{K: float64(n - p)}
-		ls.low, ls.high = law.Quantile((1-c.Level)/2), law.Quantile((1+c.Level)/2)
+		ls.low, ls.high = adapt.VarianceQuantiles(c.Level, n-p)
 	}
 	return ls
 }

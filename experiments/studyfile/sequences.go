@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/internal/grid"
 	"github.com/mlesim/mlesim/experiments/studyfile/setting"
 	"github.com/mlesim/mlesim/sim/sequence"
 )
@@ -125,15 +126,15 @@ func (l *loader) sequenceStudy() (experiments.Study, error) {
 // addSequences adds the grid that the settings describe at present.
 func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 	s := l.settings.sequences
-	cells := 1.0
+	count := 1.0
 	lengths := []int{
 		len(s.Sources), len(s.Learners), len(s.Contexts), len(s.Segments), len(s.Memories),
 		len(s.Orders), len(s.Epochs), len(s.Sizes),
 	}
 	for _, n := range lengths {
-		cells *= float64(max(1, n))
+		count *= float64(max(1, n))
 	}
-	if err := checkSize(cells + float64(len(study.Scenarios))); err != nil {
+	if err := checkSize(count + float64(len(study.Scenarios))); err != nil {
 		return err
 	}
 	if len(s.Memories) > 0 && len(s.Segments) == 0 {
@@ -151,16 +152,16 @@ func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 		sources = append(sources, name)
 	}
 	type cell = experiments.SequenceScenario
-	grid := []cell{{Objectives: s.Objectives, Mask: s.Mask}}
-	grid = cross(grid, sources, func(c *cell, v string) { c.Source = v })
-	grid = cross(grid, s.Learners, func(c *cell, v sequence.Learner) { c.Learner = v })
-	grid = cross(grid, s.Contexts, func(c *cell, v int) { c.Context = &v })
-	grid = cross(grid, s.Segments, func(c *cell, v int) { c.Segment = v })
-	grid = cross(grid, s.Memories, func(c *cell, v int) { c.Memory = v })
-	grid = cross(grid, s.Orders, func(c *cell, v int) { c.Orders = v })
-	grid = cross(grid, s.Epochs, func(c *cell, v int) { c.Epochs = v })
-	grid = cross(grid, s.Sizes, func(c *cell, v int) { c.Sequences = v })
-	for _, c := range grid {
+	cells := []cell{{Objectives: s.Objectives, Mask: s.Mask}}
+	cells = grid.Cross(cells, sources, func(c *cell, v string) { c.Source = v })
+	cells = grid.Cross(cells, s.Learners, func(c *cell, v sequence.Learner) { c.Learner = v })
+	cells = grid.Cross(cells, s.Contexts, func(c *cell, v int) { c.Context = &v })
+	cells = grid.Cross(cells, s.Segments, func(c *cell, v int) { c.Segment = v })
+	cells = grid.Cross(cells, s.Memories, func(c *cell, v int) { c.Memory = v })
+	cells = grid.Cross(cells, s.Orders, func(c *cell, v int) { c.Orders = v })
+	cells = grid.Cross(cells, s.Epochs, func(c *cell, v int) { c.Epochs = v })
+	cells = grid.Cross(cells, s.Sizes, func(c *cell, v int) { c.Sequences = v })
+	for _, c := range cells {
 		c = c.WithDefaults()
 		isOld := func(objective string) bool { return !l.isNew(c.Label(), objective) }
 		c.Objectives = slices.DeleteFunc(slices.Clone(c.Objectives), isOld)
@@ -169,20 +170,6 @@ func (l *loader) addSequences(study *experiments.SequenceStudy) error {
 		}
 	}
 	return nil
-}
-
-// cross repeats each item once for each value. No values leave the items as they are.
-func cross[T, V any](items []T, values []V, set func(*T, V)) (crossed []T) {
-	if len(values) == 0 {
-		return items
-	}
-	for _, item := range items {
-		for _, v := range values {
-			set(&item, v)
-			crossed = append(crossed, item)
-		}
-	}
-	return crossed
 }
 
 // addSource reads a source if it is a file, and returns its name in the study. That

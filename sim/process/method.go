@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/fit"
+	"github.com/mlesim/mlesim/sim/internal/adapt"
 	"github.com/mlesim/mlesim/sim/internal/basis"
 	"github.com/mlesim/mlesim/sim/internal/divisor"
 	"github.com/mlesim/mlesim/sim/internal/tape"
@@ -172,7 +171,7 @@ func (m *modelMethod) Estimate(data trial.Data, out []trial.Estimate) error {
 	for k, r := range m.readers {
 		switch {
 		case r.parameter >= 0:
-			out[k] = coefficient(&e, r.parameter)
+			out[k] = adapt.Coefficient(&e, r.parameter)
 		case r.formula != nil:
 			out[k] = m.plugIn(&e, r.formula)
 		case e.Beta != nil:
@@ -180,17 +179,6 @@ func (m *modelMethod) Estimate(data trial.Data, out []trial.Estimate) error {
 		}
 	}
 	return nil
-}
-
-func coefficient(e *fit.Estimate, j int) trial.Estimate {
-	estimate := trial.Point(e.W[j])
-	if len(e.SE) > 0 {
-		estimate = estimate.WithSE(e.SE[j], e.DF)
-	}
-	if len(e.Lower) > 0 {
-		estimate = estimate.WithLimits(e.Lower[j], e.Upper[j])
-	}
-	return estimate
 }
 
 // plugIn estimates a formula in the parameters. Its standard error is by the
@@ -215,8 +203,7 @@ func (m *modelMethod) noiseVariance(e *fit.Estimate, n int, level float64) trial
 	}
 	limits, known := m.quantiles[df]
 	if !known {
-		law := distuv.ChiSquared{K: float64(df)}
-		limits = [2]float64{law.Quantile((1 - level) / 2), law.Quantile((1 + level) / 2)}
+		limits[0], limits[1] = adapt.VarianceQuantiles(level, df)
 		m.quantiles[df] = limits
 	}
 	by, _ := m.rule.For(n, len(e.W))

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/sim/fit"
@@ -73,11 +73,7 @@ func pValue(estimate, se, df float64) result.Number {
 	if !(se > 0) || notFinite(se) {
 		return rows.Undefined
 	}
-	statistic := -math.Abs(estimate / se)
-	if df == 0 {
-		return result.Number(math.Erfc(-statistic / math.Sqrt2))
-	}
-	return result.Number(2 * distuv.StudentsT{Sigma: 1, Nu: df}.CDF(statistic))
+	return result.Number(dist.PValue(estimate/se, df))
 }
 
 // describeNoise fills in β, the noise's own parameters and the likelihood.

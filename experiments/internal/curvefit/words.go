@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/sim/fit"
 	"github.com/mlesim/mlesim/sim/model"
 )
@@ -176,12 +176,11 @@ func (f *Fit) chiSquareWarning() string {
 	if !f.Data.KnownVariance || f.SE != fit.Classical || f.df == 0 {
 		return ""
 	}
-	law := distuv.ChiSquared{K: float64(f.df)}
-	if min(law.CDF(f.rss), law.Survival(f.rss)) > otherLevel/2 {
+	if dist.ChiSquared(f.rss, float64(f.df)).TwoSided() > otherLevel {
 		return ""
 	}
 	more, wrong := "more", "small, or the curve is wrong"
-	if f.rss < law.K {
+	if f.rss < float64(f.df) {
 		more, wrong = "less", "large"
 	}
 	return fmt.Sprintf("The data scatter %s than their SDs say (χ² = %.4g on %d degrees of freedom; a test at the "+

@@ -36,6 +36,19 @@ func Student(t, df float64) Tails {
 	return Tails{law.CDF(t), law.CDF(-t)}
 }
 
+// PValue returns the two-sided p-value of a statistic: by t, or by z if df is 0.
+func PValue(statistic, df float64) float64 {
+	switch {
+	case math.IsNaN(statistic) || df < 0:
+		return math.NaN()
+	case df == 0 || df > 1e12:
+		return math.Erfc(math.Abs(statistic) / math.Sqrt2)
+	case math.Abs(statistic) > 1e100:
+		return 0
+	}
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: df}.CDF(-math.Abs(statistic))
+}
+
 // ChiSquared returns the tails of χ² with df > 0 degrees of freedom.
 func ChiSquared(x, df float64) Tails {
 	switch {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/sim/external"
 	"github.com/mlesim/mlesim/sim/trial"
 )
@@ -157,7 +158,7 @@ func PValue(e trial.Estimate) float64 {
 	if math.IsNaN(df) {
 		return df
 	}
-	return standard.TwoSided(e.Value()/se, df)
+	return dist.PValue(e.Value()/se, df)
 }
 
 func (s Standard) judgePValues(t *Trial) {

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 )
 
 // P-values are held to the reply's own w, se and df.
@@ -51,7 +51,7 @@ func otherTail(q inquiry) string {
 func otherTest(q inquiry) string {
 	by := func(statistics func(*trial) []float64, df func(*trial) float64) bool {
 		return q.predicts(func(t *trial) []float64 {
-			return mapped(statistics(t), func(s float64) float64 { return standard.TwoSided(s, max(df(t), 0)) })
+			return mapped(statistics(t), func(s float64) float64 { return dist.PValue(s, max(df(t), 0)) })
 		})
 	}
 	expected := "; expected t with the df that you send"

@@ -13,6 +13,7 @@ import (
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/cases"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
 	"github.com/mlesim/mlesim/experiments/internal/check"
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/experiments/internal/measure"
 	"github.com/mlesim/mlesim/experiments/internal/rows"
 	"github.com/mlesim/mlesim/experiments/result"
@@ -98,7 +99,7 @@ func (b *Book) within(t *standard.Trial, form standard.IntervalForm) float64 {
 		return t.Data.Level
 	}
 	m := float64(t.N() - t.P())
-	return 1 - standard.TwoSided(b.std.CriticalValue(t.Data.Level, form.DF)*math.Sqrt(m/form.Divisor), m)
+	return 1 - dist.PValue(b.std.CriticalValue(t.Data.Level, form.DF)*math.Sqrt(m/form.Divisor), m)
 }
 
 // addSize counts how often a coefficient of 0 is called significant.

@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
@@ -125,19 +124,6 @@ func (s *Standard) CriticalValue(level, df float64) float64 {
 	return s.critical[key]
 }
 
-// TwoSided returns the p-value of a statistic: by t, or by z if df is 0.
-func TwoSided(statistic, df float64) float64 {
-	switch {
-	case math.IsNaN(statistic) || df < 0:
-		return math.NaN()
-	case df == 0 || df > 1e12:
-		return math.Erfc(math.Abs(statistic) / math.Sqrt2)
-	case math.Abs(statistic) > 1e100:
-		return 0
-	}
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: df}.CDF(-math.Abs(statistic))
-}
-
 // Statistics returns w/se, by the reply's own standard errors if it has any.
 func (t *Trial) Statistics() []float64 {
 	se := t.Got.SE
@@ -170,7 +156,7 @@ func (s *Standard) comparePValues(t *Trial, factor float64) (want []float64, dif
 		if len(t.Got.SE) == 0 {
 			tol += t.TolError(t.Want.SE[j], t.Variance[j]) / t.Want.SE[j]
 		}
-		p := TwoSided(factor*statistic, t.Got.DF)
+		p := dist.PValue(factor*statistic, t.Got.DF)
 		want = append(want, p)
 		differ = differ || math.Abs(t.Got.PValues[j]-p) > tol+quantilePrecision*p
 	}
