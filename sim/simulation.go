@@ -3,6 +3,9 @@
 //
 // It knows no theory, so it cannot borrow the answers that it is meant
 // to check; package experiments supplies those.
+//
+// Most programs only fill in a [Scenario] and an [Estimator], and leave the run to
+// package experiments. [Simulation] is for those that want the bare tallies.
 package sim
 
 import (

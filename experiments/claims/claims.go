@@ -1,5 +1,8 @@
 // Package claims puts the statements of maximum-likelihood theory to the test,
 // each by an experiment of its own.
+//
+// It is for programs that do what `mlesim verify` does: [List] names the claims, and
+// [Verify] runs them.
 package claims
 
 import (

@@ -10,6 +10,9 @@
 // [Program.EstimateBatch] and [Program.GenerateBatch] have forms for any data, and
 // also take a function in R or Python.
 // docs/protocol.md has the details.
+//
+// It is for Go programs that drive such a program themselves. In a study, an
+// estimator needs only its Command.
 package external
 
 import (

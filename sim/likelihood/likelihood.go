@@ -2,6 +2,9 @@
 // y ~ bernoulli(logistic(a + b*x)), by maximum likelihood or by Firth's adjusted
 // score, which removes the first-order bias. Each argument of the law may be any
 // formula, and all derivatives are exact.
+//
+// It is for programs that fit one data set after another. experiments.Fit adds
+// intervals, checks and a report, and a study needs only the name mle or firth.
 package likelihood
 
 import (

@@ -1,5 +1,8 @@
 // Package memory refuses work that would not fit, before it starts. A Go program
 // cannot recover from running out of memory, so the check must come first.
+//
+// Most programs meet only its [Error], from a study that is too large. One that
+// allocates much itself can ask first, with [Need.Reserve].
 package memory
 
 import (

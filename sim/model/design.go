@@ -1,5 +1,8 @@
 // Package model describes where data come from: curves f(x, w), designs that
 // place x, and laws of noise.
+//
+// It is for programs that give package fit or likelihood a formula, or evaluate one.
+// A study takes its formulas as text.
 package model
 
 import (

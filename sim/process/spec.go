@@ -4,7 +4,9 @@
 //	x ~ uniform(-2, 2)
 //	y ~ bernoulli(logistic(a + b*x))
 //
-// Put a [Spec] in a study, and package experiments does the rest.
+// Most programs put a [Spec] in a study, and package experiments does the rest.
+// [New] and [Process.Source] are for those that want the data themselves. The other
+// methods of a [Source] tell package experiments what to run, and which theory holds.
 package process
 
 import "github.com/mlesim/mlesim/sim/model"

@@ -1,6 +1,9 @@
 // Package schedule runs jobs in parallel goroutines. It knows nothing of
 // statistics: a job turns a range of trials into a tally, and the totals do not
 // depend on the number of workers, on shards or on restarts.
+//
+// It is for programs that run the jobs of a prepared study themselves, or write a
+// [Job] of their own. Others meet only [Progress] and [Shard].
 package schedule
 
 import (

@@ -4,6 +4,9 @@
 // Sources are small enough to list every sequence, so a score is a sum over all
 // of them and has no test-set noise. Positions and tokens count from 0, and
 // logarithms are natural.
+//
+// It is for programs that compare objectives of their own. Package experiments runs
+// the usual ones, beside their theory.
 package sequence
 
 import (

@@ -1,4 +1,7 @@
 // Package suggest finds the name that a mistyped one was meant to be.
+//
+// It is for programs that look up names which people type, and should answer a slip
+// as mlesim does.
 package suggest
 
 import (

@@ -1,6 +1,9 @@
 // Package tally holds summaries of ranges of trials that can be merged without
 // loss. Merging follows one fixed tree, so a total has the same bits however
 // the trials were shared among workers, shards or restarts.
+//
+// It is for programs that read what package schedule returns, or write a job for it.
+// Package experiments turns tallies into figures.
 package tally
 
 import (
