@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlesim/mlesim/experiments"
 	"github.com/mlesim/mlesim/experiments/estimatortest/internal/standard"
+	"github.com/mlesim/mlesim/experiments/internal/dist"
 )
 
 // example finds the smallest request that shows the first finding, and tries it
@@ -167,7 +168,7 @@ func rightPValues(t *standard.Trial) (p []float64) {
 		df = t.Want.DF
 	}
 	for j, se := range t.Want.SE {
-		p = append(p, standard.TwoSided(t.Want.W[j]/se, df))
+		p = append(p, dist.PValue(t.Want.W[j]/se, df))
 	}
 	return p
 }

@@ -32,7 +32,7 @@ func (s *modelSession) verdict(part standard.Part) experiments.Verdict {
 }
 
 func (s *modelSession) conclude(r *experiments.Result) {
-	summary, _ := s.cases[0].source().Summary()
+	summary, _ := s.cases[0].source().FittedModel()
 	r.Model = &summary
 	r.Test = &experiments.TestReport{
 		Subject: nameOf(s.estimator), Expect: s.Expect, Model: summary.Model,
