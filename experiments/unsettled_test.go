@@ -33,7 +33,7 @@ func TestFiguresThatNeverSettleAreMarkedAndGivenMedians(t *testing.T) {
 		}
 	}
 	want := []string{"ratio mean", "ratio bias", "ratio sd", "ratio mse", "ratio rmse", "z relative_precision"}
-	if !slices.Equal(marked, want) || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "of mu by ratio.") {
+	if !slices.Equal(marked, want) || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "estimates of mu may have no mean") {
 		t.Errorf("marked %q, with the warnings %q", marked, r.Warnings)
 	}
 }

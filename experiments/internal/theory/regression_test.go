@@ -327,7 +327,7 @@ func (firstRow) Estimate(d trial.Data, out []trial.Estimate) error {
 }
 
 func TestDataLinesWarnOfWhatWasLeftOutOrCannotBeTrusted(t *testing.T) {
-	const line = "x = i; y ~ a + b*x"
+	const line = "x = i + c; y ~ a + b*x"
 	for want, l := range map[string]lines{
 		"":                               {data: line, target: "ratio=a/b"},
 		"Nothing estimates the target m": {data: line, target: "m=a+b*mean(x)"},
