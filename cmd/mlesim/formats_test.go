@@ -14,19 +14,30 @@ import (
 	"github.com/mlesim/mlesim/report"
 )
 
-// The files in this folder were written by the first release, and users have
-// their like. Never write them again: a new format gets a folder of its own.
-const firstFormats = "testdata/format-1"
+// The files in these folders were written by the release that brought each version, and
+// users have their like. Never write them again: a new format gets a folder of its own.
+const (
+	firstFormats  = "testdata/format-1"
+	secondFormats = "testdata/format-2"
+)
 
-// Each folder holds one study in every form that it can be stored in.
+// storedStudies are folders that each hold one study, in every form that it can be stored in.
+var storedStudies = []struct {
+	folder  string
+	needsSh bool
+}{
+	{firstFormats + "/curves", false}, {firstFormats + "/sequences", false}, {firstFormats + "/program", true},
+	{secondFormats + "/lines", false}, {secondFormats + "/segments", false}, {secondFormats + "/generator", true},
+}
+
 func TestEveryStoredFormOfAStudyGivesItsStoredResult(t *testing.T) {
-	for _, name := range []string{"curves", "sequences", "program"} {
-		t.Run(name, func(t *testing.T) {
-			if _, err := exec.LookPath("sh"); err != nil && name == "program" {
-				t.Skip("the study's estimator needs sh")
+	for _, study := range storedStudies {
+		t.Run(filepath.Base(study.folder), func(t *testing.T) {
+			if _, err := exec.LookPath("sh"); err != nil && study.needsSh {
+				t.Skip("the study's programs need sh")
 			}
 			dir := t.TempDir()
-			if err := os.CopyFS(dir, os.DirFS(filepath.Join(firstFormats, name))); err != nil {
+			if err := os.CopyFS(dir, os.DirFS(study.folder)); err != nil {
 				t.Fatal(err)
 			}
 			t.Chdir(dir)
@@ -35,7 +46,7 @@ func TestEveryStoredFormOfAStudyGivesItsStoredResult(t *testing.T) {
 				"run study.toml",
 				"run study.json --allow-exec",
 				"run result.json --allow-exec",
-				"run study.toml --checkpoint checkpoint.json", // which holds 8 of the 12 trials
+				"run study.toml --checkpoint checkpoint.json", // which holds some of the trials
 				"merge 1.json 2.json",
 			} {
 				got := mlesim(t, with(command, "--format=json")...)
@@ -84,11 +95,14 @@ func checkStoredRows(t *testing.T, command string, got, want *experiments.Result
 }
 
 func TestStoredResultsOfEveryKindOpenWhole(t *testing.T) {
-	for _, name := range []string{
-		"curves/result", "sequences/result", "program/result",
-		"results/compare", "results/fit", "results/summarize", "results/test", "results/verify",
-	} {
-		path := filepath.Join(firstFormats, name+".json")
+	paths, err := filepath.Glob("testdata/format-*/results/*.json")
+	if err != nil || len(paths) < 10 {
+		t.Fatal(paths, err)
+	}
+	for _, study := range storedStudies {
+		paths = append(paths, study.folder+"/result.json")
+	}
+	for _, path := range paths {
 		for _, format := range report.Formats() {
 			if got := mlesim(t, "report", path, "--format", string(format)); got.status > 1 || got.stdout == "" {
 				t.Errorf("%s as %s: status %d: %s", path, format, got.status, got.stderr)
