@@ -41,13 +41,6 @@ func dotGo(x, y []float64) float64 {
 	return s.total()
 }
 
-// WeightedDot returns Σ (w[i]·x[i])·y[i].
-func WeightedDot(w, x, y []float64) float64 {
-	var out [1]float64
-	weightedDots(out[:], w, x[:len(w)], [][]float64{y[:len(w)]})
-	return out[0]
-}
-
 func weightedDotsGo(out, w, x []float64, columns [][]float64) {
 	x = x[:len(w)]
 	for j, y := range columns {
@@ -72,7 +65,7 @@ func dotsGo(out, x []float64, columns [][]float64) {
 	}
 }
 
-// Gram sets out[j·p + k] and out[k·p + j] to WeightedDot(w, columns[j], columns[k]) for k ≤ j < p = len(columns),
+// Gram sets out[j·p + k] and out[k·p + j] to Σ (w·columns[j])·columns[k] for k ≤ j < p = len(columns),
 // faster than one call for each.
 func Gram(out, w []float64, columns [][]float64) {
 	checkRoom(columns, len(w))

@@ -20,8 +20,8 @@ func TestSumsOfPowers(t *testing.T) {
 		got := make([]float64, 6)
 		Dots(got[:2], x, [][]float64{ones, x})
 		Gram(got[2:], x, [][]float64{ones, x})
-		got = append(got, Sum(x), Dot(x, x), WeightedDot(x, x, x))
-		want := []float64{first, second, first, second, second, third, first, second, third}
+		got = append(got, Sum(x), Dot(x, x))
+		want := []float64{first, second, first, second, second, third, first, second}
 		if !slices.Equal(got, want) {
 			t.Errorf("n = %d: got %v, want %v", size, got, want)
 		}

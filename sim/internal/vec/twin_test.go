@@ -51,7 +51,7 @@ var calls = map[string]call{
 	"Scale":       writes(func(v [][]float64) { Scale(v[0], 0.3, v[1]) }),
 	"Affine":      writes(func(v [][]float64) { Affine(v[0], 0.3, v[1], -1.7) }),
 	"ScaleAdd":    writes(func(v [][]float64) { ScaleAdd(v[0], 0.3, v[1], v[2]) }),
-	"AddScaled":   writes(func(v [][]float64) { AddScaled(v[0], 0.3, v[1]) }),
+	"ScaleAdd1":   writes(func(v [][]float64) { ScaleAdd(v[0], 0.3, v[1], v[0]) }),
 	"MulAdd":      writes(func(v [][]float64) { MulAdd(v[0], v[1], v[2], v[3]) }),
 	"Combine":     writes(func(v [][]float64) { Combine(v[0], []float64{0.3, -1.7, 1e-3}, v[1:]) }),
 	"Combine0":    writes(func(v [][]float64) { Combine(v[0], nil, nil) }),
@@ -64,11 +64,10 @@ var calls = map[string]call{
 	"Logistic1":   writes(func(v [][]float64) { Logistic(v[0], v[1], v[0]) }),
 	"Logistic2":   writes(func(v [][]float64) { Logistic(v[0], v[0], v[1]) }),
 
-	"Sum":         func(v [][]float64) []float64 { return []float64{Sum(v[0])} },
-	"Dot":         func(v [][]float64) []float64 { return []float64{Dot(v[0], v[1])} },
-	"WeightedDot": func(v [][]float64) []float64 { return []float64{WeightedDot(v[0], v[1], v[2])} },
-	"Dots":        forEachCount(Dots),
-	"Gram":        forEachCount(Gram),
+	"Sum":  func(v [][]float64) []float64 { return []float64{Sum(v[0])} },
+	"Dot":  func(v [][]float64) []float64 { return []float64{Dot(v[0], v[1])} },
+	"Dots": forEachCount(Dots),
+	"Gram": forEachCount(Gram),
 	"Cross": func(v [][]float64) (all []float64) {
 		for p := range mostCrossed + 2 {
 			out, gram := make([]float64, p+1), make([]float64, p*p+1)

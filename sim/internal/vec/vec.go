@@ -66,9 +66,6 @@ func Affine(dst []float64, a float64, x []float64, b float64) { affine(dst, a, x
 // ScaleAdd sets dst[i] = a·x[i] + y[i], rounded once.
 func ScaleAdd(dst []float64, a float64, x, y []float64) { scaleAdd(dst, a, x[:len(dst)], y[:len(dst)]) }
 
-// AddScaled adds a·x[i] to dst[i], rounded once.
-func AddScaled(dst []float64, a float64, x []float64) { scaleAdd(dst, a, x[:len(dst)], dst) }
-
 // MulAdd sets dst[i] = x[i]·y[i] + z[i], rounded once.
 func MulAdd(dst, x, y, z []float64) { mulAdd(dst, x[:len(dst)], y[:len(dst)], z[:len(dst)]) }
 
