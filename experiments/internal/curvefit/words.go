@@ -116,9 +116,14 @@ func (f *Fit) identityWarning() string {
 	if names := f.redundant(); len(names) == 1 {
 		return "The curve has no finite slope in " + names[0] + " there, or none at all, so that has no standard error."
 	} else if len(names) > 0 {
+		fix := "Replace one of them by a number."
+		if !f.hasX() {
+			fix = "The model names no column as its x, so it is a constant: if one of these is meant for a column, " +
+				"spell it as the header does."
+		}
 		return fmt.Sprintf("The data cannot tell %s apart: "+
-			"other values fit just as well, so these are arbitrary and have no standard error. "+
-			"Replace one of them by a number.", listWords(names))
+			"other values fit just as well, so these are arbitrary and have no standard error. %s",
+			listWords(names), fix)
 	}
 	// The powers of one x always resemble each other, and the condition number speaks for them.
 	names := f.inflatedBeyond(involved)

@@ -55,9 +55,13 @@ func (f *Flags) Read(path string) (_ []experiments.FitTask, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.refuseDates(frame); err != nil {
+		return nil, err
+	}
 	if err := p.settleModel(frame); err != nil {
 		return nil, err
 	}
+	p.warnOfUnscaledSDs()
 	return p.tasks(frame)
 }
 
@@ -180,7 +184,11 @@ func (p *plan) chooseForNamed() (err error) {
 	}
 	p.named, err = model.ParseModel(p.model, columns, nil)
 	if err != nil {
-		return fmt.Errorf("--model: %w", err)
+		return p.modelError(err)
+	}
+	if len(p.named.Parameters) == 0 && p.named.Law == "" {
+		return errors.New("--model has nothing to fit: write each parameter out, as in y ~ a + b*x, " +
+			"or list the columns of a linear model in --x-col")
 	}
 	for _, name := range p.named.Parameters {
 		if column, found := p.named.Lookalike(name); found && p.File.Warn != nil {
@@ -198,6 +206,9 @@ func (p *plan) chooseForNamed() (err error) {
 		switch {
 		case name == model.RowVariable && !p.has(name):
 			c.KeepMissing = c.KeepMissing || p.uses(k) // or a row that is left out would not be counted
+		case name == p.yAs && p.outline.Left != "" && p.uses(k):
+			return fmt.Errorf("--model has %q on both sides of ~: solve for it, "+
+				"or put what the right side needs, such as a binomial's total, in a column of its own", name)
 		case slices.ContainsFunc(c.X, func(other string) bool { return p.spelling(other) == p.spelling(column) }):
 			return fmt.Errorf("--model has two names for the column %q: use one of them", p.spelling(column))
 		case p.uses(k):
@@ -297,7 +308,7 @@ func (p *plan) chooseByCondition() (err error) {
 	}
 	p.condition, err = model.ParseColumn(p.where, columns, nil)
 	if err != nil {
-		return fmt.Errorf("--where: %w", err)
+		return p.conditionError(err)
 	}
 	p.alsoRead(p.condition, "")
 	return nil
@@ -348,9 +359,9 @@ func (p *plan) parseNumbered(frame *datafile.Frame) (*model.Formula, error) {
 	}
 	formula, err := model.ParseFormula(p.model, variables...)
 	if errors.Is(err, model.ErrUnknownName) && len(p.xLists) == 0 {
-		return nil, fmt.Errorf("--model: %w, or choose other columns with --x-col", err)
+		return nil, fmt.Errorf("%w, or choose other columns with --x-col", p.modelError(err))
 	} else if err != nil {
-		return nil, fmt.Errorf("--model: %w", err)
+		return nil, p.modelError(err)
 	}
 	for k, name := range variables {
 		if !formula.Uses(k) && len(p.xLists) > 0 {

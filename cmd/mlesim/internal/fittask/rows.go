@@ -176,11 +176,8 @@ func (v view) wholeTask() experiments.FitTask {
 	task.Lines, task.Origin = v.frame.Lines, v.frame.Origin
 	task.Where = v.where
 	d.Y, task.YName = v.y.Values, v.y.Name
-	if left := v.outline.Left; left != "" {
-		d.Y = v.evaluate(v.named.Response, v.yAs)
-		if strings.Trim(left, "`") != v.yAs {
-			task.YName = left
-		}
+	if v.isTransformed() {
+		d.Y, task.YName = v.evaluate(v.named.Response, v.yAs), v.outline.Left
 	}
 	if x := v.variables(); len(x) > 0 {
 		for _, column := range x {
