@@ -167,6 +167,7 @@ func TestAFitSaysWhatIsWrongWithIt(t *testing.T) {
 		{decayFile, "--model|y ~ a*exp(-k*t)|--sigma-col|sd", ""},
 		{decayFile, "--model|y ~ a|--sigma-col|sd", "scatter more than their SDs"},
 		{decayFile, "--model|y ~ a*exp(-k*t)|--sigma-col|w|--where|w > 0", "scatter less than their SDs"},
+		{decayFile, "--model|y ~ a*exp(-k*time)", "names no column as its x"},
 		{counts, "--model|poisson(m)", "scatter more than the fitted law"},
 		{counts, "--model|negbinomial(m, size)", ""},
 		{counts, "--model|poisson(m)|--target|r=log(-m)", "no finite value of r"},
@@ -183,6 +184,7 @@ func TestAFitSaysWhatIsWrongWithIt(t *testing.T) {
 func TestAFitThatCannotBeMadeSaysWhy(t *testing.T) {
 	years := tableFile(t, "x,y\n2014,3\n2015,4.1\n2016,5.4\n2017,7.5\n2018,9.9\n")
 	separated := tableFile(t, "x,y\n1,0\n2,0\n3,1\n4,1\n")
+	dated := tableFile(t, "x,y\n2020-03-01,3\n2020-03-05,4\n2020-03-09,6\n2020-03-20,7\n")
 	for _, c := range []struct {
 		path, flags string
 		status      int
@@ -205,6 +207,14 @@ func TestAFitThatCannotBeMadeSaysWhy(t *testing.T) {
 		{decayFile, "--model|y ~ a*t|--estimator|t|--weight-col|w", exitUsage, "are for least squares"},
 		{decayFile, "--model|w ~ poisson(m)|--sigma-col|sd", exitUsage, "not for a law"},
 		{decayFile, "--model|w ~ a*t|--y-col|sd", exitUsage, "another column"},
+		{dated, "--where|x < 2020-03-10", exitUsage, "2020-03-10 for arithmetic.*days since 2020-03-01"},
+		{dated, "--model|y ~ a + b*(x - 2020/3/5)", exitUsage, "--model would take 2020/3/5"},
+		{dated, "--where|x < 2020-03-10 14:00", exitUsage, "a date in days"},
+		{decayFile, `--x-col|t|--where|lab == "north"`, exitUsage, "numbers only.*--by-col"},
+		{decayFile, "--x-col|t|--where|w = 1", exitUsage, "write =="},
+		{decayFile, "--model|y ~ t + w", exitUsage, "nothing to fit.*--x-col"},
+		{decayFile, "--model|y ~ A*sin(w0*t)", exitUsage, "rename w0"},
+		{decayFile, "--model|w ~ binomial(w + t, p)", exitUsage, `"w" on both sides`},
 	} {
 		got := mlesim(t, append([]string{"fit", c.path}, strings.Split(c.flags, "|")...)...)
 		for want := range strings.SplitSeq(c.want, ".*") {
@@ -212,6 +222,37 @@ func TestAFitThatCannotBeMadeSaysWhy(t *testing.T) {
 				t.Errorf("%s: status %d and %q, want %d and %q", c.flags, got.status, got.stderr, c.status, want)
 			}
 		}
+	}
+}
+
+func TestSDsOfATransformedResponseAreQuestioned(t *testing.T) {
+	for model, isQuestioned := range map[string]bool{"log(y) ~ a + b*t": true, "y ~ a + b*t": false} {
+		got := mlesim(t, "fit", decayFile, "--model", model, "--sigma-col", "sd", "--where", "y > 0")
+		if got.status != 0 || strings.Contains(got.stderr, `took "sd" as the SD of log(y)`) != isQuestioned {
+			t.Errorf("%s: status %d and %q", model, got.status, got.stderr)
+		}
+	}
+}
+
+// Two parameters meet two shares exactly, and there the standard error is √(p(1−p)/n).
+func TestABinomialIsPicturedAsShares(t *testing.T) {
+	path := tableFile(t, "total,dose,dead\n10,1,2\n40,3,30\n")
+	flags := []string{"fit", path, "--model", "dead ~ binomial(total, logistic(a + b*dose))", "--format"}
+	var f struct {
+		Picture struct{ X, Y, Curve, Upper []float64 }
+	}
+	if err := json.Unmarshal([]byte(mlesim(t, append(flags, "json")...).stdout), &f); err != nil {
+		t.Fatal(err)
+	}
+	p, last := f.Picture, len(f.Picture.Curve)-1
+	if last < 0 {
+		t.Fatal("there is no curve")
+	}
+	wantDigits(t, 12, append(p.X, p.Y...), 1, 3, 0.2, 0.75)
+	wantDigits(t, 5, []float64{p.Curve[0], p.Curve[last], p.Upper[last]},
+		0.2, 0.75, 0.75+1.959964*math.Sqrt(0.75*0.25/40))
+	if page := mlesim(t, append(flags, "html")...).stdout; !strings.Contains(page, "The curve is the chance in") {
+		t.Error("the page has no curve of the chance")
 	}
 }
 

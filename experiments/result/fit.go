@@ -245,4 +245,7 @@ type FitPicture struct {
 	Upper []Number  `json:"upper,omitempty"`
 	// LogX says that x spans decades, and that Grid is even in log x.
 	LogX bool `json:"log_x,omitempty"`
+	// ShareBy names the column in X, for a binomial law whose count is in another.
+	// All that is in units of y is then a share of that count, and there is a Curve.
+	ShareBy string `json:"share_by,omitempty"`
 }

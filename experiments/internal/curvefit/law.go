@@ -177,11 +177,13 @@ func (f *Fit) describeLaw(c *result.CurveFit) {
 	c.Covariance = matrix(f.law.covariance, 1)
 }
 
-// lawMeanAt returns the mean at a lone x, with its standard error by the delta method.
-func (f *Fit) lawMeanAt(x float64) (mean, se float64) {
+// lawMeanAt returns the mean of the first row with x as its k-th variable, and a standard error by the delta method.
+func (f *Fit) lawMeanAt(k int, x float64) (mean, se float64) {
+	point := f.variablesIn([]int{0})
+	point[k][0] = x
 	at := func(theta []float64) float64 {
 		var mean, variance [1]float64
-		if f.law.fitter.Moments(mean[:], variance[:], [][]float64{{x}}, theta) != nil {
+		if f.law.fitter.Moments(mean[:], variance[:], point, theta) != nil {
 			return math.NaN()
 		}
 		return mean[0]

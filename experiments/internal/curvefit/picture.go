@@ -21,11 +21,16 @@ const (
 func (f *Fit) picture() result.FitPicture {
 	var p result.FitPicture
 	d := f.Data
+	across, counts := f.shares()
+	xs, unit := f.variables()[across], func(int) float64 { return 1 }
+	if counts != nil {
+		p.ShareBy, unit = f.XNames[across], func(row int) float64 { return counts[row] }
+	}
 	for _, i := range picturedRows(f.residuals) {
-		p.X, p.Y = append(p.X, d.X[i]), append(p.Y, d.Y[i])
-		p.Residuals = append(p.Residuals, f.residuals[i]/f.root(i))
+		p.X, p.Y = append(p.X, xs[i]), append(p.Y, d.Y[i]/unit(i))
+		p.Residuals = append(p.Residuals, f.residuals[i]/f.root(i)/unit(i))
 		if f.law != nil {
-			p.SD = append(p.SD, f.law.sd(i))
+			p.SD = append(p.SD, f.law.sd(i)/unit(i))
 		} else if len(d.Weights) > 0 {
 			p.SD = append(p.SD, 1/f.root(i))
 		}
@@ -34,8 +39,8 @@ func (f *Fit) picture() result.FitPicture {
 		p.Quantiles, p.LawQuantiles = f.quantiles()
 		return p
 	}
-	low, high := floats.Min(d.X), floats.Max(d.X)
-	if len(d.MoreX) > 0 || f.analysis == nil && f.law == nil || !result.Number(high-low).Defined() {
+	low, high := floats.Min(xs), floats.Max(xs)
+	if len(d.MoreX) > 0 && counts == nil || f.analysis == nil && f.law == nil || !result.Number(high-low).Defined() {
 		return p
 	}
 	p.Grid = floats.Span(make([]float64, curvePoints), low, high)
@@ -49,7 +54,8 @@ func (f *Fit) picture() result.FitPicture {
 		var value, se float64
 		reach := critical
 		if f.law != nil {
-			value, se = f.lawMeanAt(x)
+			value, se = f.lawMeanAt(across, x)
+			value, se = value/unit(0), se/unit(0)
 		} else {
 			value, se = f.analysis.At(x)
 			reach *= f.stretch
@@ -59,6 +65,30 @@ func (f *Fit) picture() result.FitPicture {
 		p.Upper = append(p.Upper, result.Number(value+reach*se))
 	}
 	return p
+}
+
+// shares finds the one x of a binomial's chance, and each row's count, where other columns
+// give that. The share of successes then has a curve. Otherwise it returns 0 and nil.
+func (f *Fit) shares() (across int, counts []float64) {
+	if f.Law == nil || f.Law.Law != "binomial" || len(f.Data.MoreX) == 0 {
+		return 0, nil
+	}
+	count, chance := f.Law.Arguments[0], f.Law.Arguments[1]
+	var used []int
+	for k := range f.XNames {
+		if chance.Uses(k) {
+			used = append(used, k)
+		}
+	}
+	if len(used) != 1 || count.Uses(used[0]) {
+		return 0, nil
+	}
+	counts = make([]float64, len(f.Data.Y))
+	count.NewEvaluator().Values(counts, f.variables(), f.estimate.W)
+	if floats.Min(counts) <= 0 {
+		return 0, nil
+	}
+	return used[0], counts
 }
 
 // picturedRows chooses the observations to plot, in their order.

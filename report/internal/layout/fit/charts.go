@@ -18,6 +18,9 @@ func isPictured(c *result.CurveFit) bool {
 	return len(c.Picture.Y) > 0 && len(c.Picture.Residuals) == len(c.Picture.Y)
 }
 
+// hasOneX reports whether the data can be plotted against one column, or the row's number.
+func hasOneX(c *result.CurveFit) bool { return len(c.XNames) <= 1 || c.Picture.ShareBy != "" }
+
 func charts(d *doc.Document, c *result.CurveFit) {
 	if !isPictured(c) {
 		return
@@ -53,7 +56,7 @@ func dataChart(c *result.CurveFit) chart.Chart {
 	switch {
 	case len(c.Picture.Quantiles) > 0:
 		return quantileChart(c)
-	case len(c.XNames) > 1:
+	case !hasOneX(c):
 		return agreementChart(c)
 	}
 	return curveChart(c)
@@ -81,7 +84,7 @@ func observedStyle(c *result.CurveFit, label string) chart.Style {
 // abscissae returns what the data are plotted against: x if there is one, else the fit.
 func abscissae(c *result.CurveFit) []float64 {
 	p := c.Picture
-	if len(c.XNames) <= 1 {
+	if hasOneX(c) {
 		return p.X
 	}
 	fitted := make([]float64, len(p.Y))
@@ -99,6 +102,10 @@ func curveChart(c *result.CurveFit) chart.Chart {
 	panel := chart.Panel{X: chart.Axis{Label: "row", Log: p.LogX}, Y: dataAxis(c)}
 	if len(c.XNames) > 0 {
 		panel.X.Label = c.XNames[0]
+	}
+	if p.ShareBy != "" {
+		panel.X.Label, panel.Y.Label = p.ShareBy, "share "+c.YName
+		caption = "The curve is the chance in " + equation(c) + ", and each point a row's share."
 	}
 	if len(p.Lower) > 0 && (p.Lower[0].Defined() || p.Lower[len(p.Lower)/2].Defined()) {
 		band := chart.Style{Label: phrase.Level(c.Level) + " confidence band", Ink: chart.Grey}

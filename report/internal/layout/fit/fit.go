@@ -15,6 +15,8 @@ import (
 	"github.com/mlesim/mlesim/sim/fit"
 )
 
+const contradictedCaveat = "; that is for simulated data, whose assumptions the residuals contradict"
+
 // Page shows the fit, and how its estimates behave in a simulation if there was one.
 func Page(d *doc.Document, r *result.Result) {
 	if len(r.Groups) > 0 {
@@ -41,7 +43,7 @@ func Page(d *doc.Document, r *result.Result) {
 	if s := c.Simulation; s.Verdict != result.None {
 		d.Verdict, d.Reason = string(s.Verdict), check.VerdictReason(s)
 		if c.RejectedAssumption != "" {
-			d.Reason += "; that is for simulated data, whose assumptions the residuals contradict"
+			d.Reason += contradictedCaveat
 		}
 	}
 	simulation(d, c)
@@ -132,7 +134,7 @@ func methodText(c *result.CurveFit) string {
 	case c.Noise == "t":
 		return "maximum likelihood for Student t noise, with ν fixed"
 	case c.Chi2 != nil:
-		return "weighted least squares, with " + cmp.Or(c.WeightName, "a known value") + " as each row's SD"
+		return "weighted least squares, with " + cmp.Or(c.WeightName, "a known value") + " as the SD of each " + c.YName
 	case c.Weighted:
 		return "weighted least squares, with β/" + cmp.Or(c.WeightName, "weight") + " as each row's variance"
 	}

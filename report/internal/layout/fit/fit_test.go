@@ -129,3 +129,30 @@ func TestLaplaceSaysWhereItsErrorsComeFrom(t *testing.T) {
 	r.Fit.Interval = "z"
 	wantPage(t, r, "often too small", "!density")
 }
+
+func TestGroupsKeepTheCaveatsOfOneFit(t *testing.T) {
+	page := func(one, other fit.Data, trials int64) *experiments.Result {
+		r, err := experiments.FitEach(t.Context(), []experiments.FitTask{
+			{Group: "one", Data: one, Trials: trials, Seed: 1},
+			{Group: "other", Data: other, Trials: trials, Seed: 1},
+		}, experiments.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	wantPage(t, page(line, line, 100), "share their random numbers", "!contradict", "!weight 1", "!medians")
+
+	bent := fit.Data{Degree: 1}
+	for i := range 30 {
+		bent.X, bent.Y = append(bent.X, float64(i)), append(bent.Y, float64(i*i))
+	}
+	wantPage(t, page(line, bent, 100), "But in other the residuals contradict that", "the residuals contradict)")
+
+	weighted := line
+	weighted.Weights = []float64{1, 2, 3, 4, 5}
+	wantPage(t, page(weighted, weighted, 0), "residual SD at weight 1")
+
+	inverse := withFormula(t, fit.Data{X: []float64{1, 2, 3, 4, 5, 6}, Y: []float64{4, -1, 6, 1, 8, 3}}, "x/w0", 1)
+	wantPage(t, page(inverse, inverse, 4000), "go by the medians")
+}

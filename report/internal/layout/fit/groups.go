@@ -21,6 +21,12 @@ func isSimulated(g result.GroupFit) bool {
 	return isFitted(g) && g.Simulation != nil && len(g.Simulation.Rows) > 0
 }
 
+func isContradicted(g result.GroupFit) bool { return isSimulated(g) && g.RejectedAssumption != "" }
+
+func isUnsettled(g result.GroupFit) bool {
+	return slices.ContainsFunc(query.Values(g.Simulation.Rows, result.Bias), query.IsUnsettled)
+}
+
 func groupName(g result.GroupFit) string { return g.Group }
 
 // groupsPage shows the fits of one model to several groups.
@@ -60,6 +66,9 @@ func groupsPage(d *doc.Document, r *result.Result) {
 	}
 	if r.Verdict != result.None {
 		d.Verdict, d.Reason = string(r.Verdict), check.VerdictReason(query.SimulatedGroups(r))
+		if slices.ContainsFunc(fitted, isContradicted) {
+			d.Reason += contradictedCaveat
+		}
 	}
 }
 
@@ -92,7 +101,11 @@ func groupTable(d *doc.Document, groups []result.GroupFit, shared *result.CurveF
 	for _, e := range estimatesOf(shared) {
 		headers = append(headers, e.Name+" ± SE")
 	}
-	t := d.Table("Estimates", append(headers, "residual SD", "scale", "reduced χ²", "R²", "log-likelihood")...)
+	sd := "residual SD"
+	if shared.Weighted {
+		sd += " at weight 1"
+	}
+	t := d.Table("Estimates", append(headers, sd, "scale", "reduced χ²", "R²", "log-likelihood")...)
 	for _, g := range groups {
 		if !isFitted(g) {
 			t.Row(doc.Text(g.Group), doc.Missing().Note("There is no fit."))
@@ -190,7 +203,8 @@ func groupSimulations(d *doc.Document, groups []result.GroupFit) {
 	d.Heading("If each fit were the truth")
 	d.Facts(
 		doc.Fact{Name: "assumed", Text: assumedText(first)},
-		doc.Fact{Name: "trials", Text: fmt.Sprintf("%s for each group, seed %d",
+		doc.Fact{Name: "trials", Text: fmt.Sprintf(
+			"%s for each group, seed %d; the groups share their random numbers",
 			doc.Int(first.Simulation.Study.Trials), first.Simulation.Study.Seed)},
 	)
 	t := d.Table(refitCaption(first), slices.Concat([]string{"group"}, refitHeaders)...)
@@ -209,8 +223,16 @@ func groupSimulations(d *doc.Document, groups []result.GroupFit) {
 		}
 	}
 	t.Remark(refitRemark(first))
+	if slices.ContainsFunc(groups, isUnsettled) {
+		t.Remark("Where a few trials dominate, go by the medians, which JSON and CSV hold.")
+	}
 	d.Finding(groupCoverageFinding(groups))
-	d.Finding(assumptionFinding(sharedPart(groups)))
+	assumed := assumptionFinding(sharedPart(groups))
+	if doubtful := query.Where(groups, isContradicted); len(doubtful) > 0 {
+		assumed += " But in " + phrase.Names(query.Distinct(doubtful, groupName)) +
+			" the residuals contradict that, so these figures may not hold there."
+	}
+	d.Finding(assumed)
 }
 
 // groupCoverageFinding weighs all the figures together, since the more there are, the further one may stray.
