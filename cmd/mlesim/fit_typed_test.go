@@ -184,6 +184,7 @@ func TestAFitSaysWhatIsWrongWithIt(t *testing.T) {
 func TestAFitThatCannotBeMadeSaysWhy(t *testing.T) {
 	years := tableFile(t, "x,y\n2014,3\n2015,4.1\n2016,5.4\n2017,7.5\n2018,9.9\n")
 	separated := tableFile(t, "x,y\n1,0\n2,0\n3,1\n4,1\n")
+	logged := tableFile(t, "x y\n2024-01-30 10:00 1\n2024-01-31 11:00 2\n2024-02-01 10:00 3\n")
 	dated := tableFile(t, "x,y\n2020-03-01,3\n2020-03-05,4\n2020-03-09,6\n2020-03-20,7\n")
 	for _, c := range []struct {
 		path, flags string
@@ -207,6 +208,7 @@ func TestAFitThatCannotBeMadeSaysWhy(t *testing.T) {
 		{decayFile, "--model|y ~ a*t|--estimator|t|--weight-col|w", exitUsage, "are for least squares"},
 		{decayFile, "--model|w ~ poisson(m)|--sigma-col|sd", exitUsage, "not for a law"},
 		{decayFile, "--model|w ~ a*t|--y-col|sd", exitUsage, "another column"},
+		{logged, "--degree|1", exitUsage, "line 2 has 3 cells.*join a date to its time"},
 		{dated, "--where|x < 2020-03-10", exitUsage, "2020-03-10 for arithmetic.*days since 2020-03-01"},
 		{dated, "--model|y ~ a + b*(x - 2020/3/5)", exitUsage, "--model would take 2020/3/5"},
 		{dated, "--where|x < 2020-03-10 14:00", exitUsage, "a date in days"},

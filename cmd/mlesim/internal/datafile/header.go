@@ -171,7 +171,7 @@ func (l *layout) hasRowNames(header sampled, rows []sampled) bool {
 	var quoted, counted, words int // rows whose first cell is so
 	lastUsed := false
 	for i, r := range rows {
-		if len(r.cells) != len(header.cells)+1 || seen[r.cells[0]] {
+		if len(r.cells) != len(header.cells)+1 || seen[r.cells[0]] || l.separator == spaces && hasSplitTime(r.cells) {
 			return false
 		}
 		seen[r.cells[0]] = true

@@ -248,6 +248,8 @@ func (s *scan) checkWidth(r *record) error {
 		fix = "complete it"
 	case n > s.width && s.separator == ',':
 		fix = "if numbers have decimal commas, separate the cells with semicolons; put text with commas in quotes"
+	case n > s.width && s.separator == spaces && hasSplitTime(r.cells):
+		fix = "join a date to its time with a T, as in 2024-03-31T14:05"
 	case n > s.width:
 		fix = "give every column a name, and put text that holds the separator in quotes"
 	}

@@ -23,6 +23,16 @@ func isTime(cell string) bool {
 	return form != clock.None
 }
 
+// hasSplitTime reports whether a date and its time of day stand in two cells.
+func hasSplitTime(cells []string) bool {
+	for j := 1; j < len(cells); j++ {
+		if isTime(cells[j]) && isTime(cells[j-1]+" "+cells[j]) {
+			return true
+		}
+	}
+	return false
+}
+
 // timedColumns marks those that hold more times or dates than words. A date
 // with the year last counts, so that its refusal is the one that a user sees.
 func timedColumns(rows []sampled, width int) []bool {
