@@ -48,7 +48,9 @@ func (e Estimator) Names() []string {
 }
 
 // BuiltIn reports whether e stands for a built-in estimator.
-func (e Estimator) BuiltIn() bool { return e.New == nil && e.NewMethod == nil && !e.takesBatches() }
+func (e Estimator) BuiltIn() bool {
+	return e.New == nil && e.NewMethod == nil && e.program == nil && !e.takesBatches()
+}
 
 // check refuses an estimator that cannot take part in the resolved simulation.
 func (e Estimator) check(s *Simulation, estimands []trial.Estimand) error {

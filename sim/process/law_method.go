@@ -23,7 +23,7 @@ const (
 
 // substitutes says what can be fitted in place of each law that has no likelihood.
 var substitutes = map[string]string{
-	"uniform": "its mean, as in y ~ (lo + hi)/2, which is the method of moments",
+	"uniform": "its mean, as in y ~ theta/2 for uniform(0, theta), which is the method of moments",
 	"chisq":   "the same law, written gamma(df/2, 0.5)",
 	"t":       "a mean, as in y ~ a + b*x, which the estimator t fits under t noise",
 	"laplace": "its location, as in y ~ a + b*x, for which the estimator laplace is maximum likelihood",

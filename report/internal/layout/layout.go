@@ -17,6 +17,7 @@ import (
 	"github.com/mlesim/mlesim/report/internal/layout/compare"
 	"github.com/mlesim/mlesim/report/internal/layout/fit"
 	"github.com/mlesim/mlesim/report/internal/layout/general"
+	"github.com/mlesim/mlesim/report/internal/layout/phrase"
 	"github.com/mlesim/mlesim/report/internal/layout/query"
 	"github.com/mlesim/mlesim/report/internal/layout/run"
 	"github.com/mlesim/mlesim/report/internal/layout/sequence"
@@ -63,6 +64,7 @@ func Document(r *result.Result) *doc.Document {
 		cell.RowTable(d, r.Rows)
 	}
 	cell.AnswerTable(d, r.Rows)
+	d.Reason = phrase.Join("; ", d.Reason, check.UntestedAnswers(r))
 	return d
 }
 

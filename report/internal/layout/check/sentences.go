@@ -26,6 +26,20 @@ func VerdictReason(r *result.Result) string {
 	return fmt.Sprintf("%s, %s by an approximate test", reason, doc.Int(approximate))
 }
 
+// UntestedAnswers keeps a pass from seeming to cover the known answers that got no verdict.
+func UntestedAnswers(r *result.Result) string {
+	untested := 0
+	for i := range r.Rows {
+		untested += len(query.Where(r.Rows[i].OnAnswers(), hasNoVerdict))
+	}
+	if untested == 0 || r.Verdict != result.Pass {
+		return ""
+	}
+	return phrase.Count(untested, "known answer") + " could not be tested"
+}
+
+func hasNoVerdict(r result.Row) bool { return r.Verdict == result.None }
+
 func isApproximate(c Check) bool { return c.Reason == result.ReasonApproximateTest }
 
 // standard names what the checks behind the verdict hold their figures to.

@@ -40,7 +40,7 @@ func (s *study) charts(d *doc.Document) {
 	grid := plots.Grid{Inks: plots.InksOf(s.Rows), Factors: s.factors()}
 	estimators := query.Distinct(s.Rows, query.Estimator)
 	plotted := estimators[:min(len(estimators), maxSeries)]
-	subjects := slices.Concat(s.targets, s.own)
+	subjects := s.subjects()
 	marks := 0
 	for i, all := range subjects {
 		if marks > pageMarks {
@@ -58,6 +58,9 @@ func (s *study) charts(d *doc.Document) {
 			}
 		}
 		for _, c := range append(charts, s.zipCharts(ls)...) {
+			if ls.any(line.hasFailures) {
+				c.Caption += " Where fits failed, the other figures describe only the rest."
+			}
 			if len(ls) < len(all) {
 				c.Caption += fmt.Sprintf(" Only the first %d estimators are drawn.", maxSeries)
 			}
@@ -65,6 +68,17 @@ func (s *study) charts(d *doc.Document) {
 			marks += c.Marks() + frameMarks*len(c.Panels)
 		}
 	}
+}
+
+// subjects returns what is plotted, starting with what the study is likeliest to be about:
+// the user's own measures, and the targets whose truth differs between scenarios.
+func (s *study) subjects() []lines {
+	isConstant := func(ls lines) bool {
+		_, shared := ls.sharedTruth()
+		return shared
+	}
+	varying := slices.DeleteFunc(slices.Clone(s.targets), isConstant)
+	return slices.Concat(s.own, varying, query.Where(s.targets, isConstant))
 }
 
 // factors returns the settings to plot against. An n that is a formula is the first to go.
