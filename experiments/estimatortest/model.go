@@ -95,9 +95,12 @@ func (s *modelSession) prepare() error {
 	}
 	s.study = experiments.Study{
 		Trials: s.Trials, Seed: s.Seed, Alpha: s.Alpha, Level: s.Level, Process: s.Process,
-		Estimators: []sim.Estimator{{Name: s.Expect}},
+		Estimators: []sim.Estimator{{Name: standard.MLE}},
 	}
 	if _, err := simulation.NewPlan(&s.study, simulation.Options{Warn: s.warn}); err != nil {
+		return err
+	}
+	if err := s.checkLaw(); err != nil {
 		return err
 	}
 	s.study.Estimators = []sim.Estimator{{Name: rowName}}
@@ -115,6 +118,21 @@ func (s *modelSession) prepare() error {
 	}
 	variance := s.cases[0].source().NoiseVariance()
 	s.standard = anymodel.Standard{Expect: s.Expect, Digits: s.MinDigits, NoiseVariance: variance}
+	return nil
+}
+
+// checkLaw refuses, for a model that is a law, what suits only a mean.
+func (s *modelSession) checkLaw() error {
+	fitted, _ := s.study.Sources[0].Source.(*process.Source).FittedModel()
+	switch {
+	case fitted.Law == "":
+	case s.Expect == standard.Unbiased:
+		return fmt.Errorf("the model %q is a law, and unbiased is for a mean: expect mle, "+
+			"or give the model as a mean, as in y ~ a + b*x", fitted.Model)
+	case s.estimator.New != nil:
+		return fmt.Errorf("the model %q is a law, and a func of fit.Data fits only a mean: use CheckMethod",
+			fitted.Model)
+	}
 	return nil
 }
 

@@ -128,6 +128,35 @@ func TestErrorsFromAnEstimatedSDWhereItIsKnown(t *testing.T) {
 	wantError(t, b.CheckMethod(mean), "")
 }
 
+func TestUnbiasedAsksForItsErrorsOfAMean(t *testing.T) {
+	dividingBy := func(divisor float64) method {
+		return method{[]string{"m"}, func(d trial.Data, out []trial.Estimate) error {
+			m, variance := stat.MeanVariance(d.Column("y"), nil)
+			out[0] = trial.Point(m).WithSE(math.Sqrt(8*variance/divisor/9), 8)
+			return nil
+		}}
+	}
+	b := lines("y ~ m", "9", "m", "1")
+	wantError(t, b.CheckMethod(dividingBy(9)), "")
+	b.Expect = "unbiased"
+	wantError(t, b.CheckMethod(dividingBy(8)), "")
+	wantError(t, b.CheckMethod(dividingBy(9)), "come from RSS/n; expected RSS/(n−p)")
+}
+
+func TestAFactorIsNoOtherParameter(t *testing.T) {
+	times := func(factor float64) method {
+		return method{[]string{"m", "s"}, func(d trial.Data, out []trial.Estimate) error {
+			m, sd := stat.MeanStdDev(d.Column("y"), nil)
+			out[0], out[1] = trial.Point(m), trial.Point(factor*sd)
+			return nil
+		}}
+	}
+	b := lines("y ~ normal(m, s)", "9", "m", "1", "s", "2")
+	wantError(t, b.CheckMethod(times(1)), "likelihood: your s is the maximum's times √(n/(n−1)).")
+	wantError(t, b.CheckMethod(times(3)), "your s is the maximum's times 3.182.") // 3·√(9/8)
+	wantError(t, b.Check(from(mle)), "use CheckMethod")
+}
+
 func TestDataWithoutAFitAreNotSent(t *testing.T) {
 	b := lines("x ~ uniform(-2, 2); y ~ bernoulli(logistic(a + b*x))", "12", "a", "0", "b", "2")
 	r, err := b.Run(t.Context(), sim.Estimator{Name: "mle"})
@@ -155,10 +184,10 @@ func TestAMethodMustLeaveItsData(t *testing.T) {
 
 func TestMistakesWithAModel(t *testing.T) {
 	for want, change := range map[string]func(*battery){
-		"expect mle":       func(b *battery) { b.Expect = "laplace" },
-		"fits only a mean": func(b *battery) { b.Expect = "unbiased" },
-		"leave out":        func(b *battery) { b.Weights = true },
-		"no data set":      func(b *battery) { b.Process.Data, b.Process.Model = "y = -i*r", "y ~ exponential(r)" },
+		"expect mle":                func(b *battery) { b.Expect = "laplace" },
+		"is for a mean: expect mle": func(b *battery) { b.Expect = "unbiased" },
+		"leave out":                 func(b *battery) { b.Weights = true },
+		"no data set":               func(b *battery) { b.Process.Data, b.Process.Model = "y = -i*r", "y ~ exponential(r)" },
 	} {
 		b := lines("y ~ exponential(r)", "9", "r", "2")
 		change(&b)

@@ -82,6 +82,16 @@ func TestHabitsOfRealLibraries(t *testing.T) {
 		"nine digits of three": {battery: battery{MinDigits: 3}, f: from(func(o ols) fit.Estimate {
 			return o.reply((o.rss + 1e-18*floats.Dot(o.Y, o.Y)) / (o.n - o.p))
 		})},
+		"df from the trace of the hat matrix": {f: from(func(o ols) fit.Estimate {
+			e := unbiased(o)
+			e.DF += 1e-13 * math.Sin(o.Y[0])
+			return e
+		})},
+		"df of a smoother": {f: from(func(o ols) fit.Estimate {
+			e := unbiased(o)
+			e.DF += 0.002
+			return e
+		}), finding: "your df is wrong"},
 		"six digits of eight": {battery: battery{Degrees: []int{1}}, f: jittered(6),
 			finding: "as when an iteration stops early"},
 		"errors far too large": {battery: battery{Expect: "valid", Trials: 1000, Scenarios: line},
@@ -115,6 +125,16 @@ func TestOnlyWhenIsExact(t *testing.T) {
 		d.X = apply(d.X, math.Abs)
 		return from(mle)(d)
 	})
+	if err == nil || strings.Contains(err.Error(), "only when") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Errors 3% too large are let off on ill-conditioned data, and are no less wrong there.
+func TestLeniencyIsNoCondition(t *testing.T) {
+	err := battery{Expect: "unbiased", Trials: 10}.Check(withSE(func(o ols, j int) float64 {
+		return (1.03 + 0.01*math.Sin(o.Y[0])) * unbiased(o).SE[j]
+	}))
 	if err == nil || strings.Contains(err.Error(), "only when") {
 		t.Errorf("got %v", err)
 	}

@@ -80,6 +80,16 @@ func weightBugs() []wideBug {
 			"as counts"},
 		{"counts rows of 0", withWeights, counting("", func(o wls) float64 { return float64(len(o.Y)) }),
 			"counts the rows of weight 0 in n; such a row does not count. Seen in"},
+		{"counts rows of 0 in df", withWeights, finishing("", func(o wls, r *reply) {
+			*r = reply{W: r.W, DF: float64(len(o.Y)) - o.p}
+		}), "your df counts the rows of weight 0"},
+		{"counts clusters of 0", battery{Expect: "unbiased", Weights: true, SEType: "cluster"},
+			regression(byQR, func(o wls) reply {
+				g := wls{cluster: o.Cluster}.clusters()
+				return o.reply(o.rss/(o.n-o.p), g-1, o.sandwich(func(int, float64) float64 {
+					return g / (g - 1) * (o.n - 1) / (o.n - o.p)
+				}))
+			}), "counts the clusters whose weights are all 0"},
 		{"sums plain residuals", withWeights, regression(byQR, func(o wls) reply {
 			o.rss = floats.Dot(o.residuals, floats.DivTo(slices.Clone(o.weights), o.residuals, o.weights))
 			return o.of("")

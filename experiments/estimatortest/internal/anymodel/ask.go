@@ -124,10 +124,11 @@ func ReplyLine(fits []external.Fit) string {
 
 // Expected returns the fits that would have been right, with the parts that the reply has.
 func (s Standard) Expected(t *Trial) (fits []external.Fit) {
+	factor, _ := s.errorFactors(t)
 	for j, name := range t.Model.Parameters {
 		e := trial.Point(t.Theta[j])
 		if se, df := t.Got[j].SE(); !math.IsNaN(se) {
-			e = e.WithSE(t.SE[j], df)
+			e = e.WithSE(factor*t.SE[j], df)
 		}
 		if t.Wrong[standard.PValue] {
 			e = t.Got[j].WithP(PValue(t.Got[j]))

@@ -25,6 +25,9 @@ func (s Standard) Explain(part standard.Part, wrong []*Trial) string {
 	case standard.Beta:
 		return "your " + s.NoiseVariance + " is wrong: " + first.Miss[part]
 	case standard.SE:
+		if s.Expect == standard.Unbiased && mostly(wrong, (*Trial).hasErrorsOfTheMLE) {
+			return "your standard errors come from RSS/n; expected RSS/(n−p)"
+		}
 		if first.Model.Law == "normal" && mostly(wrong, (*Trial).hasErrorsInProportion) {
 			return "your standard errors have the right proportions but the wrong size: " + first.Miss[part] +
 				". If your fit estimates an SD that the model takes as known, give the mean alone as the model"
@@ -91,6 +94,15 @@ func (t *Trial) hasErrorsInProportion() bool {
 	return slices.Max(ratios) <= (1+errorShare)*slices.Min(ratios)
 }
 
+// hasErrorsOfTheMLE reports whether the reply's standard errors lack the factor √(n/(n−p)).
+func (t *Trial) hasErrorsOfTheMLE() bool {
+	_, factor := Standard{}.errorFactors(t)
+	return all(standard.Indices(len(t.SE)), func(j int) bool {
+		se, _ := t.Got[j].SE()
+		return reproduces(se, t.SE[j], factor*t.SE[j])
+	})
+}
+
 func (t *Trial) isFirth() bool {
 	firth, _, err := t.fit(t.Theta, true)
 	return err == nil && t.apart(t.Values(), firth) < 0.01*t.apart(t.Values(), t.Theta)
@@ -127,9 +139,11 @@ var forms = []struct {
 	{"1 − %s", func(v float64) float64 { return 1 - v }},
 }
 
-// otherParameters looks for the right fit in another parametrisation. Every parameter must be accounted for.
+// otherParameters looks for the right fit in another parametrisation, or with a factor in
+// some parameters. Every parameter must be accounted for.
 func (s Standard) otherParameters(wrong []*Trial) string {
 	var found []string
+	opening := "your fit is not the maximum of the likelihood: "
 	for j, name := range wrong[0].Model.Parameters {
 		isRight := func(t *Trial) bool {
 			return math.Abs(t.Got[j].Value()-t.Theta[j]) <= math.Sqrt(2*s.Tolerance())*t.SE[j]
@@ -137,32 +151,57 @@ func (s Standard) otherParameters(wrong []*Trial) string {
 		if mostly(wrong, isRight) {
 			continue
 		}
-		form := formOf(wrong, j)
-		if form == "" {
+		if form := formOf(wrong, j); form != "" {
+			opening = "your fit is in other parameters: "
+			found = append(found, "your "+name+" is the model's "+form)
+		} else if factor := factorOf(wrong, j); factor != "" {
+			found = append(found, "your "+name+" is the maximum's times "+factor)
+		} else {
 			return ""
 		}
-		found = append(found, "your "+name+" is the model's "+form)
 	}
 	if len(found) == 0 {
 		return ""
 	}
-	return "your fit is in other parameters: " + strings.Join(found, ", and ")
+	return opening + strings.Join(found, ", and ")
+}
+
+// predicts reports whether a rule gives the reply's parameter j.
+func predicts(wrong []*Trial, j int, rule func(*Trial) float64) bool {
+	return mostly(wrong, func(t *Trial) bool {
+		// The prediction must also follow the parameter from trial to trial.
+		got, predicted := t.Got[j].Value(), rule(t)
+		return reproduces(got, predicted, t.Theta[j]) && math.Abs(got-predicted) <= 1e-3*math.Abs(got)
+	})
 }
 
 // formOf returns the reply's parameter j as a formula in the right ones, or "".
 func formOf(wrong []*Trial, j int) string {
-	is := func(predict func(*Trial) float64) bool {
-		return mostly(wrong, func(t *Trial) bool {
-			// The prediction must also follow the parameter from trial to trial.
-			got, predicted := t.Got[j].Value(), predict(t)
-			return reproduces(got, predicted, t.Theta[j]) && math.Abs(got-predicted) <= 1e-3*math.Abs(got)
-		})
-	}
 	names := wrong[0].Model.Parameters
 	for _, k := range append([]int{j}, standard.Indices(len(names))...) {
 		for _, form := range forms {
-			if is(func(t *Trial) float64 { return form.of(t.Theta[k]) }) {
+			if predicts(wrong, j, func(t *Trial) float64 { return form.of(t.Theta[k]) }) {
 				return fmt.Sprintf(form.format, names[k])
+			}
+		}
+	}
+	return ""
+}
+
+// corrections are what an SD, a variance and a rate are multiplied by when a divisor m stands for n.
+var corrections = []struct {
+	format string
+	power  float64 // of n/m
+}{{"√(n/%s)", 0.5}, {"n/%s", 1}, {"%s/n", -1}}
+
+// factorOf returns what the reply's parameter j is the right one times, or "".
+func factorOf(wrong []*Trial, j int) string {
+	for less := 1; less <= len(wrong[0].Theta); less++ {
+		for _, c := range corrections {
+			if predicts(wrong, j, func(t *Trial) float64 {
+				return t.Theta[j] * math.Pow(float64(t.N())/float64(t.N()-less), c.power)
+			}) {
+				return fmt.Sprintf(c.format, fmt.Sprintf("(n−%d)", less))
 			}
 		}
 	}
@@ -170,8 +209,8 @@ func formOf(wrong []*Trial, j int) string {
 	slices.Sort(ratios)
 	factor := ratios[len(ratios)/2]
 	isStuck := mostly(wrong, func(t *Trial) bool { return t.Got[j].Value() == wrong[0].Got[j].Value() })
-	if !isStuck && is(func(t *Trial) float64 { return factor * t.Theta[j] }) {
-		return fmt.Sprintf("%s times %.4g", names[j], factor)
+	if !isStuck && predicts(wrong, j, func(t *Trial) float64 { return factor * t.Theta[j] }) {
+		return fmt.Sprintf("%.4g", factor)
 	}
 	return ""
 }

@@ -126,12 +126,21 @@ func (s Standard) judgeBeta(t *Trial) {
 	}
 }
 
-// judgeErrors accepts whatever lies between the errors from the expected and the
-// observed information, with or without the factor √(n/(n−p)).
+// errorFactors returns the least and the most by which the errors from the information may be
+// multiplied. Beside the MLE the factor √(n/(n−p)) is in wide use, and unbiased asks for it.
+func (s Standard) errorFactors(t *Trial) (least, most float64) {
+	factor := math.Sqrt(float64(t.N()) / float64(max(t.N()-len(t.Theta), 1)))
+	if s.Expect == standard.Unbiased {
+		return factor, factor
+	}
+	return 1, factor
+}
+
+// judgeErrors accepts whatever lies between the errors from the expected and the observed information.
 func (s Standard) judgeErrors(t *Trial) {
 	share := errorShare + math.Sqrt(s.Tolerance())/3
-	factor := math.Sqrt(float64(t.N()) / float64(max(t.N()-len(t.Theta), 1)))
-	within := func(se, a, b float64) bool { return se >= min(a, b)*(1-share) && se <= max(a, b)*factor*(1+share) }
+	least, most := s.errorFactors(t)
+	within := func(se, a, b float64) bool { return se >= min(a, b)*least*(1-share) && se <= max(a, b)*most*(1+share) }
 	var observed []float64
 	for j, e := range t.Got {
 		se, _ := e.SE()
@@ -147,7 +156,7 @@ func (s Standard) judgeErrors(t *Trial) {
 		}
 		if observed != nil && !within(se, t.SE[j], observed[j]) {
 			t.miss(standard.SE, "that of %s is %.4g, where the expected information gives %.4g and the observed %.4g",
-				t.Model.Parameters[j], se, t.SE[j], observed[j])
+				t.Model.Parameters[j], se, least*t.SE[j], least*observed[j])
 		}
 	}
 }

@@ -78,8 +78,11 @@ func (q inquiry) hypotheses() (list []hypothesis) {
 	}
 	// A miscount of the rows can look like a formula in n.
 	if first.Weights != nil && !is(standard.PValue) {
-		list = slices.Insert(list, 0, hypothesis{test: otherWeights, cause: weighting},
-			hypothesis{test: otherRowCount, cause: weighting})
+		miscounts := []hypothesis{{test: otherWeights, cause: weighting}, {test: otherRowCount, cause: weighting}}
+		if is(standard.DF) {
+			slices.Reverse(miscounts) // df shows what was counted, and nothing of how it was weighted
+		}
+		list = append(miscounts, list...)
 	}
 	add(!is(standard.DF), lostPrecision, singlePrecision, rounded)
 	add(is(standard.W, standard.SE, standard.PValue), noCause, reordered)

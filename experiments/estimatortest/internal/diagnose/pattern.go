@@ -55,7 +55,12 @@ var gauges = [...]struct {
 
 // A Pattern learns what sets the wrong trials apart from the right ones. The
 // zero value is ready to use.
-type Pattern struct{ right, wrong group }
+type Pattern struct {
+	right, wrong group
+	// surelyRight counts the right trials that were held to the full tolerance.
+	// The others may only have been let off, so they alone show no pattern.
+	surelyRight int
+}
 
 type group struct {
 	trials    int
@@ -70,6 +75,8 @@ func (p *Pattern) Add(t *standard.Trial, part standard.Part) {
 		g = &p.wrong
 	} else if t.NoiseFree && part > standard.W && part != standard.DF {
 		return // without noise every variance is 0, by any formula
+	} else if !t.Lenient {
+		p.surelyRight++
 	}
 	for i, trait := range traits {
 		if trait.of(t) {
@@ -90,7 +97,7 @@ func (p *Pattern) Add(t *standard.Trial, part standard.Part) {
 // The battery cannot tell such conditions apart, so it gives them all.
 func (p *Pattern) When() string {
 	right, wrong := &p.right, &p.wrong
-	if right.trials < 10 || wrong.trials < 2 || wrong.trials < 3 && right.trials < 500 {
+	if p.surelyRight < 10 || wrong.trials < 2 || wrong.trials < 3 && right.trials < 500 {
 		return ""
 	}
 	var conditions []string

@@ -76,6 +76,8 @@ func (q inquiry) owner() string {
 		return "your fit"
 	case standard.Beta:
 		return "your β"
+	case standard.DF:
+		return "your df"
 	}
 	return "the fit behind your " + q.part.String()
 }
@@ -89,6 +91,9 @@ func otherRowCount(q inquiry) string {
 		text string
 		n    func(*trial) float64
 	}{
+		// With the right n, only the number of clusters is left to differ.
+		{"counts the clusters whose weights are all 0; such a cluster does not count",
+			func(t *trial) float64 { return float64(t.N()) }},
 		{"counts the rows of weight 0 in n; such a row does not count",
 			func(t *trial) float64 { return float64(len(t.Asked.Y)) }},
 		{"takes the weights as counts of rows, so that n is their sum" + weightMeaning,

@@ -18,6 +18,14 @@ func (s *Standard) judgePredicted(t *Trial) {
 	}
 }
 
+// roundDF takes the rounding error out of a df that was computed, as n less the trace of the hat matrix is.
+func (t *Trial) roundDF() {
+	whole := math.Round(t.Got.DF)
+	if math.Abs(t.Got.DF-whole) <= min(t.errorPrecision*float64(t.N()), 0.01) {
+		t.Got.DF = whole
+	}
+}
+
 // judgeErrors judges the standard errors, and the limits that rest on them.
 func (s *Standard) judgeErrors(t *Trial) {
 	for _, part := range []Part{SE, DF, Interval, PredictedSE, Prediction} {

@@ -150,10 +150,11 @@ func (s *Standard) Judge(r Request, got Reply, failure error) (*Trial, error) {
 		s.judgeLeastSquares(t)
 	}
 	s.judgePredicted(t)
+	s.judgePValues(t) // by the df as it was sent
+	t.roundDF()
 	if t.N() > t.P() && t.Want.SE != nil {
 		s.judgeErrors(t)
 	}
-	s.judgePValues(t)
 	return t, nil
 }
 

@@ -39,7 +39,7 @@ func Page(d *doc.Document, r *result.Result) {
 	d.Chart(caseChart(t))
 	d.Chart(statisticsChart(r))
 	checkTable(d, t)
-	caseTables(d, t)
+	caseTables(d, r)
 	failsEarlier := func(c result.TestCheck) bool { return c.Layer < 3 && c.Verdict == result.Fail }
 	if !slices.ContainsFunc(t.Checks, failsEarlier) {
 		failedStatisticsTable(d, r)
@@ -139,7 +139,8 @@ func checkTable(d *doc.Document, t *result.TestReport) {
 
 // caseTables lists the cases that tell something: the failed ones if they
 // are few, and the ill-conditioned ones.
-func caseTables(d *doc.Document, t *result.TestReport) {
+func caseTables(d *doc.Document, r *result.Result) {
+	t := r.Test
 	var failed, ill []result.TestCase
 	for _, c := range t.Cases {
 		if c.Verdict == result.Fail {
@@ -160,7 +161,11 @@ func caseTables(d *doc.Document, t *result.TestReport) {
 				phrase.Count(c.Requests, "fit")))
 		}
 		condition := strings.NewReplacer("+0", "", "+", "").Replace(fmt.Sprintf("%.1e", c.Condition))
-		table.Row(doc.Text(c.Name), doc.Text(condition), digits, doc.Verdict(c.Verdict))
+		verdict := doc.Verdict(c.Verdict)
+		if c.Wrong > 0 && hasRightW(r, c) {
+			verdict = verdict.Note("The digits are of w, which passes. Another part of the reply is wrong.")
+		}
+		table.Row(doc.Text(c.Name), doc.Text(condition), digits, verdict)
 	}
 	if len(failed) > maxLines || len(failed) == len(t.Cases) || t.Expect == "valid" {
 		return
@@ -169,6 +174,13 @@ func caseTables(d *doc.Document, t *result.TestReport) {
 	for _, c := range failed {
 		table.Row(doc.Text(c.Name), doc.Int(c.Requests), doc.Int(c.Wrong), doc.Int(c.Failed), digitsCell(c))
 	}
+}
+
+func hasRightW(r *result.Result, c result.TestCase) bool {
+	return slices.ContainsFunc(r.Rows, func(row result.Row) bool {
+		return row.Measure == result.Mismatches && row.Target == "w" && row.Verdict == result.Pass &&
+			slices.Equal(row.Scenario, c.Scenario)
+	})
 }
 
 // digitsCell rounds down, so that a near miss does not read as enough.
