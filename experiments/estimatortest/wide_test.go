@@ -258,6 +258,18 @@ func TestCorrectSolversPassEverySuite(t *testing.T) {
 	}
 }
 
+// The exact test rejects 5% of the time, where that from the MLE's own errors rejects about twice as often.
+func TestTheExactTestPassesBesideTheMLE(t *testing.T) {
+	err := battery{Expect: "mle", Matrix: true, Trials: 2000}.CheckRegression(regression(byQR, func(o wls) reply {
+		r := o.reply(o.rss/o.n, o.n-o.p, o.classical(o.rss/o.n))
+		r.PValues = o.of("").PValues
+		return r
+	}))
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBuiltInEstimatorsPassOnAMatrix(t *testing.T) {
 	for name, b := range map[string]battery{
 		"hc2":       {Expect: "unbiased", SEType: "hc2", Weights: true, Predict: true},

@@ -108,6 +108,9 @@ func (b *Book) addSize(t *standard.Trial) {
 	if t.Got.DF != 0 {
 		form.DF = t.Want.DF
 	}
+	if t.ExactTest {
+		form.Divisor = float64(t.N() - t.P())
+	}
 	for j, p := range t.Got.PValues {
 		if b.truth[j] == 0 {
 			b.enter(sim.Coefficient(j), result.Power, oneIf(p <= 1-t.Data.Level), func() law {

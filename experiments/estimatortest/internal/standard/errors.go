@@ -149,15 +149,21 @@ func (s *Standard) judgePValues(t *Trial) {
 		return
 	}
 	t.Given[PValue] = true
-	t.Want.PValues, t.Wrong[PValue] = s.comparePValues(t, 1)
-	if t.Wrong[PValue] && s.Expect == MLE && s.SEType == "" && t.Got.DF != 0 {
+	want, miss := s.comparePValues(t, 1)
+	if s.Expect == MLE && s.SEType == "" && t.Got.DF != 0 {
 		// The exact test is no fault beside the MLE of β, as the exact limits are none.
-		_, t.Wrong[PValue] = s.comparePValues(t, math.Sqrt(float64(t.N()-t.P())/float64(t.N())))
+		exact, exactMiss := s.comparePValues(t, math.Sqrt(float64(t.N()-t.P())/float64(t.N())))
+		if exactMiss <= 1 && exactMiss < miss {
+			want, miss = exact, exactMiss
+			t.ExactTest = true
+		}
 	}
+	t.Want.PValues, t.Wrong[PValue] = want, miss > 1
 }
 
-// comparePValues returns those of the statistics times a factor, and whether the reply's differ.
-func (s *Standard) comparePValues(t *Trial, factor float64) (want []float64, differ bool) {
+// comparePValues returns those of the statistics times a factor, and the largest
+// error of the reply's, in units of its tolerance.
+func (s *Standard) comparePValues(t *Trial, factor float64) (want []float64, miss float64) {
 	for j, statistic := range t.Statistics() {
 		// The slope of a p-value in the logarithm of its statistic is below 1.
 		tol := 2*s.precision + 1e-12
@@ -166,9 +172,12 @@ func (s *Standard) comparePValues(t *Trial, factor float64) (want []float64, dif
 		}
 		p := dist.PValue(factor*statistic, t.Got.DF)
 		want = append(want, p)
-		differ = differ || math.Abs(t.Got.PValues[j]-p) > tol+quantilePrecision*p
+		// A statistic of 0/0 has no p-value to miss, and max would keep its NaN.
+		if off := math.Abs(t.Got.PValues[j]-p) / (tol + quantilePrecision*p); off > miss {
+			miss = off
+		}
 	}
-	return want, differ
+	return want, miss
 }
 
 // Groups numbers the cluster of each row from 0. Without clusters, each row is one.

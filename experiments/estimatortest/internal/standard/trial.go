@@ -32,6 +32,8 @@ type Trial struct {
 	// Form is that of the reply's interval, or else of the expected one.
 	// PredictionForm is the same for its prediction interval.
 	Form, PredictionForm IntervalForm
+	// ExactTest says that the p-values are those of the exact t test, beside the MLE of β.
+	ExactTest bool
 
 	// RSS is the least sum of squares. Objective is its root, or the like measure
 	// of the best fit under another likelihood. Reached is that of the reply's w.
