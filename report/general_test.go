@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mlesim/mlesim/experiments"
+	"github.com/mlesim/mlesim/experiments/result"
 	"github.com/mlesim/mlesim/report"
 	"github.com/mlesim/mlesim/sim"
 	"github.com/mlesim/mlesim/sim/trial"
@@ -142,6 +143,17 @@ func TestAGeneralStudyShowsTheoryWhereRowsHaveIt(t *testing.T) {
 		"SD ± SE theory SD", "0.70 ± 0.05 0.25", "FAIL [", "mle: SD of β is 0.70 ± 0.05, where 0.25 was expected",
 	}
 	checkScreen(t, r, want, []string{"theory bias", "theory MSE"})
+}
+
+func TestAVastErrorDoesNotRoundTheTheoryToZero(t *testing.T) {
+	r := generalResult(t, 3)
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.Estimator == "mle" && row.Target == "beta" && row.Measure == experiments.SD {
+			row.Value, row.MCSE, row.Reason = 330, 160, result.ReasonUnsettled
+			row.Theory, row.Approximate = 2.25, true
+		}
+	}
+	checkScreen(t, r, []string{"2.25"}, nil)
 }
 
 func TestAGeneralStudyWithoutRowsSaysSo(t *testing.T) {

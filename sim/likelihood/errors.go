@@ -35,6 +35,8 @@ type FitError struct {
 	Parameter string
 	// Firth says that the equation was Firth's.
 	Firth bool
+	// edge says what holds of the law at an Edge, if that is known.
+	edge string
 }
 
 // DoesNotExist reports whether these data have no estimate, so that no other start would help.
@@ -54,6 +56,9 @@ func (e *FitError) Error() string {
 	case Infinite:
 		return fmt.Sprintf("%s: %s runs off to infinity", subject, name)
 	case Edge:
+		if e.edge != "" {
+			return subject + ": the fit runs to the edge where the law's " + e.edge
+		}
 		return subject + ": the fit runs to the edge of what the law's arguments can be"
 	case Unidentified:
 		return fmt.Sprintf("the data do not tell %s from the other parameters: "+
@@ -75,6 +80,8 @@ func (f *Fitter) failure(o search.Outcome, firth bool) *FitError {
 		if f.law.Likelihood.Separates && f.surface.Plain() {
 			e.Cause = Separated
 		}
+	case search.Plateau:
+		e.Cause = Infinite
 	case search.Edge:
 		e.Cause = Edge
 	case search.Singular:
@@ -84,8 +91,10 @@ func (f *Fitter) failure(o search.Outcome, firth bool) *FitError {
 	default:
 		e.Cause = NotConverged
 	}
-	if o.Parameter >= 0 {
-		e.Parameter = f.parameters[o.Parameter]
+	if o.Index >= 0 && e.Cause == Edge {
+		e.edge = f.law.Likelihood.Margins[o.Index].Edge
+	} else if o.Index >= 0 {
+		e.Parameter = f.parameters[o.Index]
 	}
 	if f.failures[e] == nil {
 		f.failures[e] = new(e)

@@ -48,8 +48,9 @@ type Estimate struct {
 	// Covariance is the inverse of the expected information at Theta, row by row,
 	// and SE the root of its diagonal.
 	Covariance, SE []float64
-	// AtBound marks the parameters that a bound holds. Their SE is NaN, and the
-	// covariance, in which they have zeros, takes them as known.
+	// AtBound marks the parameters that a bound holds, or the model's own form, as
+	// sqrt(se^2 + tau^2) can hold tau at 0. Their SE is NaN, and the covariance, in
+	// which they have zeros, takes them as known.
 	AtBound []bool
 }
 
@@ -118,9 +119,10 @@ func (f *Fitter) Fit(d Data, o Options) (Estimate, error) {
 	} else {
 		outcome = f.search.Maximise()
 	}
-	if outcome.Verdict != search.Converged {
+	if !outcome.Found() {
 		return Estimate{}, f.failure(outcome, o.Firth)
 	}
+	f.search.Unmirror()
 	e := Estimate{SE: f.se}
 	e.Theta, e.Covariance, e.AtBound = f.search.Result()
 	for j := range e.SE {

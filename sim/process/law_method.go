@@ -98,7 +98,7 @@ func (m *lawMethod) Estimate(data trial.Data, out []trial.Estimate) error {
 	}
 	for k, r := range m.readers {
 		if r.parameter >= 0 {
-			out[k] = trial.Point(e.Theta[r.parameter]).WithSE(e.SE[r.parameter], 0)
+			out[k] = withAnySE(e.Theta[r.parameter], e.SE[r.parameter])
 		} else {
 			out[k] = m.plugIn(e, r.formula)
 		}
@@ -126,8 +126,13 @@ func (m *lawMethod) plugIn(e likelihood.Estimate, formula *tape.Machine) trial.E
 	for j, slope := range m.gradient {
 		variance = math.FMA(slope, vec.Dot(m.gradient, e.Covariance[j*len(m.gradient):]), variance)
 	}
-	if se := math.Sqrt(variance); finite(se) {
-		return trial.Point(value[0]).WithSE(se, 0)
+	return withAnySE(value[0], math.Sqrt(variance))
+}
+
+// withAnySE gives no standard error to an estimate that has none, such as an sd of 0 between groups.
+func withAnySE(value, se float64) trial.Estimate {
+	if se > 0 && finite(se) {
+		return trial.Point(value).WithSE(se, 0)
 	}
-	return trial.Point(value[0])
+	return trial.Point(value)
 }

@@ -148,7 +148,9 @@ func (f *Fit) residualWarning() string {
 	lacksSE := f.estimate.SE == nil ||
 		!slices.ContainsFunc(f.estimate.SE, func(se float64) bool { return !math.IsNaN(se) })
 	switch {
-	case f.law != nil || f.Data.KnownVariance && f.SE == fit.Classical:
+	case f.law != nil:
+		return f.foldWarning()
+	case f.Data.KnownVariance && f.SE == fit.Classical:
 		return "" // the noise is not estimated from the residuals
 	case f.df == 0:
 		return "There are as many coefficients as observations, " +
@@ -216,6 +218,22 @@ func (f *Fit) boundWarning() string {
 		return text + "The other standard errors take that as known."
 	}
 	return text + "Standard errors, intervals and p-values take no account of bounds, so here they are only a guide."
+}
+
+// foldWarning names the parameters of a law that have no standard error, though no bound holds them.
+func (f *Fit) foldWarning() string {
+	var held []string
+	atBound := f.atBound()
+	for j, se := range f.estimate.SE {
+		if math.IsNaN(se) && (atBound == nil || !atBound[j]) {
+			held = append(held, fmt.Sprintf("%s = %.6g", f.names[j], f.estimate.W[j]))
+		}
+	}
+	if len(held) == 0 {
+		return ""
+	}
+	return "The likelihood is highest at " + listWords(held) + ", where the model has no slope to give a " +
+		"standard error. The other standard errors take that as known."
 }
 
 func (f *Fit) noiseWarning() string {

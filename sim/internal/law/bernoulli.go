@@ -16,7 +16,7 @@ var bernoulli = &Law{
 		Mean:       "p",
 		Variance:   "p*q",
 		Location:   "y",
-		Margins:    []string{"p", "q"},
+		Margins:    []Margin{zero("p"), {"q", "p is 1"}},
 		Separates:  true,
 		Derivatives: Derivatives{
 			Score:       []string{"y/p - (1 - y)/q"},

@@ -22,7 +22,7 @@ var beta = &Law{
 		Mean:       "a/(a + b)",
 		Variance:   "a*b/((a + b)^2*(a + b + 1))",
 		// With larger shapes, the information is singular to rounding.
-		Margins: []string{"a", "b", "1e10 - min(a, b)"},
+		Margins: []Margin{zero("a"), zero("b"), {"1e10 - min(a, b)", "a and b are infinite"}},
 		Derivatives: Derivatives{
 			Score:       []string{"digamma(a + b) - digamma(a) + log(y)", "digamma(a + b) - digamma(b) + log1p(-y)"},
 			Information: []string{"trigamma(a) - c", "-c", "trigamma(b) - c"},

@@ -29,7 +29,7 @@ var binomial = &Law{
 		Mean:       "size*p",
 		Variance:   "size*p*q",
 		Location:   "y/max(size, 1)",
-		Margins:    []string{"p", "q"},
+		Margins:    []Margin{zero("p"), {"q", "p is 1"}},
 		Separates:  true,
 		Derivatives: Derivatives{
 			Score:       []string{"y/p - rest/q"},

@@ -15,7 +15,7 @@ var exponential = &Law{
 		LogDensity: "log(rate) - rate*y",
 		Mean:       "1/rate",
 		Variance:   "1/rate^2",
-		Margins:    []string{"rate"},
+		Margins:    []Margin{zero("rate")},
 		Derivatives: Derivatives{
 			Score:       []string{"1/rate - y"},
 			Information: []string{"1/rate^2"},

@@ -19,7 +19,7 @@ var gamma = &Law{
 		Mean:       "shape/rate",
 		Variance:   "shape/rate^2",
 		// With a larger shape, the information is singular to rounding.
-		Margins: []string{"shape", "rate", "1e10 - shape"},
+		Margins: []Margin{zero("shape"), zero("rate"), {"1e10 - shape", "shape is infinite"}},
 		Derivatives: Derivatives{
 			Score:       []string{"log(rate) - digamma(shape) + log(y)", "shape/rate - y"},
 			Information: []string{"trigamma(shape)", "-1/rate", "shape/rate^2"},

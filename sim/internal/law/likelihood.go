@@ -18,9 +18,7 @@ type Likelihood struct {
 	// Location, if set, has the first argument that is fitted as its mean, so least
 	// squares can find that a start.
 	Location string
-	// Margins are 0 or more wherever the search may go. An estimate that would lie
-	// where one is 0 does not exist.
-	Margins []string
+	Margins  []Margin
 	// Separates says that an infinite estimate is known as separation.
 	Separates bool
 
@@ -34,6 +32,17 @@ type Likelihood struct {
 	// Functions are further ones that the formulas call.
 	Functions []Function
 }
+
+// A Margin is a formula that is 0 or more wherever the search may go. An estimate
+// that would lie where it is 0 does not exist.
+type Margin struct {
+	Formula string
+	// Edge says what holds there, as in "sd is 0".
+	Edge string
+}
+
+// zero is the margin of an argument that cannot be negative.
+func zero(argument string) Margin { return Margin{argument, argument + " is 0"} }
 
 // Derivatives are those of the log density l. A symmetric matrix is listed as
 // (11, 12, 22), or as its one entry.

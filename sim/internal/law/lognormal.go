@@ -19,7 +19,7 @@ var lognormal = &Law{
 		Variance:   "expm1(sdlog^2)*exp(2*meanlog + sdlog^2)",
 		Location:   "log(y)",
 		// A smaller sdlog is the rounding of a perfect fit.
-		Margins: []string{"sdlog", "sdlog^2 - 1e-140 - 1e-28*meanlog^2"},
+		Margins: []Margin{zero("sdlog"), {"sdlog^2 - 1e-140 - 1e-28*meanlog^2", "sdlog is 0"}},
 		Derivatives: Derivatives{
 			Score:       []string{"z/sdlog", "(z^2 - 1)/sdlog"},
 			Observed:    []string{"1/sdlog^2", "z*(2/sdlog^2)", "(3*z^2 - 1)/sdlog^2"},

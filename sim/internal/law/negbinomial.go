@@ -30,7 +30,9 @@ var negbinomial = &Law{
 		Variance:   "mean + mean^2/size",
 		Location:   "y",
 		// With a larger size the law is Poisson's to rounding, which would fake a maximum.
-		Margins: []string{"mean", "size", "1e6*(mean + 1) - size"},
+		Margins: []Margin{
+			zero("mean"), zero("size"), {"1e6*(mean + 1) - size", "size is infinite, which makes it a poisson"},
+		},
 		Derivatives: Derivatives{
 			Score: []string{"(y/mean - 1)*size/S", "rise1(size, y) - log1p(mean/size) + (mean - y)/S"},
 			Observed: []string{

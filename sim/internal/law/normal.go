@@ -18,7 +18,7 @@ var normal = &Law{
 		Variance:   "sd^2",
 		Location:   "y",
 		// A smaller sd is the rounding of a perfect fit.
-		Margins: []string{"sd", "sd^2 - 1e-140 - 1e-28*mean^2"},
+		Margins: []Margin{zero("sd"), {"sd^2 - 1e-140 - 1e-28*mean^2", "sd is 0"}},
 		Derivatives: Derivatives{
 			Score:       []string{"z/sd", "(z^2 - 1)/sd"},
 			Observed:    []string{"1/sd^2", "z*(2/sd^2)", "(3*z^2 - 1)/sd^2"},

@@ -13,12 +13,12 @@ var poisson = &Law{
 	Name:      "poisson",
 	Arguments: []Argument{{"mean", meanCount}},
 	draw: func(s *Sampler, v []float64, args [][]float64) {
-		zero := s.spare[:len(v)]
-		vec.Scale(zero, -1, args[0])
-		vec.Exp(zero, zero)
+		none := s.spare[:len(v)]
+		vec.Scale(none, -1, args[0])
+		vec.Exp(none, none)
 		for i, mean := range args[0] {
 			if mean < largeMean {
-				v[i] = invertPoisson(v[i], mean, zero[i])
+				v[i] = invertPoisson(v[i], mean, none[i])
 			} else {
 				v[i] = drawPoisson(mean, s.sourceOf(v[i]))
 			}
@@ -30,7 +30,7 @@ var poisson = &Law{
 		Mean:       "mean",
 		Variance:   "mean",
 		Location:   "y",
-		Margins:    []string{"mean"},
+		Margins:    []Margin{zero("mean")},
 		Derivatives: Derivatives{
 			Score:       []string{"y/mean - 1"},
 			Observed:    []string{"y/mean/mean"},

@@ -23,7 +23,7 @@ D = 4*C + g^3 + 3*g*(pi^2/6 - 1) - 2*1.2020569031595943`,
 		LogDensity: "log(shape) - log(y) + w - z",
 		Mean:       "scale*exp(lgamma(1 + 1/shape))",
 		Variance:   "scale^2*(exp(lgamma(1 + 2/shape)) - exp(2*lgamma(1 + 1/shape)))",
-		Margins:    []string{"shape", "scale", "1e10 - shape"},
+		Margins:    []Margin{zero("shape"), zero("scale"), {"1e10 - shape", "shape is infinite"}},
 		Derivatives: Derivatives{
 			Score:       []string{"(1 - w*(z - 1))/shape", "(z - 1)*(shape/scale)"},
 			Observed:    []string{"(1 + w^2*z)/shape^2", "-(z - 1 + w*z)/scale", "(z - 1 + shape*z)*(shape/scale^2)"},

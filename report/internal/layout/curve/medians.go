@@ -24,9 +24,8 @@ var medianMeasures = []result.Measure{result.MedianBias, result.MedianAbsError}
 // Medians is [query.Medians], with the rows about w given once for each fit.
 func Medians(rows []result.Row) []result.Row { return OneForEachFit(query.Medians(rows)) }
 
-// MedianTable adds the medians of the targets that have an unsettled figure.
-func MedianTable(d *doc.Document, rows []result.Row) {
-	medians := Medians(rows)
+// MedianTable adds the medians, which are those of the rows' targets that have an unsettled figure.
+func MedianTable(d *doc.Document, rows, medians []result.Row) {
 	if len(medians) == 0 {
 		return
 	}

@@ -30,7 +30,11 @@ func simulation(d *doc.Document, c *result.CurveFit) {
 	}
 	d.Facts(drawn, doc.Fact{Name: "assumed", Text: assumedText(c)}, doc.Fact{Name: "trials", Text: phrase.Trials(s)})
 	rows := simulatedRows(c)
-	curve.MedianTable(d, rows)
+	medians := curve.Medians(rows)
+	if c.IsLaw { // whose mle is not least squares
+		medians = query.Medians(rows)
+	}
+	curve.MedianTable(d, rows, medians)
 	refitTable(d, c, rows)
 	curve.FailureTable(d, rows)
 	if s.Study.Process == nil {

@@ -150,6 +150,8 @@ func (t theoryColumn) cell(c column, l line) doc.Cell {
 	switch {
 	case t.header == "" || !c.holds(r) || !query.HasTheory(r):
 		return doc.Cell{}
+	case query.IsUnsettled(r) && !query.IsFraction(r.Measure) && (t.approximate || !r.Approximate):
+		return doc.Digits(r.Theory, 3) // a vast error would round it to 0
 	case t.approximate:
 		return cell.Figure(r, r.Theory)
 	}

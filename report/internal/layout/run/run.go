@@ -38,12 +38,12 @@ func Page(d *doc.Document, r *result.Result) {
 		return
 	case len(r.Outcomes) == 1:
 		curve.ScenarioCharts(d, r)
-		curve.MedianTable(d, r.Rows)
+		curve.MedianTable(d, r.Rows, curve.Medians(r.Rows))
 		scenarioTables(d, r)
 		d.Finding(scenarioFinding(r))
 	default:
 		curve.GridCharts(d, r)
-		curve.MedianTable(d, r.Rows)
+		curve.MedianTable(d, r.Rows, curve.Medians(r.Rows))
 		gridTable(d, r)
 		d.Finding(gridFinding(r))
 	}

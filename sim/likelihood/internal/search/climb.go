@@ -10,15 +10,24 @@ func (s *Search) climb(start []float64, tolerance float64) Outcome {
 		return Outcome{NoStart, -1}
 	}
 	outcome := s.steps(tolerance)
-	failed := outcome.Verdict == Singular || outcome.Verdict == NotConverged
-	if failed && s.nearsEdge(start) {
-		return Outcome{Edge, -1}
+	if outcome.Found() || outcome.Verdict == Infinite {
+		return outcome
+	}
+	if s.fold() {
+		return Outcome{Folded, -1}
+	}
+	outcome = s.orEdge(outcome, start)
+	if outcome.Verdict == Edge {
+		return outcome
+	}
+	if j := s.spent(start); j >= 0 {
+		return Outcome{Plateau, j}
 	}
 	return outcome
 }
 
 func (s *Search) steps(tolerance float64) Outcome {
-	p := progress{tolerance: tolerance}
+	p := progress{tolerance: tolerance, climbing: true}
 	for range maxSteps {
 		moved, blocked := s.step()
 		if !moved {
@@ -26,28 +35,32 @@ func (s *Search) steps(tolerance float64) Outcome {
 		}
 		outcome := p.judge(s.at, s.next, blocked)
 		s.at, s.next = s.next, s.at
-		if outcome.Verdict == Converged && !s.concave && !s.newton() {
+		if outcome.Verdict == Converged && !s.concave && !s.newton(s.at) {
 			return Outcome{NotConverged, -1} // a saddle
 		}
 		if outcome.Verdict != running {
 			return outcome
 		}
+		if p.growing >= trend && p.flat == 0 && s.fold() {
+			return Outcome{Folded, -1}
+		}
 	}
 	return p.giveUp(s.at, p.blocked > 0)
 }
 
-// newton sets s.direction to Newton's step, if the surface bends down in every direction.
-func (s *Search) newton() bool {
-	if !s.surface.Observed(s.matrix, s.at.theta) || Invert(s.inverse, s.matrix, s.at.held) >= 0 {
+// newton sets s.direction to Newton's step from a point, if the surface bends down there
+// in every direction that s.at does not hold.
+func (s *Search) newton(from *point) bool {
+	if !s.surface.Observed(s.matrix, from.theta) || Invert(s.inverse, s.matrix, s.at.held) >= 0 {
 		return false
 	}
-	multiply(s.direction, s.inverse, s.at.gradient)
+	multiply(s.direction, s.inverse, from.gradient)
 	return true
 }
 
 // step finds a better s.next. blocked says that a full step left the model's domain.
 func (s *Search) step() (moved, blocked bool) {
-	if !s.concave && s.at.decrement < 1 && s.newton() {
+	if !s.concave && s.at.decrement < 1 && s.newton(s.at) {
 		// Far from a maximum, Newton's step can be too long for a plain reason.
 		for share := 1.0; share > 0.1 && !blocked; share /= 2 {
 			blocked = !s.try(s.direction, share, false)
@@ -88,14 +101,43 @@ func (s *Search) improves() bool {
 	return reached >= math.FMA(0.01, max(before, 0), s.logLikelihood(at)) && !math.IsInf(reached, -1)
 }
 
-// nearsEdge reports whether one of the law's margins has all but gone since the start.
-func (s *Search) nearsEdge(start []float64) bool {
-	s.surface.Margins(s.margins[0], start)
-	s.surface.Margins(s.margins[1], s.at.theta)
-	for k, before := range s.margins[0] {
-		if s.margins[1][k] < 1e-8*before {
-			return true
+// spent returns a parameter in which the surface has risen from the start to a level
+// that it keeps from there on, or −1.
+func (s *Search) spent(start []float64) int {
+	const level, clearRise = 1e-9, 1e-6
+	height, theta := s.logLikelihood(s.at), s.work
+	for j, end := range s.at.theta {
+		copy(theta, s.at.theta)
+		// gain is that over the end, at a share of the way there.
+		gain := func(share float64) float64 {
+			theta[j] = math.FMA(share, end-start[j], start[j])
+			return s.surface.LogLikelihood(theta) - height
+		}
+		isSpent := gain(0) < -clearRise && math.Abs(gain(2)) < level && math.Abs(gain(16)) < level
+		for share := 0.5; isSpent && share > 1e-30; share /= 2 {
+			isSpent = gain(share) < level
+		}
+		if isSpent {
+			return j
 		}
 	}
-	return false
+	return -1
+}
+
+// orEdge turns a failure into an Edge if one of the law's margins has all but gone since
+// the start. It gives an Edge the margin that has shrunk the most, if any clearly has.
+func (s *Search) orEdge(failure Outcome, start []float64) Outcome {
+	const allButGone, clearlyShrunk = 1e-8, 0.01
+	s.surface.Margins(s.margins[0], start)
+	s.surface.Margins(s.margins[1], s.at.theta)
+	margin, left := -1, clearlyShrunk
+	for k, before := range s.margins[0] {
+		if share := s.margins[1][k] / before; share < left {
+			margin, left = k, share
+		}
+	}
+	if left < allButGone || failure.Verdict == Edge {
+		return Outcome{Edge, margin}
+	}
+	return failure
 }

@@ -11,6 +11,15 @@ func (s *Search) adjust(start []float64) Outcome {
 	if !s.measure(s.at, true) {
 		return Outcome{NoStart, -1}
 	}
+	copy(s.departure, s.at.theta)
+	outcome := s.flow()
+	if outcome.Verdict == Edge {
+		return s.orEdge(outcome, s.departure)
+	}
+	return outcome
+}
+
+func (s *Search) flow() Outcome {
 	s.forget()
 	p := progress{tolerance: precise}
 	// shrunk follows the variances down. Where there is no root they fall to 0, and

@@ -57,7 +57,20 @@ func (s *Search) measure(at *point, adjusted bool) bool {
 	}
 	multiply(at.scoring, at.covariance, at.gradient)
 	at.decrement = dot(at.scoring, at.gradient)
+	if at.decrement >= precise && at.decrement < 1e-4 && at.decrement < at.grain() {
+		at.decrement = 0
+	}
 	return at.decrement <= math.MaxFloat64
+}
+
+// grain is the decrement that the rounding of θ alone can leave, as it does of a
+// mean that lies a billion standard errors from 0.
+func (at *point) grain() (sum float64) {
+	const rounding = 0x1p-51
+	for j, v := range at.theta {
+		sum += float64(v * v * at.information[j*len(at.theta)+j])
+	}
+	return sum * (rounding * rounding)
 }
 
 func (s *Search) logLikelihood(at *point) float64 {

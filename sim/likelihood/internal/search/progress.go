@@ -6,8 +6,13 @@ type Verdict int
 const (
 	running Verdict = iota
 	Converged
+	// Folded is a top at which a parameter has no information, and so no standard error.
+	Folded
 	// Infinite is an estimate that runs off without end.
 	Infinite
+	// Plateau is one that leaps to where a parameter has no more effect, as l does in
+	// sqrt(se^2 + exp(l)). It is infinite too, unless another start finds a top that it leapt over.
+	Plateau
 	// Edge is one that runs into the edge of the law's domain.
 	Edge
 	// Singular is a top along which the data do not tell the parameters apart.
@@ -17,11 +22,15 @@ const (
 	NoStart
 )
 
-// An Outcome is a Verdict, with the parameter that it is about, or −1.
+// An Outcome is a Verdict, with what it is about.
 type Outcome struct {
 	Verdict
-	Parameter int
+	// Index is that of one of the law's margins for an Edge, and else of a parameter, or −1.
+	Index int
 }
+
+// Found reports whether the search ended at an estimate.
+func (o Outcome) Found() bool { return o.Verdict == Converged || o.Verdict == Folded }
 
 const (
 	maxSteps    = 300
@@ -41,6 +50,8 @@ const (
 // falls to 0 on the way to infinity too, but there the standard errors never settle.
 type progress struct {
 	tolerance float64
+	// climbing says that the gradient is that of the log-likelihood.
+	climbing bool
 	// growing and shrinking count the latest steps in which a standard error did so,
 	// and blocked those that the edge of the domain cut short.
 	growing, shrinking, blocked int
@@ -81,7 +92,7 @@ func (p *progress) judge(from, to *point, blocked bool) Outcome {
 	switch {
 	case min(p.flat, p.growing) >= trend:
 		return Outcome{Infinite, p.runaway}
-	case min(p.flat, max(p.shrinking, p.blocked)) >= trend || p.blocked >= 6*trend:
+	case min(p.flat, max(p.shrinking, p.blocked)) >= trend || p.blocked >= 6*trend && !(p.climbing && gains(from, to)):
 		return Outcome{Edge, -1}
 	case !steady || to.decrement >= p.tolerance && p.stalled < trend:
 		return Outcome{running, -1}
@@ -89,6 +100,16 @@ func (p *progress) judge(from, to *point, blocked bool) Outcome {
 		return Outcome{Singular, to.singular}
 	}
 	return Outcome{Converged, -1}
+}
+
+// gains reports whether a step raised the log-likelihood by more than a trifle. An edge also
+// cuts short the steps along a bent ridge, such as that of s*mean^p, but those get on.
+func gains(from, to *point) bool {
+	var gain float64
+	for j, g := range from.gradient {
+		gain += float64(g * (to.theta[j] - from.theta[j]))
+	}
+	return gain > 1e-3
 }
 
 // giveUp judges a search that can go no further than a point.

@@ -26,6 +26,8 @@ type Search struct {
 	starts   starts
 	// origin is the start of the best climb so far, and top its end.
 	origin, top []float64
+	// departure is where the latest search for Firth's root began.
+	departure []float64
 
 	// The rest is working memory.
 	direction, moved, work  []float64
@@ -38,7 +40,9 @@ type Search struct {
 func New(f *surface.Surface) *Search {
 	p := f.Parameters()
 	s := &Search{surface: f, p: p, concave: f.Concave(), at: newPoint(p), next: newPoint(p)}
-	for _, v := range []*[]float64{&s.given, &s.lower, &s.upper, &s.origin, &s.top, &s.direction, &s.moved, &s.work} {
+	for _, v := range []*[]float64{
+		&s.given, &s.lower, &s.upper, &s.origin, &s.top, &s.departure, &s.direction, &s.moved, &s.work,
+	} {
 		*v = make([]float64, p)
 	}
 	for _, m := range []*[]float64{&s.matrix, &s.inverse, &s.secant} {
@@ -70,7 +74,7 @@ func (s *Search) confine(theta []float64) {
 }
 
 // Result returns where a search converged, the covariance there, and which
-// parameters a bound holds. The next search reuses the memory.
+// parameters a bound or a fold holds. The next search reuses the memory.
 func (s *Search) Result() (theta, covariance []float64, held []bool) {
 	return s.at.theta, s.at.covariance, s.at.held
 }
@@ -125,7 +129,7 @@ func (s *Search) maximise(tolerance float64) Outcome {
 		return s.explore(best, maxStarts, tolerance)
 	}
 	outcome := s.climb(s.given, tolerance)
-	if outcome.Verdict == Converged || s.isFinal(outcome) {
+	if outcome.Found() || s.isFinal(outcome) {
 		copy(s.origin, s.given)
 		return outcome
 	}
@@ -162,9 +166,12 @@ func (s *Search) explore(best record, count int, tolerance float64) Outcome {
 			break
 		}
 	}
-	if best.Verdict == Converged {
+	if best.Found() {
 		copy(s.at.theta, s.top)
 		s.measure(s.at, false)
+	}
+	if best.Verdict == Folded && !s.fold() {
+		return Outcome{NotConverged, -1}
 	}
 	return best.Outcome
 }

@@ -100,7 +100,9 @@ func newTerms(l *law.Law, programs []tape.Program, variables, parameters int) (*
 	if eta, isLinked := g.Operand(l.Likelihood.Link, fitted[0]); isLinked {
 		derivatives, fitted = l.Likelihood.Canonical, []tape.Node{eta}
 	} else {
-		t.margins = f.list(l.Likelihood.Margins)
+		for _, margin := range l.Likelihood.Margins {
+			t.margins = append(t.margins, f.one(margin.Formula))
+		}
 	}
 	return t, t.differentiate(f, derivatives, fitted)
 }
