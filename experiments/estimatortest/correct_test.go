@@ -207,10 +207,13 @@ func byEM(nu float64, steps int) fit.Func {
 
 func TestCorrectSolversPass(t *testing.T) {
 	seeds := uint64(1)
+	solvers := map[string]solver{"normal equations": byNormalEquations} // they come nearest to the tolerances
 	if long {
 		seeds = 100
+		solvers["QR"] = byQR
+		solvers["SVD"] = bySVD
 	}
-	for name, solve := range map[string]solver{"QR": byQR, "SVD": bySVD, "normal equations": byNormalEquations} {
+	for name, solve := range solvers {
 		for expect, finish := range map[string]func(ols) fit.Estimate{"mle": mle, "unbiased": unbiased} {
 			for seed := range seeds {
 				if err := (estimatortest.Battery{Expect: expect, Seed: seed + 1}).Check(estimator(solve,

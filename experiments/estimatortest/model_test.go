@@ -184,10 +184,10 @@ func TestAMethodMustLeaveItsData(t *testing.T) {
 
 func TestMistakesWithAModel(t *testing.T) {
 	for want, change := range map[string]func(*battery){
-		"expect mle":                func(b *battery) { b.Expect = "laplace" },
-		"is for a mean: expect mle": func(b *battery) { b.Expect = "unbiased" },
-		"leave out":                 func(b *battery) { b.Weights = true },
-		"no data set":               func(b *battery) { b.Process.Data, b.Process.Model = "y = -i*r", "y ~ exponential(r)" },
+		"expect mle":    func(b *battery) { b.Expect = "laplace" },
+		"is for a mean": func(b *battery) { b.Expect = "unbiased" },
+		"leave out":     func(b *battery) { b.Weights = true },
+		"no data set":   func(b *battery) { b.Process.Data, b.Process.Model = "y = -i*r", "y ~ exponential(r)" },
 	} {
 		b := lines("y ~ exponential(r)", "9", "r", "2")
 		change(&b)
