@@ -79,6 +79,7 @@ func TestAnEdgeIsNamed(t *testing.T) {
 	}{
 		{"poisson(m)", []float64{0, 0, 0}, false, "mean is 0"},
 		{"bernoulli(p)", []float64{0, 0, 0}, false, "p is 0"},
+		{"bernoulli(p)", slices.Repeat([]float64{1}, 30), false, "p is 1"},
 		{"binomial(2, p)", []float64{2, 2, 2}, false, "p is 1"},
 		{"negbinomial(m, k)", []float64{4, 5, 5, 6}, false, "size is infinite"},
 		{"negbinomial(m, 1/k)", []float64{4, 5, 5, 6}, false, "size is infinite"},
@@ -108,6 +109,32 @@ func TestAParameterThatIsOnlySquaredKeepsItsSign(t *testing.T) {
 			if e, err := f.Fit(d, o); err != nil || e.Theta[1]*sign < 0 {
 				t.Errorf("%v with %+v: got %v, %v", d.Y, o, e.Theta, err)
 			}
+		}
+	}
+}
+
+// For each c the best a has a closed form, so a fine grid of c finds the least RSS.
+func TestATopOnAKinkIsFound(t *testing.T) {
+	x, y := []float64{0, 1, 2, 3, 4, 5, 6}, []float64{0, 0.1, -0.6, 1.2, 1.9, 3.1, 3.9}
+	bestGain, wantA, wantC := 0.0, 0.0, 0.0
+	for step := range 5000 {
+		c := float64(step) / 1000
+		var xy, xx float64
+		for i, v := range x {
+			xy += max(v-c, 0) * y[i]
+			xx += max(v-c, 0) * max(v-c, 0)
+		}
+		if gain := xy * xy / xx; gain > bestGain {
+			bestGain, wantA, wantC = gain, xy/xx, c
+		}
+	}
+	if wantC != 2 {
+		t.Fatalf("the top is at c = %v, off the kink", wantC)
+	}
+	for _, start := range [][]float64{nil, {1, 2.5, 1}} {
+		e := mustFit(t, "y ~ normal(a*max(x - c, 0), s)", table{"x": x, "y": y}, Options{Start: start})
+		if !near(e.Theta[0], wantA, 1e-7) || !near(e.Theta[1], wantC, 1e-7) || !(e.SE[1] > 0) {
+			t.Errorf("from %v: got %+v, want a = %v and c = %v", start, e, wantA, wantC)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package cell
 
 import (
+	"math"
 	"strings"
 
 	"github.com/mlesim/mlesim/experiments/result"
@@ -14,6 +15,9 @@ import (
 func Estimate(r result.Row) doc.Cell {
 	if query.IsFraction(r.Measure) {
 		return doc.PercentEstimate(r.Value, shareError(r))
+	}
+	if query.IsMedian(r) && float64(r.MCSE) < 1e-13*math.Abs(float64(r.Value)) {
+		return doc.Number(r.Value) // counts give many trials the same estimate, but for rounding
 	}
 	return doc.Estimate(r.Value, r.MCSE)
 }

@@ -85,6 +85,8 @@ func (s *study) failureSentence() string {
 	switch {
 	case len(remarks) == 0:
 		return ""
+	case !slices.ContainsFunc(all, func(r result.Row) bool { return r.Value < 1 }):
+		return "There was " + said + "."
 	case s.Study.Common:
 		return "There was " + said + ". The other figures of every estimator leave those trials out."
 	case len(remarks) > 1:

@@ -1,6 +1,9 @@
 package search
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // climb maximises the log-likelihood from a start, by Fisher scoring with step
 // halving, and by Newton's method within a standard error of the top. It ends at s.at.
@@ -10,6 +13,9 @@ func (s *Search) climb(start []float64, tolerance float64) Outcome {
 		return Outcome{NoStart, -1}
 	}
 	outcome := s.steps(tolerance)
+	if outcome.Verdict == NotConverged && !s.concave {
+		outcome = s.alongKink(tolerance)
+	}
 	if outcome.Found() || outcome.Verdict == Infinite {
 		return outcome
 	}
@@ -140,4 +146,17 @@ func (s *Search) orEdge(failure Outcome, start []float64) Outcome {
 		return Outcome{Edge, margin}
 	}
 	return failure
+}
+
+// onEdge judges a start from which there is no step. It is an Edge if it gives the
+// data a chance while one of the law's margins is 0, as p = 1 does for data of ones.
+func (s *Search) onEdge(start []float64) Outcome {
+	if math.IsInf(s.logLikelihood(s.at), -1) {
+		return Outcome{NoStart, -1}
+	}
+	s.surface.Margins(s.margins[0], start)
+	if margin := slices.Index(s.margins[0], 0); margin >= 0 {
+		return Outcome{Edge, margin}
+	}
+	return Outcome{NoStart, -1}
 }

@@ -161,6 +161,9 @@ func (s *Search) explore(best record, count int, tolerance float64) Outcome {
 			copy(s.origin, start)
 			return outcome
 		}
+		if outcome.Verdict == NoStart {
+			outcome = s.onEdge(start)
+		}
 		s.note(&best, outcome, start, tolerance)
 		if k+1 >= atLeast && best.times >= agreeing && (best.Verdict <= Infinite || k >= 2*plainStarts) {
 			break
