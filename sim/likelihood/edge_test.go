@@ -138,3 +138,23 @@ func TestATopOnAKinkIsFound(t *testing.T) {
 		}
 	}
 }
+
+// Firth's equation also has far roots, at which the chance falls as x rises.
+func TestFirthsRootOfSeparatedDataRisesWithThem(t *testing.T) {
+	x := []float64{200, 300, 400, 500, 600, 700, 800, 900}
+	for zeros := 2; zeros <= 6; zeros++ {
+		y := slices.Concat(make([]float64, zeros), slices.Repeat([]float64{1}, len(x)-zeros))
+		e := mustFit(t, "y ~ bernoulli(pnorm((x - m)/s))", table{"x": x, "y": y}, Options{Firth: true})
+		if m, s := e.Theta[0], e.Theta[1]; !(x[zeros-1] < m && m < x[zeros] && s > 0) {
+			t.Errorf("%v: got m = %v and s = %v", y, m, s)
+		}
+	}
+}
+
+func TestFirthNamesTheEdgeThatEveryStartLiesOn(t *testing.T) {
+	f, d := prepare(t, "y ~ bernoulli(exp(a))", table{"y": slices.Repeat([]float64{1}, 30)})
+	_, err := f.Fit(d, Options{Firth: true})
+	if failure, is := errors.AsType[*FitError](err); !is || failure.Cause != Edge {
+		t.Errorf("got %v", err)
+	}
+}

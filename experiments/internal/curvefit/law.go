@@ -143,7 +143,7 @@ func (f *Fit) explainLaw(err error) error {
 	}
 	f.Estimator = firth
 	if f.maximise(f.given) != nil {
-		return fmt.Errorf("%w; the estimator firth has no estimate here either, so fit a simpler model", err)
+		return fmt.Errorf("%w; the estimator firth finds none here either, so fit a simpler model", err)
 	}
 	return fmt.Errorf("%w; %w", err, result.ErrTryFirth)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mlesim/mlesim/sim/internal/vec"
 	"github.com/mlesim/mlesim/sim/likelihood/internal/surface"
 )
 
@@ -85,31 +86,74 @@ func (s *Search) Maximise() Outcome { return s.maximise(precise) }
 // Firth looks for the root of the adjusted score: from near the maximum if there is
 // one, then from where that search began, and then from starts of its own.
 func (s *Search) Firth() Outcome {
-	const near, others = 0.01, 4
+	const near = 0.01
 	if s.surface.Unadjusted() {
 		return s.Maximise()
 	}
-	outcome := s.maximise(near)
-	if outcome.Verdict == NoStart {
-		return outcome
-	}
-	from := s.origin
-	if outcome.Verdict == Converged {
-		from = s.at.theta
-	}
-	first := s.adjust(from)
-	if first.Verdict == Converged {
-		return first
-	}
-	if outcome.Verdict == Converged && s.adjust(s.origin).Verdict == Converged {
-		return Outcome{Converged, -1}
-	}
-	for k := 0; k < others && outcome.Verdict != Converged; k++ {
-		if s.adjust(s.starts.number(k)).Verdict == Converged {
+	top := s.maximise(near)
+	switch top.Verdict {
+	case NoStart:
+		return top
+	case Converged:
+		first := s.adjust(s.at.theta)
+		if first.Verdict != Converged && s.adjust(s.origin).Verdict == Converged {
 			return Outcome{Converged, -1}
 		}
+		return first
 	}
-	return first
+	first := s.adjust(s.origin)
+	if first.Verdict == Converged && (s.surface.Plain() || slices.Equal(s.origin, s.given)) {
+		return first
+	}
+	outcome := s.likeliestRoot(first)
+	if outcome.Verdict == NoStart && top.Verdict == Edge {
+		return top // every start lay on it
+	}
+	return outcome
+}
+
+// likeliestRoot tries starts of its own, after a first search that ended as given. With
+// no maximum to stay near, a search can end at a root that has little to do with the data.
+func (s *Search) likeliestRoot(best Outcome) Outcome {
+	others := maxStarts
+	if s.surface.Plain() {
+		others = 2 * plainStarts
+	}
+	height := math.Inf(-1)
+	keep := func() {
+		if reached := s.logLikelihood(s.at); reached > height {
+			best, height = Outcome{Converged, -1}, reached
+			copy(s.top, s.at.theta)
+		}
+	}
+	if best.Verdict == Converged {
+		keep()
+	}
+	for k := range others {
+		if outcome := s.adjust(s.starts.number(k, s.penalised)); outcome.Verdict == Converged {
+			keep()
+		} else if best.Verdict == NoStart {
+			best = outcome
+		}
+	}
+	if best.Verdict == Converged {
+		copy(s.at.theta, s.top)
+		s.measure(s.at, true)
+	}
+	return best
+}
+
+// penalised is the log-likelihood with Jeffreys's penalty, from the diagonal of the
+// information. It is low on the way to infinity, where Firth's search cannot start.
+func (s *Search) penalised(theta []float64) float64 {
+	height := s.surface.LogLikelihood(theta)
+	if math.IsInf(height, -1) || !s.surface.Information(s.matrix, theta) {
+		return math.Inf(-1)
+	}
+	for j := range s.p {
+		height += float64(vec.LogOf(max(s.matrix[j*s.p+j], 0)) / 2)
+	}
+	return height
 }
 
 // A record is the best of the climbs so far.
@@ -155,7 +199,7 @@ func (s *Search) explore(best record, count int, tolerance float64) Outcome {
 		count = min(count, atLeast)
 	}
 	for k := range count {
-		start := s.starts.number(k)
+		start := s.starts.number(k, s.surface.LogLikelihood)
 		outcome := s.climb(start, tolerance)
 		if s.isFinal(outcome) {
 			copy(s.origin, start)

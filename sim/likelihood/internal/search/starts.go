@@ -31,9 +31,9 @@ func newStarts(s *Search) starts {
 	return t
 }
 
-// number returns the k-th start. It keeps to the values that the caller gave, if
-// those were only some, in all but the last third.
-func (t *starts) number(k int) []float64 {
+// number returns the k-th start, polished for the given height. It keeps to the values
+// that the caller gave, if those were only some, in all but the last third.
+func (t *starts) number(k int, heightOf func(theta []float64) float64) []float64 {
 	s := t.search
 	t.findScales()
 	t.source.Seed(uint64(k), 1)
@@ -59,8 +59,8 @@ func (t *starts) number(k int) []float64 {
 			}
 		}
 		s.confine(t.theta)
-		holds := !math.IsInf(s.surface.LogLikelihood(t.theta), -1)
-		if holds && k < plainStarts || (holds || try%10 == 0) && t.polish(kept) {
+		holds := !math.IsInf(heightOf(t.theta), -1)
+		if holds && k < plainStarts || (holds || try%10 == 0) && t.polish(kept, heightOf) {
 			break
 		}
 	}
@@ -120,10 +120,10 @@ func (t *starts) draw(j int) float64 {
 // polish sets one parameter after another to the best of the scales, and reports
 // whether the model holds at the end. It takes only clear gains, since the last
 // small ones lead to where the surface is flat.
-func (t *starts) polish(kept []float64) bool {
+func (t *starts) polish(kept []float64, heightOf func(theta []float64) float64) bool {
 	const sweeps, clearGain, few = 2, 1, 12
 	s := t.search
-	height := s.surface.LogLikelihood(t.theta)
+	height := heightOf(t.theta)
 	for range sweeps {
 		for j, best := range t.theta {
 			if keeps(kept, j) || t.slope[j] && s.p > few {
@@ -132,7 +132,7 @@ func (t *starts) polish(kept []float64) bool {
 			for _, size := range t.scales {
 				for _, value := range [...]float64{size, -size} {
 					t.theta[j] = min(max(value, s.lower[j]), s.upper[j])
-					if reached := s.surface.LogLikelihood(t.theta); reached > height+clearGain {
+					if reached := heightOf(t.theta); reached > height+clearGain {
 						best, height = t.theta[j], reached
 					}
 				}
