@@ -9,6 +9,7 @@ package tally
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // A Set summarises the trials First to First+Trials−1 of one job. Every Set of
@@ -97,17 +98,37 @@ func (s Set) Find(estimator, target string) *Quantity {
 // clone copies what absorb changes in place. Samples are only ever replaced, so
 // they stay shared.
 func (s Set) clone() Set {
-	s.Quantities = slices.Clone(s.Quantities)
-	for i := range s.Quantities {
-		q := &s.Quantities[i]
-		if q.Paired != nil {
-			q.Paired = new(*q.Paired)
-		}
-		if q.Detail != nil {
-			q.Detail = new(*q.Detail)
-		}
+	copies, _ := spares.Get().(*[]Quantity)
+	if copies == nil || len(*copies) != len(s.Quantities) {
+		copies = new(make([]Quantity, len(s.Quantities)))
 	}
+	for i, q := range s.Quantities {
+		old := &(*copies)[i]
+		q.Paired = copied(q.Paired, old.Paired)
+		q.Detail = copied(q.Detail, old.Detail)
+		*old = q
+	}
+	s.Quantities = *copies
 	return s
+}
+
+// spares holds the memory of Sets that a Tree has merged away. Without it, every second
+// block leaves garbage, and collecting that takes a tenth of a run of short trials.
+var spares sync.Pool
+
+// release gives up the memory of a Set of a Tree's own, which nothing may use afterwards.
+func (s Set) release() { spares.Put(&s.Quantities) }
+
+// copied returns a copy of what from points to, in the memory of old if there is any.
+func copied[T any](from, old *T) *T {
+	switch {
+	case from == nil:
+		return nil
+	case old == nil:
+		return new(*from)
+	}
+	*old = *from
+	return old
 }
 
 // absorb adds a Set of later trials.

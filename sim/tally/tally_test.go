@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -141,5 +142,30 @@ func TestSamplesThatAdjoinMergeInPlace(t *testing.T) {
 	}
 	if got := joined(memory[:2], memory[3:]); !slices.Equal(got, []float64{1, 2, 4}) || memory[2] != 3 {
 		t.Errorf("with a gap: %v, and the memory is now %v", got, memory)
+	}
+}
+
+// Trees hand the memory of merged Sets to each other, and to the copies that they give out.
+func TestTreesThatShareSpareMemoryKeepTheirOwnCounts(t *testing.T) {
+	const blocks = 37
+	var plain, detailed Tree
+	var totals []Set
+	detail := &Detail{Tests: 1}
+	for first := range int64(blocks) {
+		err := errors.Join(
+			plain.Add(Set{First: first, Trials: 1, Quantities: []Quantity{{Covered: 1}}}),
+			detailed.Add(Set{First: first, Trials: 1, Quantities: []Quantity{{Covered: 2, Detail: detail}}}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		totals = append(totals, detailed.Total())
+	}
+	if q := plain.Total().Quantities[0]; q.Covered != blocks || q.Detail != nil || detail.Tests != 1 {
+		t.Errorf("the plain tree has %+v, and the caller's detail %d tests", q, detail.Tests)
+	}
+	for i, total := range totals {
+		if q, want := total.Quantities[0], int64(i+1); q.Covered != 2*want || q.Detail.Tests != want {
+			t.Errorf("the total of %d blocks has %d covered and %d tests", want, q.Covered, q.Detail.Tests)
+		}
 	}
 }

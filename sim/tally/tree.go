@@ -29,13 +29,18 @@ func (t *Tree) Add(s Set) error {
 		return fmt.Errorf("trials %d to %d tally other quantities than the rest", s.First, s.End()-1)
 	}
 	lo, hi := at, at
-	if at == 0 || !siblings(sets[at-1], s) {
+	if at > 0 && siblings(sets[at-1], s) { // the caller's Set is then only read, and needs no copy
+		lo--
+		sets[lo].absorb(s)
+		s = sets[lo]
+	} else {
 		s = s.clone()
 	}
 	for {
 		if lo > 0 && siblings(sets[lo-1], s) {
 			lo--
 			sets[lo].absorb(s)
+			s.release()
 			s = sets[lo]
 		} else if hi < len(sets) && siblings(s, sets[hi]) {
 			s.absorb(sets[hi])
