@@ -17,6 +17,7 @@ import (
 )
 
 func main() {
+	postponeCollection()
 	con := &console.Console{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	os.Exit(execute(untilSignal(), con))
 }
