@@ -40,14 +40,15 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 		s.coordinates = vec.Make(p * width)
 	}
 	c := s.coordinates[:p*width]
-	clear(c)
 	for i := 0; i < n; i += pieceRows {
 		project(f.q, f.mean, f.sigma, i, min(i+pieceRows, n), width, z[i*width:], c)
 	}
 	// The residuals are formed one by one, because ‖y‖² − ‖Qᵀy‖² cancels when the signal is large.
 	// At n = p they are zero, and computing them would give only rounding error.
 	rss := out.RSS[at : at+width : len(out.RSS)]
-	clear(rss)
+	if n <= p {
+		clear(rss)
+	}
 	for i := 0; i < n && n > p; i += pieceRows {
 		residuals(f.q, i, min(i+pieceRows, n), width, z[i*width:], c, rss)
 	}
@@ -55,7 +56,11 @@ func (f *Fixed) Fit(z []float64, s *Scratch, out *Columns, at int) {
 }
 
 // projectGo turns row i of z into y[i] = mean[from+i] + sigma·z[i], and adds Σᵢ q[j][from+i]·y[i] to row j of c.
+// If from is 0, it starts c afresh.
 func projectGo(q [][]float64, mean []float64, sigma float64, from, to, width int, z, c []float64) {
+	if from == 0 {
+		clear(c[:len(q)*width])
+	}
 	for l := 0; l < width; l += 4 {
 		for i, m := range mean[from:to] {
 			v := quad(z, i*width+l)
@@ -72,8 +77,12 @@ func projectGo(q [][]float64, mean []float64, sigma float64, from, to, width int
 	}
 }
 
-// residualsGo adds Σᵢ (y[i] − Σⱼ q[j][from+i]·c[j])² to rss. Like weightedSums, it works on two by four values.
+// residualsGo adds Σᵢ (y[i] − Σⱼ q[j][from+i]·c[j])² to rss, which it starts afresh if from is 0.
+// Like weightedSums, it works on two by four values.
 func residualsGo(q [][]float64, from, to, width int, y, c, rss []float64) {
+	if from == 0 {
+		clear(rss[:width])
+	}
 	rows := to - from
 	for l := 0; l < width; l += 4 {
 		var sum [4]float64

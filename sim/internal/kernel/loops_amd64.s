@@ -746,6 +746,30 @@ loop11:
 	JL           loop11
 
 done12:
+	CMPQ    from+56(FP), $0x00
+	JNE     later13
+	LEAQ    (DX)(R12*8), R13
+	VMOVUPD Y4, (R13)
+	VMOVUPD Y5, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y6, (R13)
+	VMOVUPD Y7, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y8, (R13)
+	VMOVUPD Y9, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y10, (R13)
+	VMOVUPD Y11, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y12, (R13)
+	VMOVUPD Y13, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y14, (R13)
+	VMOVUPD Y15, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	JMP     done14
+
+later13:
 	LEAQ    (DX)(R12*8), R13
 	VADDPD  (R13), Y4, Y4
 	VADDPD  32(R13), Y5, Y5
@@ -777,14 +801,16 @@ done12:
 	VMOVUPD Y14, (R13)
 	VMOVUPD Y15, 32(R13)
 	LEAQ    (R13)(BX*8), R13
-	ADDQ    $0x08, R12
-	CMPQ    R12, BX
-	JL      strip8
-	ADDQ    $0x00000090, AX
-	IMUL3Q  $0x06, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x06, CX
-	JMP     done1
+
+done14:
+	ADDQ   $0x08, R12
+	CMPQ   R12, BX
+	JL     strip8
+	ADDQ   $0x00000090, AX
+	IMUL3Q $0x06, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x06, CX
+	JMP    done1
 
 group6:
 	MOVQ (AX), SI
@@ -794,7 +820,7 @@ group6:
 	MOVQ 96(AX), R10
 	XORL R11, R11
 
-strip13:
+strip15:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -810,9 +836,9 @@ strip13:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done17
+	JGE    done19
 
-loop16:
+loop18:
 	VBROADCASTSD (R14)(R13*8), Y2
 	VMOVAPD      Y2, Y3
 	VFMADD231PD  (R12), Y0, Y2
@@ -837,9 +863,30 @@ loop16:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop16
+	JL           loop18
 
-done17:
+done19:
+	CMPQ    from+56(FP), $0x00
+	JNE     later20
+	LEAQ    (DX)(R11*8), R12
+	VMOVUPD Y4, (R12)
+	VMOVUPD Y5, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y6, (R12)
+	VMOVUPD Y7, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y8, (R12)
+	VMOVUPD Y9, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y10, (R12)
+	VMOVUPD Y11, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y12, (R12)
+	VMOVUPD Y13, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	JMP     done21
+
+later20:
 	LEAQ    (DX)(R11*8), R12
 	VADDPD  (R12), Y4, Y4
 	VADDPD  32(R12), Y5, Y5
@@ -866,14 +913,16 @@ done17:
 	VMOVUPD Y12, (R12)
 	VMOVUPD Y13, 32(R12)
 	LEAQ    (R12)(BX*8), R12
-	ADDQ    $0x08, R11
-	CMPQ    R11, BX
-	JL      strip13
-	ADDQ    $0x00000078, AX
-	IMUL3Q  $0x05, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x05, CX
-	JMP     done1
+
+done21:
+	ADDQ   $0x08, R11
+	CMPQ   R11, BX
+	JL     strip15
+	ADDQ   $0x00000078, AX
+	IMUL3Q $0x05, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x05, CX
+	JMP    done1
 
 group5:
 	MOVQ (AX), SI
@@ -882,7 +931,7 @@ group5:
 	MOVQ 72(AX), R9
 	XORL R10, R10
 
-strip18:
+strip22:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -896,9 +945,9 @@ strip18:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done22
+	JGE    done26
 
-loop21:
+loop25:
 	VBROADCASTSD (R13)(R12*8), Y2
 	VMOVAPD      Y2, Y3
 	VFMADD231PD  (R11), Y0, Y2
@@ -920,9 +969,27 @@ loop21:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop21
+	JL           loop25
 
-done22:
+done26:
+	CMPQ    from+56(FP), $0x00
+	JNE     later27
+	LEAQ    (DX)(R10*8), R11
+	VMOVUPD Y4, (R11)
+	VMOVUPD Y5, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y6, (R11)
+	VMOVUPD Y7, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y8, (R11)
+	VMOVUPD Y9, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y10, (R11)
+	VMOVUPD Y11, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	JMP     done28
+
+later27:
 	LEAQ    (DX)(R10*8), R11
 	VADDPD  (R11), Y4, Y4
 	VADDPD  32(R11), Y5, Y5
@@ -944,14 +1011,16 @@ done22:
 	VMOVUPD Y10, (R11)
 	VMOVUPD Y11, 32(R11)
 	LEAQ    (R11)(BX*8), R11
-	ADDQ    $0x08, R10
-	CMPQ    R10, BX
-	JL      strip18
-	ADDQ    $0x00000060, AX
-	IMUL3Q  $0x04, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x04, CX
-	JMP     done1
+
+done28:
+	ADDQ   $0x08, R10
+	CMPQ   R10, BX
+	JL     strip22
+	ADDQ   $0x00000060, AX
+	IMUL3Q $0x04, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x04, CX
+	JMP    done1
 
 group4:
 	MOVQ (AX), SI
@@ -959,7 +1028,7 @@ group4:
 	MOVQ 48(AX), R8
 	XORL R9, R9
 
-strip23:
+strip29:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -971,9 +1040,9 @@ strip23:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done27
+	JGE    done33
 
-loop26:
+loop32:
 	VBROADCASTSD (R12)(R11*8), Y2
 	VMOVAPD      Y2, Y3
 	VFMADD231PD  (R10), Y0, Y2
@@ -992,9 +1061,24 @@ loop26:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop26
+	JL           loop32
 
-done27:
+done33:
+	CMPQ    from+56(FP), $0x00
+	JNE     later34
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Y6, (R10)
+	VMOVUPD Y7, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Y8, (R10)
+	VMOVUPD Y9, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	JMP     done35
+
+later34:
 	LEAQ    (DX)(R9*8), R10
 	VADDPD  (R10), Y4, Y4
 	VADDPD  32(R10), Y5, Y5
@@ -1011,21 +1095,23 @@ done27:
 	VMOVUPD Y8, (R10)
 	VMOVUPD Y9, 32(R10)
 	LEAQ    (R10)(BX*8), R10
-	ADDQ    $0x08, R9
-	CMPQ    R9, BX
-	JL      strip23
-	ADDQ    $0x00000048, AX
-	IMUL3Q  $0x03, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x03, CX
-	JMP     done1
+
+done35:
+	ADDQ   $0x08, R9
+	CMPQ   R9, BX
+	JL     strip29
+	ADDQ   $0x00000048, AX
+	IMUL3Q $0x03, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x03, CX
+	JMP    done1
 
 group3:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	XORL R8, R8
 
-strip28:
+strip36:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1035,9 +1121,9 @@ strip28:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done32
+	JGE    done40
 
-loop31:
+loop39:
 	VBROADCASTSD (R11)(R10*8), Y2
 	VMOVAPD      Y2, Y3
 	VFMADD231PD  (R9), Y0, Y2
@@ -1053,9 +1139,21 @@ loop31:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop31
+	JL           loop39
 
-done32:
+done40:
+	CMPQ    from+56(FP), $0x00
+	JNE     later41
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Y6, (R9)
+	VMOVUPD Y7, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	JMP     done42
+
+later41:
 	LEAQ    (DX)(R8*8), R9
 	VADDPD  (R9), Y4, Y4
 	VADDPD  32(R9), Y5, Y5
@@ -1067,20 +1165,22 @@ done32:
 	VMOVUPD Y6, (R9)
 	VMOVUPD Y7, 32(R9)
 	LEAQ    (R9)(BX*8), R9
-	ADDQ    $0x08, R8
-	CMPQ    R8, BX
-	JL      strip28
-	ADDQ    $0x00000030, AX
-	IMUL3Q  $0x02, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x02, CX
-	JMP     done1
+
+done42:
+	ADDQ   $0x08, R8
+	CMPQ   R8, BX
+	JL     strip36
+	ADDQ   $0x00000030, AX
+	IMUL3Q $0x02, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x02, CX
+	JMP    done1
 
 group2:
 	MOVQ (AX), SI
 	XORL DI, DI
 
-strip33:
+strip43:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	MOVQ   z_base+80(FP), R8
@@ -1088,9 +1188,9 @@ strip33:
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done37
+	JGE    done47
 
-loop36:
+loop46:
 	VBROADCASTSD (R10)(R9*8), Y2
 	VMOVAPD      Y2, Y3
 	VFMADD231PD  (R8), Y0, Y2
@@ -1103,51 +1203,62 @@ loop36:
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop36
+	JL           loop46
 
-done37:
+done47:
+	CMPQ    from+56(FP), $0x00
+	JNE     later48
+	LEAQ    (DX)(DI*8), R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	LEAQ    (R8)(BX*8), R8
+	JMP     done49
+
+later48:
 	LEAQ    (DX)(DI*8), R8
 	VADDPD  (R8), Y4, Y4
 	VADDPD  32(R8), Y5, Y5
 	VMOVUPD Y4, (R8)
 	VMOVUPD Y5, 32(R8)
 	LEAQ    (R8)(BX*8), R8
-	ADDQ    $0x08, DI
-	CMPQ    DI, BX
-	JL      strip33
-	ADDQ    $0x00000018, AX
-	IMUL3Q  $0x01, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x01, CX
+
+done49:
+	ADDQ   $0x08, DI
+	CMPQ   DI, BX
+	JL     strip43
+	ADDQ   $0x00000018, AX
+	IMUL3Q $0x01, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x01, CX
 
 done1:
-groups38:
+groups50:
 	TESTQ CX, CX
-	JE    done39
+	JE    done51
 	CMPQ  CX, $0x0b
-	JGE   group46
+	JGE   group58
 	CMPQ  CX, $0x01
-	JE    group41
+	JE    group53
 	CMPQ  CX, $0x02
-	JE    group42
+	JE    group54
 	CMPQ  CX, $0x03
-	JE    group43
+	JE    group55
 	CMPQ  CX, $0x04
-	JE    group44
+	JE    group56
 	CMPQ  CX, $0x05
-	JE    group45
+	JE    group57
 	CMPQ  CX, $0x06
-	JE    group46
+	JE    group58
 	CMPQ  CX, $0x07
-	JE    group44
+	JE    group56
 	CMPQ  CX, $0x08
-	JE    group44
+	JE    group56
 	CMPQ  CX, $0x09
-	JE    group45
+	JE    group57
 	CMPQ  CX, $0x0a
-	JE    group45
+	JE    group57
 
-group46:
+group58:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
@@ -1156,7 +1267,7 @@ group46:
 	MOVQ 120(AX), R11
 	XORL R12, R12
 
-strip47:
+strip59:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1174,9 +1285,9 @@ strip47:
 	MOVQ   from+56(FP), R14
 	MOVQ   mean_base+24(FP), R15
 	CMPQ   R14, to+64(FP)
-	JGE    done51
+	JGE    done63
 
-loop50:
+loop62:
 	VMOVUPD      (R13), Y2
 	VMOVUPD      32(R13), Y3
 	VBROADCASTSD (SI)(R14*8), Y1
@@ -1200,9 +1311,33 @@ loop50:
 	LEAQ         (R13)(BX*8), R13
 	ADDQ         $0x01, R14
 	CMPQ         R14, to+64(FP)
-	JL           loop50
+	JL           loop62
 
-done51:
+done63:
+	CMPQ    from+56(FP), $0x00
+	JNE     later64
+	LEAQ    (DX)(R12*8), R13
+	VMOVUPD Y4, (R13)
+	VMOVUPD Y5, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y6, (R13)
+	VMOVUPD Y7, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y8, (R13)
+	VMOVUPD Y9, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y10, (R13)
+	VMOVUPD Y11, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y12, (R13)
+	VMOVUPD Y13, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Y14, (R13)
+	VMOVUPD Y15, 32(R13)
+	LEAQ    (R13)(BX*8), R13
+	JMP     done65
+
+later64:
 	LEAQ    (DX)(R12*8), R13
 	VADDPD  (R13), Y4, Y4
 	VADDPD  32(R13), Y5, Y5
@@ -1234,16 +1369,18 @@ done51:
 	VMOVUPD Y14, (R13)
 	VMOVUPD Y15, 32(R13)
 	LEAQ    (R13)(BX*8), R13
-	ADDQ    $0x08, R12
-	CMPQ    R12, BX
-	JL      strip47
-	ADDQ    $0x00000090, AX
-	IMUL3Q  $0x06, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x06, CX
-	JMP     done40
 
-group45:
+done65:
+	ADDQ   $0x08, R12
+	CMPQ   R12, BX
+	JL     strip59
+	ADDQ   $0x00000090, AX
+	IMUL3Q $0x06, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x06, CX
+	JMP    done52
+
+group57:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
@@ -1251,7 +1388,7 @@ group45:
 	MOVQ 96(AX), R10
 	XORL R11, R11
 
-strip52:
+strip66:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1267,9 +1404,9 @@ strip52:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done56
+	JGE    done70
 
-loop55:
+loop69:
 	VMOVUPD      (R12), Y2
 	VMOVUPD      32(R12), Y3
 	VBROADCASTSD (SI)(R13*8), Y1
@@ -1290,9 +1427,30 @@ loop55:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop55
+	JL           loop69
 
-done56:
+done70:
+	CMPQ    from+56(FP), $0x00
+	JNE     later71
+	LEAQ    (DX)(R11*8), R12
+	VMOVUPD Y4, (R12)
+	VMOVUPD Y5, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y6, (R12)
+	VMOVUPD Y7, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y8, (R12)
+	VMOVUPD Y9, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y10, (R12)
+	VMOVUPD Y11, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Y12, (R12)
+	VMOVUPD Y13, 32(R12)
+	LEAQ    (R12)(BX*8), R12
+	JMP     done72
+
+later71:
 	LEAQ    (DX)(R11*8), R12
 	VADDPD  (R12), Y4, Y4
 	VADDPD  32(R12), Y5, Y5
@@ -1319,23 +1477,25 @@ done56:
 	VMOVUPD Y12, (R12)
 	VMOVUPD Y13, 32(R12)
 	LEAQ    (R12)(BX*8), R12
-	ADDQ    $0x08, R11
-	CMPQ    R11, BX
-	JL      strip52
-	ADDQ    $0x00000078, AX
-	IMUL3Q  $0x05, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x05, CX
-	JMP     done40
 
-group44:
+done72:
+	ADDQ   $0x08, R11
+	CMPQ   R11, BX
+	JL     strip66
+	ADDQ   $0x00000078, AX
+	IMUL3Q $0x05, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x05, CX
+	JMP    done52
+
+group56:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
 	MOVQ 72(AX), R9
 	XORL R10, R10
 
-strip57:
+strip73:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1349,9 +1509,9 @@ strip57:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done61
+	JGE    done77
 
-loop60:
+loop76:
 	VMOVUPD      (R11), Y2
 	VMOVUPD      32(R11), Y3
 	VBROADCASTSD (SI)(R12*8), Y1
@@ -1369,9 +1529,27 @@ loop60:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop60
+	JL           loop76
 
-done61:
+done77:
+	CMPQ    from+56(FP), $0x00
+	JNE     later78
+	LEAQ    (DX)(R10*8), R11
+	VMOVUPD Y4, (R11)
+	VMOVUPD Y5, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y6, (R11)
+	VMOVUPD Y7, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y8, (R11)
+	VMOVUPD Y9, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Y10, (R11)
+	VMOVUPD Y11, 32(R11)
+	LEAQ    (R11)(BX*8), R11
+	JMP     done79
+
+later78:
 	LEAQ    (DX)(R10*8), R11
 	VADDPD  (R11), Y4, Y4
 	VADDPD  32(R11), Y5, Y5
@@ -1393,22 +1571,24 @@ done61:
 	VMOVUPD Y10, (R11)
 	VMOVUPD Y11, 32(R11)
 	LEAQ    (R11)(BX*8), R11
-	ADDQ    $0x08, R10
-	CMPQ    R10, BX
-	JL      strip57
-	ADDQ    $0x00000060, AX
-	IMUL3Q  $0x04, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x04, CX
-	JMP     done40
 
-group43:
+done79:
+	ADDQ   $0x08, R10
+	CMPQ   R10, BX
+	JL     strip73
+	ADDQ   $0x00000060, AX
+	IMUL3Q $0x04, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x04, CX
+	JMP    done52
+
+group55:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
 	XORL R9, R9
 
-strip62:
+strip80:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1420,9 +1600,9 @@ strip62:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done66
+	JGE    done84
 
-loop65:
+loop83:
 	VMOVUPD      (R10), Y2
 	VMOVUPD      32(R10), Y3
 	VBROADCASTSD (SI)(R11*8), Y1
@@ -1437,9 +1617,24 @@ loop65:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop65
+	JL           loop83
 
-done66:
+done84:
+	CMPQ    from+56(FP), $0x00
+	JNE     later85
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Y6, (R10)
+	VMOVUPD Y7, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Y8, (R10)
+	VMOVUPD Y9, 32(R10)
+	LEAQ    (R10)(BX*8), R10
+	JMP     done86
+
+later85:
 	LEAQ    (DX)(R9*8), R10
 	VADDPD  (R10), Y4, Y4
 	VADDPD  32(R10), Y5, Y5
@@ -1456,21 +1651,23 @@ done66:
 	VMOVUPD Y8, (R10)
 	VMOVUPD Y9, 32(R10)
 	LEAQ    (R10)(BX*8), R10
-	ADDQ    $0x08, R9
-	CMPQ    R9, BX
-	JL      strip62
-	ADDQ    $0x00000048, AX
-	IMUL3Q  $0x03, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x03, CX
-	JMP     done40
 
-group42:
+done86:
+	ADDQ   $0x08, R9
+	CMPQ   R9, BX
+	JL     strip80
+	ADDQ   $0x00000048, AX
+	IMUL3Q $0x03, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x03, CX
+	JMP    done52
+
+group54:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	XORL R8, R8
 
-strip67:
+strip87:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -1480,9 +1677,9 @@ strip67:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done71
+	JGE    done91
 
-loop70:
+loop90:
 	VMOVUPD      (R9), Y2
 	VMOVUPD      32(R9), Y3
 	VBROADCASTSD (SI)(R10*8), Y1
@@ -1494,9 +1691,21 @@ loop70:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop70
+	JL           loop90
 
-done71:
+done91:
+	CMPQ    from+56(FP), $0x00
+	JNE     later92
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Y6, (R9)
+	VMOVUPD Y7, 32(R9)
+	LEAQ    (R9)(BX*8), R9
+	JMP     done93
+
+later92:
 	LEAQ    (DX)(R8*8), R9
 	VADDPD  (R9), Y4, Y4
 	VADDPD  32(R9), Y5, Y5
@@ -1508,20 +1717,22 @@ done71:
 	VMOVUPD Y6, (R9)
 	VMOVUPD Y7, 32(R9)
 	LEAQ    (R9)(BX*8), R9
-	ADDQ    $0x08, R8
-	CMPQ    R8, BX
-	JL      strip67
-	ADDQ    $0x00000030, AX
-	IMUL3Q  $0x02, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x02, CX
-	JMP     done40
 
-group41:
+done93:
+	ADDQ   $0x08, R8
+	CMPQ   R8, BX
+	JL     strip87
+	ADDQ   $0x00000030, AX
+	IMUL3Q $0x02, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x02, CX
+	JMP    done52
+
+group53:
 	MOVQ (AX), SI
 	XORL DI, DI
 
-strip72:
+strip94:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	MOVQ   z_base+80(FP), R8
@@ -1529,9 +1740,9 @@ strip72:
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done76
+	JGE    done98
 
-loop75:
+loop97:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      32(R8), Y3
 	VBROADCASTSD (SI)(R9*8), Y1
@@ -1540,27 +1751,38 @@ loop75:
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop75
+	JL           loop97
 
-done76:
+done98:
+	CMPQ    from+56(FP), $0x00
+	JNE     later99
+	LEAQ    (DX)(DI*8), R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	LEAQ    (R8)(BX*8), R8
+	JMP     done100
+
+later99:
 	LEAQ    (DX)(DI*8), R8
 	VADDPD  (R8), Y4, Y4
 	VADDPD  32(R8), Y5, Y5
 	VMOVUPD Y4, (R8)
 	VMOVUPD Y5, 32(R8)
 	LEAQ    (R8)(BX*8), R8
-	ADDQ    $0x08, DI
-	CMPQ    DI, BX
-	JL      strip72
-	ADDQ    $0x00000018, AX
-	IMUL3Q  $0x01, BX, SI
-	LEAQ    (DX)(SI*8), DX
-	SUBQ    $0x01, CX
 
-done40:
-	JMP groups38
+done100:
+	ADDQ   $0x08, DI
+	CMPQ   DI, BX
+	JL     strip94
+	ADDQ   $0x00000018, AX
+	IMUL3Q $0x01, BX, SI
+	LEAQ   (DX)(SI*8), DX
+	SUBQ   $0x01, CX
 
-done39:
+done52:
+	JMP groups50
+
+done51:
 	VZEROUPPER
 	RET
 
@@ -1831,13 +2053,26 @@ done6:
 
 done5:
 	MOVQ    rss_base+96(FP), SI
-	VADDPD  (SI)(BX*8), Y1, Y1
-	VADDPD  32(SI)(BX*8), Y2, Y2
-	VMOVUPD Y1, (SI)(BX*8)
-	VMOVUPD Y2, 32(SI)(BX*8)
-	ADDQ    $0x08, BX
-	CMPQ    BX, DX
-	JL      strip1
+	CMPQ    from+24(FP), $0x00
+	JNE     later22
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Y1, (SI)
+	VMOVUPD Y2, 32(SI)
+	LEAQ    (SI)(DX*8), SI
+	JMP     done23
+
+later22:
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Y1, Y1
+	VADDPD  32(SI), Y2, Y2
+	VMOVUPD Y1, (SI)
+	VMOVUPD Y2, 32(SI)
+	LEAQ    (SI)(DX*8), SI
+
+done23:
+	ADDQ $0x08, BX
+	CMPQ BX, DX
+	JL   strip1
 	VZEROUPPER
 	RET
 
@@ -3248,6 +3483,30 @@ loop11:
 	JL           loop11
 
 done12:
+	CMPQ    from+56(FP), $0x00
+	JNE     later13
+	LEAQ    (DX)(R12*8), R13
+	VMOVUPD Z4, (R13)
+	VMOVUPD Z5, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z6, (R13)
+	VMOVUPD Z7, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z8, (R13)
+	VMOVUPD Z9, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z10, (R13)
+	VMOVUPD Z11, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z12, (R13)
+	VMOVUPD Z13, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z14, (R13)
+	VMOVUPD Z15, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	JMP     done14
+
+later13:
 	LEAQ    (DX)(R12*8), R13
 	VADDPD  (R13), Z4, Z4
 	VADDPD  64(R13), Z5, Z5
@@ -3279,10 +3538,12 @@ done12:
 	VMOVUPD Z14, (R13)
 	VMOVUPD Z15, 64(R13)
 	LEAQ    (R13)(BX*8), R13
-	ADDQ    $0x10, R12
-	CMPQ    R12, BX
-	JL      strip8
-	JMP     done10
+
+done14:
+	ADDQ $0x10, R12
+	CMPQ R12, BX
+	JL   strip8
+	JMP  done10
 
 last9:
 	VXORPD Z3, Z3, Z3
@@ -3296,9 +3557,9 @@ last9:
 	MOVQ   from+56(FP), R14
 	MOVQ   mean_base+24(FP), R15
 	CMPQ   R14, to+64(FP)
-	JGE    done14
+	JGE    done16
 
-loop13:
+loop15:
 	VBROADCASTSD (R15)(R14*8), Z2
 	VFMADD231PD  (R13), Z0, Z2
 	VMOVUPD      Z2, (R13)
@@ -3317,9 +3578,27 @@ loop13:
 	LEAQ         (R13)(BX*8), R13
 	ADDQ         $0x01, R14
 	CMPQ         R14, to+64(FP)
-	JL           loop13
+	JL           loop15
 
-done14:
+done16:
+	CMPQ    from+56(FP), $0x00
+	JNE     later17
+	LEAQ    (DX)(R12*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z8, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done18
+
+later17:
 	LEAQ    (DX)(R12*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -3339,7 +3618,9 @@ done14:
 	VADDPD  (SI), Z8, Z8
 	VMOVUPD Z8, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R12
+
+done18:
+	ADDQ $0x08, R12
 
 done10:
 	ADDQ   $0x00000090, AX
@@ -3356,10 +3637,10 @@ group6:
 	MOVQ 96(AX), R10
 	XORL R11, R11
 
-strip15:
+strip19:
 	LEAQ   8(R11), R12
 	CMPQ   R12, BX
-	JE     last16
+	JE     last20
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -3375,9 +3656,9 @@ strip15:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done19
+	JGE    done23
 
-loop18:
+loop22:
 	VBROADCASTSD (R14)(R13*8), Z2
 	VMOVAPD      Z2, Z3
 	VFMADD231PD  (R12), Z0, Z2
@@ -3402,9 +3683,30 @@ loop18:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop18
+	JL           loop22
 
-done19:
+done23:
+	CMPQ    from+56(FP), $0x00
+	JNE     later24
+	LEAQ    (DX)(R11*8), R12
+	VMOVUPD Z4, (R12)
+	VMOVUPD Z5, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z6, (R12)
+	VMOVUPD Z7, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z8, (R12)
+	VMOVUPD Z9, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z10, (R12)
+	VMOVUPD Z11, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z12, (R12)
+	VMOVUPD Z13, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	JMP     done25
+
+later24:
 	LEAQ    (DX)(R11*8), R12
 	VADDPD  (R12), Z4, Z4
 	VADDPD  64(R12), Z5, Z5
@@ -3431,12 +3733,14 @@ done19:
 	VMOVUPD Z12, (R12)
 	VMOVUPD Z13, 64(R12)
 	LEAQ    (R12)(BX*8), R12
-	ADDQ    $0x10, R11
-	CMPQ    R11, BX
-	JL      strip15
-	JMP     done17
 
-last16:
+done25:
+	ADDQ $0x10, R11
+	CMPQ R11, BX
+	JL   strip19
+	JMP  done21
+
+last20:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -3447,9 +3751,9 @@ last16:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done21
+	JGE    done27
 
-loop20:
+loop26:
 	VBROADCASTSD (R14)(R13*8), Z2
 	VFMADD231PD  (R12), Z0, Z2
 	VMOVUPD      Z2, (R12)
@@ -3466,9 +3770,25 @@ loop20:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop20
+	JL           loop26
 
-done21:
+done27:
+	CMPQ    from+56(FP), $0x00
+	JNE     later28
+	LEAQ    (DX)(R11*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done29
+
+later28:
 	LEAQ    (DX)(R11*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -3485,9 +3805,11 @@ done21:
 	VADDPD  (SI), Z7, Z7
 	VMOVUPD Z7, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R11
 
-done17:
+done29:
+	ADDQ $0x08, R11
+
+done21:
 	ADDQ   $0x00000078, AX
 	IMUL3Q $0x05, BX, SI
 	LEAQ   (DX)(SI*8), DX
@@ -3501,10 +3823,10 @@ group5:
 	MOVQ 72(AX), R9
 	XORL R10, R10
 
-strip22:
+strip30:
 	LEAQ   8(R10), R11
 	CMPQ   R11, BX
-	JE     last23
+	JE     last31
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -3518,9 +3840,9 @@ strip22:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done26
+	JGE    done34
 
-loop25:
+loop33:
 	VBROADCASTSD (R13)(R12*8), Z2
 	VMOVAPD      Z2, Z3
 	VFMADD231PD  (R11), Z0, Z2
@@ -3542,9 +3864,27 @@ loop25:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop25
+	JL           loop33
 
-done26:
+done34:
+	CMPQ    from+56(FP), $0x00
+	JNE     later35
+	LEAQ    (DX)(R10*8), R11
+	VMOVUPD Z4, (R11)
+	VMOVUPD Z5, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z6, (R11)
+	VMOVUPD Z7, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z8, (R11)
+	VMOVUPD Z9, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z10, (R11)
+	VMOVUPD Z11, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	JMP     done36
+
+later35:
 	LEAQ    (DX)(R10*8), R11
 	VADDPD  (R11), Z4, Z4
 	VADDPD  64(R11), Z5, Z5
@@ -3566,12 +3906,14 @@ done26:
 	VMOVUPD Z10, (R11)
 	VMOVUPD Z11, 64(R11)
 	LEAQ    (R11)(BX*8), R11
-	ADDQ    $0x10, R10
-	CMPQ    R10, BX
-	JL      strip22
-	JMP     done24
 
-last23:
+done36:
+	ADDQ $0x10, R10
+	CMPQ R10, BX
+	JL   strip30
+	JMP  done32
+
+last31:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -3581,9 +3923,9 @@ last23:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done28
+	JGE    done38
 
-loop27:
+loop37:
 	VBROADCASTSD (R13)(R12*8), Z2
 	VFMADD231PD  (R11), Z0, Z2
 	VMOVUPD      Z2, (R11)
@@ -3598,9 +3940,23 @@ loop27:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop27
+	JL           loop37
 
-done28:
+done38:
+	CMPQ    from+56(FP), $0x00
+	JNE     later39
+	LEAQ    (DX)(R10*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done40
+
+later39:
 	LEAQ    (DX)(R10*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -3614,9 +3970,11 @@ done28:
 	VADDPD  (SI), Z6, Z6
 	VMOVUPD Z6, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R10
 
-done24:
+done40:
+	ADDQ $0x08, R10
+
+done32:
 	ADDQ   $0x00000060, AX
 	IMUL3Q $0x04, BX, SI
 	LEAQ   (DX)(SI*8), DX
@@ -3629,10 +3987,10 @@ group4:
 	MOVQ 48(AX), R8
 	XORL R9, R9
 
-strip29:
+strip41:
 	LEAQ   8(R9), R10
 	CMPQ   R10, BX
-	JE     last30
+	JE     last42
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -3644,9 +4002,9 @@ strip29:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done33
+	JGE    done45
 
-loop32:
+loop44:
 	VBROADCASTSD (R12)(R11*8), Z2
 	VMOVAPD      Z2, Z3
 	VFMADD231PD  (R10), Z0, Z2
@@ -3665,9 +4023,24 @@ loop32:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop32
+	JL           loop44
 
-done33:
+done45:
+	CMPQ    from+56(FP), $0x00
+	JNE     later46
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Z6, (R10)
+	VMOVUPD Z7, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Z8, (R10)
+	VMOVUPD Z9, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	JMP     done47
+
+later46:
 	LEAQ    (DX)(R9*8), R10
 	VADDPD  (R10), Z4, Z4
 	VADDPD  64(R10), Z5, Z5
@@ -3684,12 +4057,14 @@ done33:
 	VMOVUPD Z8, (R10)
 	VMOVUPD Z9, 64(R10)
 	LEAQ    (R10)(BX*8), R10
-	ADDQ    $0x10, R9
-	CMPQ    R9, BX
-	JL      strip29
-	JMP     done31
 
-last30:
+done47:
+	ADDQ $0x10, R9
+	CMPQ R9, BX
+	JL   strip41
+	JMP  done43
+
+last42:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -3698,9 +4073,9 @@ last30:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done35
+	JGE    done49
 
-loop34:
+loop48:
 	VBROADCASTSD (R12)(R11*8), Z2
 	VFMADD231PD  (R10), Z0, Z2
 	VMOVUPD      Z2, (R10)
@@ -3713,9 +4088,21 @@ loop34:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop34
+	JL           loop48
 
-done35:
+done49:
+	CMPQ    from+56(FP), $0x00
+	JNE     later50
+	LEAQ    (DX)(R9*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done51
+
+later50:
 	LEAQ    (DX)(R9*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -3726,9 +4113,11 @@ done35:
 	VADDPD  (SI), Z5, Z5
 	VMOVUPD Z5, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R9
 
-done31:
+done51:
+	ADDQ $0x08, R9
+
+done43:
 	ADDQ   $0x00000048, AX
 	IMUL3Q $0x03, BX, SI
 	LEAQ   (DX)(SI*8), DX
@@ -3740,10 +4129,10 @@ group3:
 	MOVQ 24(AX), DI
 	XORL R8, R8
 
-strip36:
+strip52:
 	LEAQ   8(R8), R9
 	CMPQ   R9, BX
-	JE     last37
+	JE     last53
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -3753,9 +4142,9 @@ strip36:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done40
+	JGE    done56
 
-loop39:
+loop55:
 	VBROADCASTSD (R11)(R10*8), Z2
 	VMOVAPD      Z2, Z3
 	VFMADD231PD  (R9), Z0, Z2
@@ -3771,9 +4160,21 @@ loop39:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop39
+	JL           loop55
 
-done40:
+done56:
+	CMPQ    from+56(FP), $0x00
+	JNE     later57
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPD Z4, (R9)
+	VMOVUPD Z5, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Z6, (R9)
+	VMOVUPD Z7, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	JMP     done58
+
+later57:
 	LEAQ    (DX)(R8*8), R9
 	VADDPD  (R9), Z4, Z4
 	VADDPD  64(R9), Z5, Z5
@@ -3785,12 +4186,14 @@ done40:
 	VMOVUPD Z6, (R9)
 	VMOVUPD Z7, 64(R9)
 	LEAQ    (R9)(BX*8), R9
-	ADDQ    $0x10, R8
-	CMPQ    R8, BX
-	JL      strip36
-	JMP     done38
 
-last37:
+done58:
+	ADDQ $0x10, R8
+	CMPQ R8, BX
+	JL   strip52
+	JMP  done54
+
+last53:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	MOVQ   z_base+80(FP), R9
@@ -3798,9 +4201,9 @@ last37:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done42
+	JGE    done60
 
-loop41:
+loop59:
 	VBROADCASTSD (R11)(R10*8), Z2
 	VFMADD231PD  (R9), Z0, Z2
 	VMOVUPD      Z2, (R9)
@@ -3811,9 +4214,19 @@ loop41:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop41
+	JL           loop59
 
-done42:
+done60:
+	CMPQ    from+56(FP), $0x00
+	JNE     later61
+	LEAQ    (DX)(R8*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done62
+
+later61:
 	LEAQ    (DX)(R8*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -3821,9 +4234,11 @@ done42:
 	VADDPD  (SI), Z4, Z4
 	VMOVUPD Z4, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R8
 
-done38:
+done62:
+	ADDQ $0x08, R8
+
+done54:
 	ADDQ   $0x00000030, AX
 	IMUL3Q $0x02, BX, SI
 	LEAQ   (DX)(SI*8), DX
@@ -3834,10 +4249,10 @@ group2:
 	MOVQ (AX), SI
 	XORL DI, DI
 
-strip43:
+strip63:
 	LEAQ   8(DI), R8
 	CMPQ   R8, BX
-	JE     last44
+	JE     last64
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   z_base+80(FP), R8
@@ -3845,9 +4260,9 @@ strip43:
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done47
+	JGE    done67
 
-loop46:
+loop66:
 	VBROADCASTSD (R10)(R9*8), Z2
 	VMOVAPD      Z2, Z3
 	VFMADD231PD  (R8), Z0, Z2
@@ -3860,30 +4275,41 @@ loop46:
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop46
+	JL           loop66
 
-done47:
+done67:
+	CMPQ    from+56(FP), $0x00
+	JNE     later68
+	LEAQ    (DX)(DI*8), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	LEAQ    (R8)(BX*8), R8
+	JMP     done69
+
+later68:
 	LEAQ    (DX)(DI*8), R8
 	VADDPD  (R8), Z4, Z4
 	VADDPD  64(R8), Z5, Z5
 	VMOVUPD Z4, (R8)
 	VMOVUPD Z5, 64(R8)
 	LEAQ    (R8)(BX*8), R8
-	ADDQ    $0x10, DI
-	CMPQ    DI, BX
-	JL      strip43
-	JMP     done45
 
-last44:
+done69:
+	ADDQ $0x10, DI
+	CMPQ DI, BX
+	JL   strip63
+	JMP  done65
+
+last64:
 	VXORPD Z3, Z3, Z3
 	MOVQ   z_base+80(FP), R8
 	LEAQ   (R8)(DI*8), R8
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done49
+	JGE    done71
 
-loop48:
+loop70:
 	VBROADCASTSD (R10)(R9*8), Z2
 	VFMADD231PD  (R8), Z0, Z2
 	VMOVUPD      Z2, (R8)
@@ -3892,49 +4318,59 @@ loop48:
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop48
+	JL           loop70
 
-done49:
+done71:
+	CMPQ    from+56(FP), $0x00
+	JNE     later72
+	LEAQ    (DX)(DI*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done73
+
+later72:
 	LEAQ    (DX)(DI*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, DI
 
-done45:
+done73:
+	ADDQ $0x08, DI
+
+done65:
 	ADDQ   $0x00000018, AX
 	IMUL3Q $0x01, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x01, CX
 
 done1:
-groups50:
+groups74:
 	TESTQ CX, CX
-	JE    done51
+	JE    done75
 	CMPQ  CX, $0x0b
-	JGE   group58
+	JGE   group82
 	CMPQ  CX, $0x01
-	JE    group53
+	JE    group77
 	CMPQ  CX, $0x02
-	JE    group54
+	JE    group78
 	CMPQ  CX, $0x03
-	JE    group55
+	JE    group79
 	CMPQ  CX, $0x04
-	JE    group56
+	JE    group80
 	CMPQ  CX, $0x05
-	JE    group57
+	JE    group81
 	CMPQ  CX, $0x06
-	JE    group58
+	JE    group82
 	CMPQ  CX, $0x07
-	JE    group56
+	JE    group80
 	CMPQ  CX, $0x08
-	JE    group56
+	JE    group80
 	CMPQ  CX, $0x09
-	JE    group57
+	JE    group81
 	CMPQ  CX, $0x0a
-	JE    group57
+	JE    group81
 
-group58:
+group82:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
@@ -3943,10 +4379,10 @@ group58:
 	MOVQ 120(AX), R11
 	XORL R12, R12
 
-strip59:
+strip83:
 	LEAQ   8(R12), R13
 	CMPQ   R13, BX
-	JE     last60
+	JE     last84
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -3964,9 +4400,9 @@ strip59:
 	MOVQ   from+56(FP), R14
 	MOVQ   mean_base+24(FP), R15
 	CMPQ   R14, to+64(FP)
-	JGE    done63
+	JGE    done87
 
-loop62:
+loop86:
 	VMOVUPD      (R13), Z2
 	VMOVUPD      64(R13), Z3
 	VBROADCASTSD (SI)(R14*8), Z1
@@ -3990,9 +4426,33 @@ loop62:
 	LEAQ         (R13)(BX*8), R13
 	ADDQ         $0x01, R14
 	CMPQ         R14, to+64(FP)
-	JL           loop62
+	JL           loop86
 
-done63:
+done87:
+	CMPQ    from+56(FP), $0x00
+	JNE     later88
+	LEAQ    (DX)(R12*8), R13
+	VMOVUPD Z4, (R13)
+	VMOVUPD Z5, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z6, (R13)
+	VMOVUPD Z7, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z8, (R13)
+	VMOVUPD Z9, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z10, (R13)
+	VMOVUPD Z11, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z12, (R13)
+	VMOVUPD Z13, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	VMOVUPD Z14, (R13)
+	VMOVUPD Z15, 64(R13)
+	LEAQ    (R13)(BX*8), R13
+	JMP     done89
+
+later88:
 	LEAQ    (DX)(R12*8), R13
 	VADDPD  (R13), Z4, Z4
 	VADDPD  64(R13), Z5, Z5
@@ -4024,12 +4484,14 @@ done63:
 	VMOVUPD Z14, (R13)
 	VMOVUPD Z15, 64(R13)
 	LEAQ    (R13)(BX*8), R13
-	ADDQ    $0x10, R12
-	CMPQ    R12, BX
-	JL      strip59
-	JMP     done61
 
-last60:
+done89:
+	ADDQ $0x10, R12
+	CMPQ R12, BX
+	JL   strip83
+	JMP  done85
+
+last84:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -4041,9 +4503,9 @@ last60:
 	MOVQ   from+56(FP), R14
 	MOVQ   mean_base+24(FP), R15
 	CMPQ   R14, to+64(FP)
-	JGE    done65
+	JGE    done91
 
-loop64:
+loop90:
 	VMOVUPD      (R13), Z2
 	VBROADCASTSD (SI)(R14*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
@@ -4060,9 +4522,27 @@ loop64:
 	LEAQ         (R13)(BX*8), R13
 	ADDQ         $0x01, R14
 	CMPQ         R14, to+64(FP)
-	JL           loop64
+	JL           loop90
 
-done65:
+done91:
+	CMPQ    from+56(FP), $0x00
+	JNE     later92
+	LEAQ    (DX)(R12*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z8, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done93
+
+later92:
 	LEAQ    (DX)(R12*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -4082,16 +4562,18 @@ done65:
 	VADDPD  (SI), Z8, Z8
 	VMOVUPD Z8, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R12
 
-done61:
+done93:
+	ADDQ $0x08, R12
+
+done85:
 	ADDQ   $0x00000090, AX
 	IMUL3Q $0x06, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x06, CX
-	JMP    done52
+	JMP    done76
 
-group57:
+group81:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
@@ -4099,10 +4581,10 @@ group57:
 	MOVQ 96(AX), R10
 	XORL R11, R11
 
-strip66:
+strip94:
 	LEAQ   8(R11), R12
 	CMPQ   R12, BX
-	JE     last67
+	JE     last95
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4118,9 +4600,9 @@ strip66:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done70
+	JGE    done98
 
-loop69:
+loop97:
 	VMOVUPD      (R12), Z2
 	VMOVUPD      64(R12), Z3
 	VBROADCASTSD (SI)(R13*8), Z1
@@ -4141,9 +4623,30 @@ loop69:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop69
+	JL           loop97
 
-done70:
+done98:
+	CMPQ    from+56(FP), $0x00
+	JNE     later99
+	LEAQ    (DX)(R11*8), R12
+	VMOVUPD Z4, (R12)
+	VMOVUPD Z5, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z6, (R12)
+	VMOVUPD Z7, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z8, (R12)
+	VMOVUPD Z9, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z10, (R12)
+	VMOVUPD Z11, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	VMOVUPD Z12, (R12)
+	VMOVUPD Z13, 64(R12)
+	LEAQ    (R12)(BX*8), R12
+	JMP     done100
+
+later99:
 	LEAQ    (DX)(R11*8), R12
 	VADDPD  (R12), Z4, Z4
 	VADDPD  64(R12), Z5, Z5
@@ -4170,12 +4673,14 @@ done70:
 	VMOVUPD Z12, (R12)
 	VMOVUPD Z13, 64(R12)
 	LEAQ    (R12)(BX*8), R12
-	ADDQ    $0x10, R11
-	CMPQ    R11, BX
-	JL      strip66
-	JMP     done68
 
-last67:
+done100:
+	ADDQ $0x10, R11
+	CMPQ R11, BX
+	JL   strip94
+	JMP  done96
+
+last95:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -4186,9 +4691,9 @@ last67:
 	MOVQ   from+56(FP), R13
 	MOVQ   mean_base+24(FP), R14
 	CMPQ   R13, to+64(FP)
-	JGE    done72
+	JGE    done102
 
-loop71:
+loop101:
 	VMOVUPD      (R12), Z2
 	VBROADCASTSD (SI)(R13*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
@@ -4203,9 +4708,25 @@ loop71:
 	LEAQ         (R12)(BX*8), R12
 	ADDQ         $0x01, R13
 	CMPQ         R13, to+64(FP)
-	JL           loop71
+	JL           loop101
 
-done72:
+done102:
+	CMPQ    from+56(FP), $0x00
+	JNE     later103
+	LEAQ    (DX)(R11*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z7, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done104
+
+later103:
 	LEAQ    (DX)(R11*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -4222,26 +4743,28 @@ done72:
 	VADDPD  (SI), Z7, Z7
 	VMOVUPD Z7, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R11
 
-done68:
+done104:
+	ADDQ $0x08, R11
+
+done96:
 	ADDQ   $0x00000078, AX
 	IMUL3Q $0x05, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x05, CX
-	JMP    done52
+	JMP    done76
 
-group56:
+group80:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
 	MOVQ 72(AX), R9
 	XORL R10, R10
 
-strip73:
+strip105:
 	LEAQ   8(R10), R11
 	CMPQ   R11, BX
-	JE     last74
+	JE     last106
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4255,9 +4778,9 @@ strip73:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done77
+	JGE    done109
 
-loop76:
+loop108:
 	VMOVUPD      (R11), Z2
 	VMOVUPD      64(R11), Z3
 	VBROADCASTSD (SI)(R12*8), Z1
@@ -4275,9 +4798,27 @@ loop76:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop76
+	JL           loop108
 
-done77:
+done109:
+	CMPQ    from+56(FP), $0x00
+	JNE     later110
+	LEAQ    (DX)(R10*8), R11
+	VMOVUPD Z4, (R11)
+	VMOVUPD Z5, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z6, (R11)
+	VMOVUPD Z7, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z8, (R11)
+	VMOVUPD Z9, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	VMOVUPD Z10, (R11)
+	VMOVUPD Z11, 64(R11)
+	LEAQ    (R11)(BX*8), R11
+	JMP     done111
+
+later110:
 	LEAQ    (DX)(R10*8), R11
 	VADDPD  (R11), Z4, Z4
 	VADDPD  64(R11), Z5, Z5
@@ -4299,12 +4840,14 @@ done77:
 	VMOVUPD Z10, (R11)
 	VMOVUPD Z11, 64(R11)
 	LEAQ    (R11)(BX*8), R11
-	ADDQ    $0x10, R10
-	CMPQ    R10, BX
-	JL      strip73
-	JMP     done75
 
-last74:
+done111:
+	ADDQ $0x10, R10
+	CMPQ R10, BX
+	JL   strip105
+	JMP  done107
+
+last106:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -4314,9 +4857,9 @@ last74:
 	MOVQ   from+56(FP), R12
 	MOVQ   mean_base+24(FP), R13
 	CMPQ   R12, to+64(FP)
-	JGE    done79
+	JGE    done113
 
-loop78:
+loop112:
 	VMOVUPD      (R11), Z2
 	VBROADCASTSD (SI)(R12*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
@@ -4329,9 +4872,23 @@ loop78:
 	LEAQ         (R11)(BX*8), R11
 	ADDQ         $0x01, R12
 	CMPQ         R12, to+64(FP)
-	JL           loop78
+	JL           loop112
 
-done79:
+done113:
+	CMPQ    from+56(FP), $0x00
+	JNE     later114
+	LEAQ    (DX)(R10*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z6, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done115
+
+later114:
 	LEAQ    (DX)(R10*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -4345,25 +4902,27 @@ done79:
 	VADDPD  (SI), Z6, Z6
 	VMOVUPD Z6, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R10
 
-done75:
+done115:
+	ADDQ $0x08, R10
+
+done107:
 	ADDQ   $0x00000060, AX
 	IMUL3Q $0x04, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x04, CX
-	JMP    done52
+	JMP    done76
 
-group55:
+group79:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	MOVQ 48(AX), R8
 	XORL R9, R9
 
-strip80:
+strip116:
 	LEAQ   8(R9), R10
 	CMPQ   R10, BX
-	JE     last81
+	JE     last117
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4375,9 +4934,9 @@ strip80:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done84
+	JGE    done120
 
-loop83:
+loop119:
 	VMOVUPD      (R10), Z2
 	VMOVUPD      64(R10), Z3
 	VBROADCASTSD (SI)(R11*8), Z1
@@ -4392,9 +4951,24 @@ loop83:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop83
+	JL           loop119
 
-done84:
+done120:
+	CMPQ    from+56(FP), $0x00
+	JNE     later121
+	LEAQ    (DX)(R9*8), R10
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Z6, (R10)
+	VMOVUPD Z7, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	VMOVUPD Z8, (R10)
+	VMOVUPD Z9, 64(R10)
+	LEAQ    (R10)(BX*8), R10
+	JMP     done122
+
+later121:
 	LEAQ    (DX)(R9*8), R10
 	VADDPD  (R10), Z4, Z4
 	VADDPD  64(R10), Z5, Z5
@@ -4411,12 +4985,14 @@ done84:
 	VMOVUPD Z8, (R10)
 	VMOVUPD Z9, 64(R10)
 	LEAQ    (R10)(BX*8), R10
-	ADDQ    $0x10, R9
-	CMPQ    R9, BX
-	JL      strip80
-	JMP     done82
 
-last81:
+done122:
+	ADDQ $0x10, R9
+	CMPQ R9, BX
+	JL   strip116
+	JMP  done118
+
+last117:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -4425,9 +5001,9 @@ last81:
 	MOVQ   from+56(FP), R11
 	MOVQ   mean_base+24(FP), R12
 	CMPQ   R11, to+64(FP)
-	JGE    done86
+	JGE    done124
 
-loop85:
+loop123:
 	VMOVUPD      (R10), Z2
 	VBROADCASTSD (SI)(R11*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
@@ -4438,9 +5014,21 @@ loop85:
 	LEAQ         (R10)(BX*8), R10
 	ADDQ         $0x01, R11
 	CMPQ         R11, to+64(FP)
-	JL           loop85
+	JL           loop123
 
-done86:
+done124:
+	CMPQ    from+56(FP), $0x00
+	JNE     later125
+	LEAQ    (DX)(R9*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z5, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done126
+
+later125:
 	LEAQ    (DX)(R9*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -4451,24 +5039,26 @@ done86:
 	VADDPD  (SI), Z5, Z5
 	VMOVUPD Z5, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R9
 
-done82:
+done126:
+	ADDQ $0x08, R9
+
+done118:
 	ADDQ   $0x00000048, AX
 	IMUL3Q $0x03, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x03, CX
-	JMP    done52
+	JMP    done76
 
-group54:
+group78:
 	MOVQ (AX), SI
 	MOVQ 24(AX), DI
 	XORL R8, R8
 
-strip87:
+strip127:
 	LEAQ   8(R8), R9
 	CMPQ   R9, BX
-	JE     last88
+	JE     last128
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -4478,9 +5068,9 @@ strip87:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done91
+	JGE    done131
 
-loop90:
+loop130:
 	VMOVUPD      (R9), Z2
 	VMOVUPD      64(R9), Z3
 	VBROADCASTSD (SI)(R10*8), Z1
@@ -4492,9 +5082,21 @@ loop90:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop90
+	JL           loop130
 
-done91:
+done131:
+	CMPQ    from+56(FP), $0x00
+	JNE     later132
+	LEAQ    (DX)(R8*8), R9
+	VMOVUPD Z4, (R9)
+	VMOVUPD Z5, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	VMOVUPD Z6, (R9)
+	VMOVUPD Z7, 64(R9)
+	LEAQ    (R9)(BX*8), R9
+	JMP     done133
+
+later132:
 	LEAQ    (DX)(R8*8), R9
 	VADDPD  (R9), Z4, Z4
 	VADDPD  64(R9), Z5, Z5
@@ -4506,12 +5108,14 @@ done91:
 	VMOVUPD Z6, (R9)
 	VMOVUPD Z7, 64(R9)
 	LEAQ    (R9)(BX*8), R9
-	ADDQ    $0x10, R8
-	CMPQ    R8, BX
-	JL      strip87
-	JMP     done89
 
-last88:
+done133:
+	ADDQ $0x10, R8
+	CMPQ R8, BX
+	JL   strip127
+	JMP  done129
+
+last128:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	MOVQ   z_base+80(FP), R9
@@ -4519,9 +5123,9 @@ last88:
 	MOVQ   from+56(FP), R10
 	MOVQ   mean_base+24(FP), R11
 	CMPQ   R10, to+64(FP)
-	JGE    done93
+	JGE    done135
 
-loop92:
+loop134:
 	VMOVUPD      (R9), Z2
 	VBROADCASTSD (SI)(R10*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
@@ -4530,9 +5134,19 @@ loop92:
 	LEAQ         (R9)(BX*8), R9
 	ADDQ         $0x01, R10
 	CMPQ         R10, to+64(FP)
-	JL           loop92
+	JL           loop134
 
-done93:
+done135:
+	CMPQ    from+56(FP), $0x00
+	JNE     later136
+	LEAQ    (DX)(R8*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z4, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done137
+
+later136:
 	LEAQ    (DX)(R8*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
@@ -4540,23 +5154,25 @@ done93:
 	VADDPD  (SI), Z4, Z4
 	VMOVUPD Z4, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, R8
 
-done89:
+done137:
+	ADDQ $0x08, R8
+
+done129:
 	ADDQ   $0x00000030, AX
 	IMUL3Q $0x02, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x02, CX
-	JMP    done52
+	JMP    done76
 
-group53:
+group77:
 	MOVQ (AX), SI
 	XORL DI, DI
 
-strip94:
+strip138:
 	LEAQ   8(DI), R8
 	CMPQ   R8, BX
-	JE     last95
+	JE     last139
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	MOVQ   z_base+80(FP), R8
@@ -4564,9 +5180,9 @@ strip94:
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done98
+	JGE    done142
 
-loop97:
+loop141:
 	VMOVUPD      (R8), Z2
 	VMOVUPD      64(R8), Z3
 	VBROADCASTSD (SI)(R9*8), Z1
@@ -4575,55 +5191,76 @@ loop97:
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop97
+	JL           loop141
 
-done98:
+done142:
+	CMPQ    from+56(FP), $0x00
+	JNE     later143
+	LEAQ    (DX)(DI*8), R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	LEAQ    (R8)(BX*8), R8
+	JMP     done144
+
+later143:
 	LEAQ    (DX)(DI*8), R8
 	VADDPD  (R8), Z4, Z4
 	VADDPD  64(R8), Z5, Z5
 	VMOVUPD Z4, (R8)
 	VMOVUPD Z5, 64(R8)
 	LEAQ    (R8)(BX*8), R8
-	ADDQ    $0x10, DI
-	CMPQ    DI, BX
-	JL      strip94
-	JMP     done96
 
-last95:
+done144:
+	ADDQ $0x10, DI
+	CMPQ DI, BX
+	JL   strip138
+	JMP  done140
+
+last139:
 	VXORPD Z3, Z3, Z3
 	MOVQ   z_base+80(FP), R8
 	LEAQ   (R8)(DI*8), R8
 	MOVQ   from+56(FP), R9
 	MOVQ   mean_base+24(FP), R10
 	CMPQ   R9, to+64(FP)
-	JGE    done100
+	JGE    done146
 
-loop99:
+loop145:
 	VMOVUPD      (R8), Z2
 	VBROADCASTSD (SI)(R9*8), Z1
 	VFMADD231PD  Z2, Z1, Z3
 	LEAQ         (R8)(BX*8), R8
 	ADDQ         $0x01, R9
 	CMPQ         R9, to+64(FP)
-	JL           loop99
+	JL           loop145
 
-done100:
+done146:
+	CMPQ    from+56(FP), $0x00
+	JNE     later147
+	LEAQ    (DX)(DI*8), SI
+	VMOVUPD Z3, (SI)
+	LEAQ    (SI)(BX*8), SI
+	JMP     done148
+
+later147:
 	LEAQ    (DX)(DI*8), SI
 	VADDPD  (SI), Z3, Z3
 	VMOVUPD Z3, (SI)
 	LEAQ    (SI)(BX*8), SI
-	ADDQ    $0x08, DI
 
-done96:
+done148:
+	ADDQ $0x08, DI
+
+done140:
 	ADDQ   $0x00000018, AX
 	IMUL3Q $0x01, BX, SI
 	LEAQ   (DX)(SI*8), DX
 	SUBQ   $0x01, CX
 
-done52:
-	JMP groups50
+done76:
+	JMP groups74
 
-done51:
+done75:
 	VZEROUPPER
 	RET
 
@@ -4897,14 +5534,27 @@ done6:
 
 done5:
 	MOVQ    rss_base+96(FP), SI
-	VADDPD  (SI)(BX*8), Z1, Z1
-	VADDPD  64(SI)(BX*8), Z2, Z2
-	VMOVUPD Z1, (SI)(BX*8)
-	VMOVUPD Z2, 64(SI)(BX*8)
-	ADDQ    $0x10, BX
-	CMPQ    BX, DX
-	JL      strip1
-	JMP     done3
+	CMPQ    from+24(FP), $0x00
+	JNE     later22
+	LEAQ    (SI)(BX*8), SI
+	VMOVUPD Z1, (SI)
+	VMOVUPD Z2, 64(SI)
+	LEAQ    (SI)(DX*8), SI
+	JMP     done23
+
+later22:
+	LEAQ    (SI)(BX*8), SI
+	VADDPD  (SI), Z1, Z1
+	VADDPD  64(SI), Z2, Z2
+	VMOVUPD Z1, (SI)
+	VMOVUPD Z2, 64(SI)
+	LEAQ    (SI)(DX*8), SI
+
+done23:
+	ADDQ $0x10, BX
+	CMPQ BX, DX
+	JL   strip1
+	JMP  done3
 
 last2:
 	VXORPD Z1, Z1, Z1
@@ -4916,29 +5566,29 @@ last2:
 	MOVQ   to+32(FP), R9
 	SUBQ   R8, R9
 
-groups22:
+groups24:
 	TESTQ R9, R9
-	JE    done23
+	JE    done25
 	CMPQ  R9, $0x09
-	JGE   group29
+	JGE   group31
 	CMPQ  R9, $0x01
-	JE    group25
+	JE    group27
 	CMPQ  R9, $0x02
-	JE    group26
+	JE    group28
 	CMPQ  R9, $0x03
-	JE    group27
-	CMPQ  R9, $0x04
-	JE    group28
-	CMPQ  R9, $0x05
 	JE    group29
+	CMPQ  R9, $0x04
+	JE    group30
+	CMPQ  R9, $0x05
+	JE    group31
 	CMPQ  R9, $0x06
-	JE    group27
+	JE    group29
 	CMPQ  R9, $0x07
-	JE    group28
+	JE    group30
 	CMPQ  R9, $0x08
-	JE    group28
+	JE    group30
 
-group29:
+group31:
 	VMOVUPD (SI), Z3
 	LEAQ    (SI)(DX*8), SI
 	VMOVUPD (SI), Z4
@@ -4948,48 +5598,6 @@ group29:
 	VMOVUPD (SI), Z6
 	LEAQ    (SI)(DX*8), SI
 	VMOVUPD (SI), Z7
-	LEAQ    (SI)(DX*8), SI
-	MOVQ    AX, R10
-	MOVQ    DI, R11
-	CMPQ    R10, CX
-	JGE     done31
-
-loop30:
-	MOVQ         (R10), R12
-	VMOVUPD      (R11), Z2
-	VBROADCASTSD (R12)(R8*8), Z0
-	VFNMADD231PD Z2, Z0, Z3
-	VBROADCASTSD 8(R12)(R8*8), Z0
-	VFNMADD231PD Z2, Z0, Z4
-	VBROADCASTSD 16(R12)(R8*8), Z0
-	VFNMADD231PD Z2, Z0, Z5
-	VBROADCASTSD 24(R12)(R8*8), Z0
-	VFNMADD231PD Z2, Z0, Z6
-	VBROADCASTSD 32(R12)(R8*8), Z0
-	VFNMADD231PD Z2, Z0, Z7
-	LEAQ         (R11)(DX*8), R11
-	ADDQ         $0x18, R10
-	CMPQ         R10, CX
-	JL           loop30
-
-done31:
-	VFMADD231PD Z3, Z3, Z1
-	VFMADD231PD Z4, Z4, Z1
-	VFMADD231PD Z5, Z5, Z1
-	VFMADD231PD Z6, Z6, Z1
-	VFMADD231PD Z7, Z7, Z1
-	ADDQ        $0x05, R8
-	SUBQ        $0x05, R9
-	JMP         done24
-
-group28:
-	VMOVUPD (SI), Z3
-	LEAQ    (SI)(DX*8), SI
-	VMOVUPD (SI), Z4
-	LEAQ    (SI)(DX*8), SI
-	VMOVUPD (SI), Z5
-	LEAQ    (SI)(DX*8), SI
-	VMOVUPD (SI), Z6
 	LEAQ    (SI)(DX*8), SI
 	MOVQ    AX, R10
 	MOVQ    DI, R11
@@ -5007,6 +5615,8 @@ loop32:
 	VFNMADD231PD Z2, Z0, Z5
 	VBROADCASTSD 24(R12)(R8*8), Z0
 	VFNMADD231PD Z2, Z0, Z6
+	VBROADCASTSD 32(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z7
 	LEAQ         (R11)(DX*8), R11
 	ADDQ         $0x18, R10
 	CMPQ         R10, CX
@@ -5017,16 +5627,19 @@ done33:
 	VFMADD231PD Z4, Z4, Z1
 	VFMADD231PD Z5, Z5, Z1
 	VFMADD231PD Z6, Z6, Z1
-	ADDQ        $0x04, R8
-	SUBQ        $0x04, R9
-	JMP         done24
+	VFMADD231PD Z7, Z7, Z1
+	ADDQ        $0x05, R8
+	SUBQ        $0x05, R9
+	JMP         done26
 
-group27:
+group30:
 	VMOVUPD (SI), Z3
 	LEAQ    (SI)(DX*8), SI
 	VMOVUPD (SI), Z4
 	LEAQ    (SI)(DX*8), SI
 	VMOVUPD (SI), Z5
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z6
 	LEAQ    (SI)(DX*8), SI
 	MOVQ    AX, R10
 	MOVQ    DI, R11
@@ -5042,6 +5655,8 @@ loop34:
 	VFNMADD231PD Z2, Z0, Z4
 	VBROADCASTSD 16(R12)(R8*8), Z0
 	VFNMADD231PD Z2, Z0, Z5
+	VBROADCASTSD 24(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z6
 	LEAQ         (R11)(DX*8), R11
 	ADDQ         $0x18, R10
 	CMPQ         R10, CX
@@ -5051,14 +5666,17 @@ done35:
 	VFMADD231PD Z3, Z3, Z1
 	VFMADD231PD Z4, Z4, Z1
 	VFMADD231PD Z5, Z5, Z1
-	ADDQ        $0x03, R8
-	SUBQ        $0x03, R9
-	JMP         done24
+	VFMADD231PD Z6, Z6, Z1
+	ADDQ        $0x04, R8
+	SUBQ        $0x04, R9
+	JMP         done26
 
-group26:
+group29:
 	VMOVUPD (SI), Z3
 	LEAQ    (SI)(DX*8), SI
 	VMOVUPD (SI), Z4
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z5
 	LEAQ    (SI)(DX*8), SI
 	MOVQ    AX, R10
 	MOVQ    DI, R11
@@ -5072,6 +5690,8 @@ loop36:
 	VFNMADD231PD Z2, Z0, Z3
 	VBROADCASTSD 8(R12)(R8*8), Z0
 	VFNMADD231PD Z2, Z0, Z4
+	VBROADCASTSD 16(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z5
 	LEAQ         (R11)(DX*8), R11
 	ADDQ         $0x18, R10
 	CMPQ         R10, CX
@@ -5080,12 +5700,15 @@ loop36:
 done37:
 	VFMADD231PD Z3, Z3, Z1
 	VFMADD231PD Z4, Z4, Z1
-	ADDQ        $0x02, R8
-	SUBQ        $0x02, R9
-	JMP         done24
+	VFMADD231PD Z5, Z5, Z1
+	ADDQ        $0x03, R8
+	SUBQ        $0x03, R9
+	JMP         done26
 
-group25:
+group28:
 	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	VMOVUPD (SI), Z4
 	LEAQ    (SI)(DX*8), SI
 	MOVQ    AX, R10
 	MOVQ    DI, R11
@@ -5097,6 +5720,8 @@ loop38:
 	VMOVUPD      (R11), Z2
 	VBROADCASTSD (R12)(R8*8), Z0
 	VFNMADD231PD Z2, Z0, Z3
+	VBROADCASTSD 8(R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z4
 	LEAQ         (R11)(DX*8), R11
 	ADDQ         $0x18, R10
 	CMPQ         R10, CX
@@ -5104,17 +5729,54 @@ loop38:
 
 done39:
 	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z1
+	ADDQ        $0x02, R8
+	SUBQ        $0x02, R9
+	JMP         done26
+
+group27:
+	VMOVUPD (SI), Z3
+	LEAQ    (SI)(DX*8), SI
+	MOVQ    AX, R10
+	MOVQ    DI, R11
+	CMPQ    R10, CX
+	JGE     done41
+
+loop40:
+	MOVQ         (R10), R12
+	VMOVUPD      (R11), Z2
+	VBROADCASTSD (R12)(R8*8), Z0
+	VFNMADD231PD Z2, Z0, Z3
+	LEAQ         (R11)(DX*8), R11
+	ADDQ         $0x18, R10
+	CMPQ         R10, CX
+	JL           loop40
+
+done41:
+	VFMADD231PD Z3, Z3, Z1
 	ADDQ        $0x01, R8
 	SUBQ        $0x01, R9
 
-done24:
-	JMP groups22
+done26:
+	JMP groups24
 
-done23:
+done25:
 	MOVQ    rss_base+96(FP), AX
-	VADDPD  (AX)(BX*8), Z1, Z1
-	VMOVUPD Z1, (AX)(BX*8)
-	ADDQ    $0x08, BX
+	CMPQ    from+24(FP), $0x00
+	JNE     later42
+	LEAQ    (AX)(BX*8), AX
+	VMOVUPD Z1, (AX)
+	LEAQ    (AX)(DX*8), AX
+	JMP     done43
+
+later42:
+	LEAQ    (AX)(BX*8), AX
+	VADDPD  (AX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	LEAQ    (AX)(DX*8), AX
+
+done43:
+	ADDQ $0x08, BX
 
 done3:
 	VZEROUPPER

@@ -38,11 +38,7 @@ func project() {
 				}
 				s.down(z)
 			})
-			total := address(s.in(c))
-			for _, sum := range sums {
-				sum.addTo(at(total))
-				s.down(total)
-			}
+			s.endPiece(sums, c)
 		})
 		ADDQ(U32(size*headerBytes), q)
 		rows := GP64()
@@ -52,6 +48,25 @@ func project() {
 	oneGroup(left, 6, func(size int) { pass(size, true) })
 	inGroups(left, 6, func(size int) { pass(size, false) })
 	end()
+}
+
+// endPiece adds the sums to successive rows of totals. The first piece, in which the argument from is 0, sets them.
+func (s strip) endPiece(sums []row, totals reg.Register) {
+	each := func(move func(row, Mem)) {
+		total := address(s.in(totals))
+		for _, sum := range sums {
+			move(sum, at(total))
+			s.down(total)
+		}
+	}
+	later, done := label("later"), label("done")
+	CMPQ(argument("from"), U8(0))
+	JNE(LabelRef(later))
+	each(row.store)
+	JMP(LabelRef(done))
+	Label(later)
+	each(row.addTo)
+	Label(done)
 }
 
 // residuals keeps up to five rows of residuals in registers while it runs through the columns.
@@ -92,7 +107,7 @@ func residuals() {
 			}
 			ADDQ(U8(size), i)
 		})
-		sum.addTo(s.in(base("rss")))
+		s.endPiece([]row{sum}, base("rss"))
 	})
 	end()
 }
