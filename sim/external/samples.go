@@ -81,7 +81,7 @@ func (c *samples) parse(text []byte) (answer, error) {
 	return a, err
 }
 
-// parseColumns reads valid JSON, and keeps the request of the columns.
+// parseColumns reads valid JSON, and keeps the order of the columns.
 func parseColumns(raw []byte) (d trial.Data, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	if first, _ := decoder.Token(); first != json.Delim('{') || !decoder.More() {

@@ -27,7 +27,7 @@ func (p *Process) generatedColumn(name string) int {
 	return len(p.slots) - 1
 }
 
-// Name tells the scenario from the study's others, in whatever request its parameters were set.
+// Name tells the scenario from the study's others, in whatever order its parameters were set.
 func (s *Source) Name() string {
 	settings := make([]string, len(s.names))
 	for j, name := range s.names {

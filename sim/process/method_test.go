@@ -268,7 +268,7 @@ func TestSummaryNamesTheParameters(t *testing.T) {
 		t.Errorf("the summary is %+v", summary)
 	}
 	if len(warnings) != 2 || !strings.Contains(warnings[0], "the column dose") ||
-		!strings.Contains(warnings[1], "starts from 1 for Dose") || !slices.Equal(summary.Untrue, []string{"Dose"}) {
+		!strings.Contains(warnings[1], "starts from 1 for Dose") || !slices.Equal(summary.WithoutTruth, []string{"Dose"}) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }

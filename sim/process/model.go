@@ -217,9 +217,9 @@ type FittedModel struct {
 	// Known those that are held at their set values. With a generator, Fitted has only those with a truth.
 	Fitted []string `json:"fitted"`
 	Known  []string `json:"known,omitempty"`
-	// Untrue names the estimates that are left out for want of a truth: fitted
+	// WithoutTruth names the estimates that are left out for want of a truth: fitted
 	// parameters, and then the variance of the noise.
-	Untrue []string `json:"without_truth,omitempty"`
+	WithoutTruth []string `json:"without_truth,omitempty"`
 }
 
 // FittedModel describes the model of a source whose Estimators fit one, and warns of
@@ -243,7 +243,7 @@ func (s *Source) FittedModel() (_ FittedModel, warnings []string) {
 			return false
 		})
 	} else if f, err := s.fittingFor(s.visible()); err == nil {
-		summary.Fitted, summary.Untrue, warnings = f.Parameters, s.untrue(f), s.doubts(f)
+		summary.Fitted, summary.WithoutTruth, warnings = f.Parameters, s.untrue(f), s.doubts(f)
 	}
 	return summary, warnings
 }
@@ -267,7 +267,7 @@ func (s *Source) doubts(f *fitting) (warnings []string) {
 		}
 	}
 	untrue := s.untrue(f)
-	if len(untrue) > 0 && s.spec.Generator != nil { // the Summary cannot know its columns
+	if len(untrue) > 0 && s.spec.Generator != nil { // FittedModel cannot know its columns
 		warnings = append(warnings, fmt.Sprintf("The estimates of %s have no truth, and are left out: "+
 			"give each a target to measure it.", strings.Join(untrue, ", ")))
 	}

@@ -28,7 +28,7 @@ func (p *Plan) describeModel(r *result.Result) {
 		}
 	}
 	if len(untrue) == len(p.scenarios) {
-		r.Model.Untrue = append(r.Model.Untrue, first.NoiseVariance())
+		r.Model.WithoutTruth = append(r.Model.WithoutTruth, first.NoiseVariance())
 	} else {
 		warn(r, untrue, fmt.Sprintf("The model's noise variance has no truth, so its estimates are left out: "+
 			"to measure them, add a target named %s.", first.NoiseVariance()))

@@ -47,7 +47,7 @@ func AnswerTable(d *doc.Document, all []result.Row) {
 	names := query.Varying(all)
 	if count := len(rows); count > mostLines {
 		failed := query.Where(rows, query.Failed)
-		untested := query.Where(rows, func(r result.Row) bool { return r.Verdict == result.None })
+		untested := query.Where(rows, query.Untested)
 		d.Paragraph(fmt.Sprintf("Of %s, %s passed, %s failed and %s got no verdict. CSV and JSON list them all.",
 			phrase.Count(count, "known answer"), doc.Int(count-len(failed)-len(untested)), doc.Int(len(failed)),
 			doc.Int(len(untested))))

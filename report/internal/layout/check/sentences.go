@@ -30,15 +30,13 @@ func VerdictReason(r *result.Result) string {
 func UntestedAnswers(r *result.Result) string {
 	untested := 0
 	for i := range r.Rows {
-		untested += len(query.Where(r.Rows[i].OnAnswers(), hasNoVerdict))
+		untested += len(query.Where(r.Rows[i].OnAnswers(), query.Untested))
 	}
 	if untested == 0 || r.Verdict != result.Pass {
 		return ""
 	}
 	return phrase.Count(untested, "known answer") + " could not be tested"
 }
-
-func hasNoVerdict(r result.Row) bool { return r.Verdict == result.None }
 
 func isApproximate(c Check) bool { return c.Reason == result.ReasonApproximateTest }
 

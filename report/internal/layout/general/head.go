@@ -154,10 +154,10 @@ func (s *study) modelText(text string) string {
 
 // untrueText names what a fit of the model estimates, but that has no truth to be measured against.
 func (s *study) untrueText() string {
-	if s.Model == nil || len(s.Model.Untrue) == 0 {
+	if s.Model == nil || len(s.Model.WithoutTruth) == 0 {
 		return ""
 	}
-	names := slices.Clone(s.Model.Untrue)
+	names := slices.Clone(s.Model.WithoutTruth)
 	if last := len(names) - 1; !slices.Contains(s.Model.Fitted, names[last]) {
 		names[last] = "the noise variance (" + names[last] + ")"
 	}

@@ -50,6 +50,7 @@ func HasTheory(r result.Row) bool  { return r.Theory.Defined() }
 func LacksMCSE(r result.Row) bool  { return !r.MCSE.Defined() }
 func IsPositive(r result.Row) bool { return r.Value > 0 }
 func Failed(r result.Row) bool     { return r.Verdict == result.Fail }
+func Untested(r result.Row) bool   { return r.Verdict == result.None }
 
 // IsUnsettled reports whether a few trials dominate the figure.
 func IsUnsettled(r result.Row) bool { return r.Reason == result.ReasonUnsettled }
